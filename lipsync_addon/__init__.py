@@ -1,0 +1,61 @@
+"""Lip Sync: speech to mouth animation. Importing this package needs no Blender.
+
+Each function imports what it needs when called, so that Blender and the command line start quickly.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from .errors import LipSyncError
+
+if TYPE_CHECKING:
+    from .track import Track
+
+__all__ = ["LipSyncError", "analyze", "read", "register", "unregister", "write"]
+
+
+def analyze(
+    sound: str | PathLike[str],
+    dialog: str | None = None,
+    *,
+    progress: Callable[[float], object] | None = None,
+) -> Track:
+    """Work out the mouth for a sound file. Raises `LipSyncError` if it cannot be read.
+
+    `dialog` is the text that is spoken, if known. `progress` is called with the share done, 0 to 1.
+    """
+    from . import pipeline
+
+    return pipeline.finish(pipeline.analysis(Path(sound), dialog), progress)
+
+
+def read(path: str | PathLike[str]) -> Track:
+    """Read an .adxlip or Rhubarb file. Raises `LipSyncError` if it is not one."""
+    from . import formats
+
+    return formats.read(Path(path))
+
+
+def write(track: Track, path: str | PathLike[str]) -> None:
+    """Write a track in the format that the suffix names. Raises `LipSyncError` if it cannot."""
+    from . import formats
+
+    formats.write(track, Path(path))
+
+
+def register() -> None:
+    """Add the panels and operators to Blender."""
+    from .blender import registration
+
+    registration.register()
+
+
+def unregister() -> None:
+    """Take away all that `register` added."""
+    from .blender import registration
+
+    registration.unregister()

@@ -1,0 +1,1 @@
+"""Sound to timed phones: samples, features, the network, decoding and transcripts."""
