@@ -1,0 +1,84 @@
+"""Reading and writing users' files, with every failure as a `LipSyncError`."""
+
+from __future__ import annotations
+
+import os
+import zlib
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from .errors import LipSyncError
+
+_UNFINISHED = ".lipsync-part-"
+
+
+def read_text(path: Path, largest_mb: int = 32) -> str:
+    """The text of a UTF-8 file, with "\\n" for every line end and U+FFFD for every stray byte."""
+    try:
+        if path.stat().st_size > largest_mb * 2**20:
+            raise LipSyncError(f"{path}: larger than the limit of {largest_mb} MB")
+        text = path.read_text(encoding="utf-8-sig", errors="replace")
+    except OSError as error:
+        raise LipSyncError(f"{path}: cannot be read: {error.strerror}") from error
+    if "\0" in text:
+        raise LipSyncError(f"{path}: not UTF-8 text. If it is UTF-16 ('Unicode'), save it again as UTF-8")
+    return text
+
+
+def write_bytes(path: Path, chunks: Iterable[bytes]) -> None:
+    """Write a file whole or not at all."""
+    with whole_file(path) as unfinished, unfinished.open("wb") as file:
+        file.writelines(chunks)
+
+
+@contextmanager
+def whole_file(path: Path) -> Iterator[Path]:
+    """Give a temporary path with the same folder and suffix, which becomes `path` if the block succeeds.
+
+    Missing folders are made. After any failure, Ctrl-C included, an earlier file is as it was.
+    """
+    try:
+        if path.is_dir():
+            raise LipSyncError(f"{path}: cannot be written: it is a folder")
+        if path.is_char_device() or path.is_fifo():  # /dev/stdout is written to, never replaced
+            yield path
+            return
+        target = Path(os.path.realpath(path))
+        if target.exists() and not os.access(target, os.W_OK):
+            raise LipSyncError(f"{path}: cannot be written: it is read-only")
+        target.parent.mkdir(parents=True, exist_ok=True)
+        unfinished = target.with_name(f"{_unfinished_name(target)}-{os.getpid()}{path.suffix}")
+        try:
+            yield unfinished
+            if target.exists():
+                unfinished.chmod(target.stat().st_mode)
+            unfinished.replace(target)
+        finally:
+            with suppress(OSError):
+                unfinished.unlink()
+    except OSError as error:
+        raise LipSyncError(f"{path}: cannot be written: {error.strerror or error}") from error
+
+
+def discard_unfinished(paths: Iterable[Path]) -> None:
+    """Delete what a killed process left behind while it wrote any of these files."""
+    names = {path.with_name(_unfinished_name(path)) for path in paths}
+    for folder in {name.parent for name in names}:
+        for leftover in folder.glob(f"{_UNFINISHED}*"):
+            if leftover.with_name(leftover.name.rpartition("-")[0]) in names:
+                with suppress(OSError):
+                    leftover.unlink()
+
+
+def same_file(one: Path, other: Path) -> bool:
+    """Whether both exist and are one file, however each is spelled or linked."""
+    try:
+        return one.samefile(other)
+    except OSError:
+        return False
+
+
+def _unfinished_name(path: Path) -> str:
+    # A checksum, because the name itself may already be as long as the file system allows.
+    return f"{_UNFINISHED}{zlib.crc32(os.fsencode(path.name)):08x}"
