@@ -1,0 +1,1 @@
+"""Blender without a window: avatars in, scenes, models and films out."""
