@@ -1,0 +1,44 @@
+"""From a value on every frame to the few keys that a person can edit."""
+
+from __future__ import annotations
+
+import numpy as np
+
+TOLERANCE = 0.029  # just inside the 0.03 that is promised
+EXACT = 1e-5
+
+
+def thin(values: np.ndarray, exact: np.ndarray, stepped: bool = False) -> np.ndarray:
+    """The indices of the frames that need a key, for linear interpolation, or constant if `stepped`.
+
+    The keyed curve is within 0.03 of `values`, and meets them where they are 0 and where `exact` holds.
+    """
+    values = np.asarray(values, float)
+    if len(values) < 3:
+        return np.arange(len(values))
+    slack = np.where(exact | (values == 0), EXACT, TOLERANCE)
+    return _held_keys(values, slack) if stepped else _linear_keys(values, slack)
+
+
+def _linear_keys(values: np.ndarray, slack: np.ndarray) -> np.ndarray:
+    """Start with a key at every bend, and take out every other key that is not missed, until none is."""
+    keys = np.flatnonzero(np.concatenate(([True], np.diff(values, 2) != 0, [True])))
+    frames = np.arange(len(values))
+    turn = idle = 0
+    while idle < 2:
+        tried = np.arange(1 + turn, len(keys) - 1, 2)
+        left = np.delete(keys, tried)
+        missed = np.abs(np.interp(frames, left, values[left]) - values) > slack
+        spoilt = np.logical_or.reduceat(missed, left)[np.searchsorted(left, keys[tried]) - 1]
+        keys = np.delete(keys, tried[~spoilt])
+        turn, idle = 1 - turn, idle + 1 if spoilt.all() else 0
+    return keys
+
+
+def _held_keys(values: np.ndarray, slack: np.ndarray) -> np.ndarray:
+    keys, held = [0], values[0]
+    for frame in (np.flatnonzero((np.diff(values) != 0) | (np.diff(slack) != 0)) + 1).tolist():
+        if abs(values[frame] - held) > slack[frame]:
+            keys.append(frame)
+            held = values[frame]
+    return np.array(keys)

@@ -1,0 +1,136 @@
+"""Each way to make a `Track`. Whatever it is made from, all its fields are filled."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from ..track import RATE, SILENT_DB, VISEMES, Cue, Phone, Track
+from . import cues as cueing
+from . import looks, natural, segments
+from .direction import Direction
+from .emphasis import emphasis
+from .signals import away_from, runs
+from .vowels import lawful_vowels
+
+SPEAKING_DB = -20.0  # stands in for the loudness where there was no sound to measure
+EDIT_MARGIN, EDIT_FADE = 3, 6  # rows around an edited cue: wholly new, then fading to the old motion
+
+_VOWEL_SHAPES = "DBFCE"  # in the order of VOWELS
+_VISEME_SHAPES = dict(zip(VISEMES[1:], "AGHBBBBBEDCBEF", strict=True))
+
+
+def from_phones(phones: Sequence[Phone], loudness: np.ndarray, duration: float) -> Track:
+    """The track of a sound, from its gap-free phones and its loudness in dB on each row."""
+    rows = _rows_in(duration)
+    line = segments.of_phones(phones, rows)
+    loudness = _fitted(loudness, rows, SILENT_DB)
+    curves = natural.curves(line, emphasis(loudness, Direction.loudness))
+    return Track("sound", duration, cueing.of_sounds(line, duration), *curves, loudness, tuple(phones))
+
+
+def from_cues(cues: Iterable[Cue], duration: float) -> Track:
+    """The track of Rhubarb cues, which it keeps as they are, made `gap_free`."""
+    cues = cueing.gap_free(cues, duration)
+    duration = cues[-1].end
+    line = segments.of_cues(cues, _rows_in(duration))
+    curves = natural.curves(line, np.ones(line.rows, np.float32))
+    return Track("cues", duration, cues, *curves, _nominal_loudness(curves.visemes))
+
+
+def from_vowels(vowels: np.ndarray, tongue: np.ndarray, loudness: np.ndarray) -> Track:
+    """The track of an .adxlip's columns, 100 rows a second. They are motion already, and stay as they are."""
+    rows, duration = max(len(vowels), 1), len(vowels) / RATE
+    vowels = _fitted(vowels, rows, 0)
+    visemes = np.zeros((rows, len(VISEMES)), np.float32)
+    visemes[:, looks.VOWEL_COLUMNS] = vowels
+    cues = cueing.of_weights(vowels, _VOWEL_SHAPES, duration)
+    return Track(
+        "vowels",
+        duration,
+        cues,
+        visemes,
+        vowels,
+        _fitted(tongue, rows, 0),
+        _fitted(loudness, rows, SILENT_DB),
+    )
+
+
+def from_visemes(rows: np.ndarray, like: Track | None = None, style: str = "natural") -> Track:
+    """The track of curves edited by hand, 100 rows a second. What they do not show is taken from `like`.
+
+    `style` is the one they were baked in: the classic style shows shape C with `I`, the natural one B.
+    """
+    visemes = np.clip(_fitted(rows, max(len(rows), 1), 0), 0, 1)
+    count, duration = len(visemes), len(rows) / RATE
+    if like and _rows_in(like.duration) == count:
+        duration = like.duration
+    shapes = _VISEME_SHAPES | ({"I": "C"} if style == "classic" else {})
+    cues = cueing.of_weights(visemes[:, 1:], list(shapes.values()), duration)
+    vowels = lawful_vowels(visemes[:, looks.VOWEL_COLUMNS]).astype(np.float32)
+    if like:
+        tongue, loudness = _fitted(like.tongue, count, 0), _fitted(like.loudness, count, SILENT_DB)
+        return replace(
+            like,
+            duration=duration,
+            cues=cues,
+            visemes=visemes,
+            vowels=vowels,
+            tongue=tongue,
+            loudness=loudness,
+        )
+    tongue = np.zeros(count, np.float32)
+    return Track("cues", duration, cues, visemes, vowels, tongue, _nominal_loudness(visemes))
+
+
+def with_cues(track: Track, cues: Iterable[Cue]) -> Track:
+    """The track with an edited cue list. Away from the edits, its finer motion stays."""
+    edited = from_cues(cues, track.duration)
+    rows = len(edited.visemes)
+    changed = _changed_rows(track.cues, edited.cues, rows)
+    first, last = runs(changed)
+    old = away_from(np.maximum(first - EDIT_MARGIN, 0), last + EDIT_MARGIN, rows, EDIT_FADE, EDIT_FADE)
+
+    def mixed(before: np.ndarray, after: np.ndarray) -> np.ndarray:
+        return (_fitted(before, rows, 0).T * old + after.T * (1 - old)).T
+
+    vowels = mixed(track.vowels, edited.vowels)
+    vowels[old < 1] = lawful_vowels(vowels[old < 1])
+    return replace(
+        track,
+        duration=edited.duration,
+        cues=edited.cues,
+        visemes=mixed(track.visemes, edited.visemes),
+        vowels=vowels,
+        tongue=mixed(track.tongue, edited.tongue),
+        loudness=edited.loudness if track.origin == "cues" else _fitted(track.loudness, rows, SILENT_DB),
+    )
+
+
+def _changed_rows(before: Iterable[Cue], after: Iterable[Cue], rows: int) -> np.ndarray:
+    def on_rows(cues: Iterable[Cue]) -> set[tuple[int, int, str]]:
+        return {(round(start * RATE), round(end * RATE), shape) for start, end, shape in cues}
+
+    changed = np.zeros(rows, bool)
+    for start, end, _ in on_rows(after) - on_rows(before):
+        changed[min(start, rows - 1) : max(end, start + 1)] = True
+    return changed
+
+
+def _rows_in(duration: float) -> int:
+    return max(1, math.ceil(round(duration * RATE, 3)))
+
+
+def _fitted(values: np.ndarray, rows: int, filler: float) -> np.ndarray:
+    """A copy that is cut, or filled up, to `rows`."""
+    fitted = np.full((rows, *np.shape(values)[1:]), filler, np.float32)
+    fitted[: len(values)] = values[:rows]
+    return fitted
+
+
+def _nominal_loudness(visemes: np.ndarray) -> np.ndarray:
+    speaking = visemes[:, looks.SIL + 1 :].any(axis=1)
+    return np.where(speaking, np.float32(SPEAKING_DB), np.float32(SILENT_DB))
