@@ -13,12 +13,10 @@ FACTOR_PER_SECOND = 5
 CLASSIC_VISEMES = dict(zip(SHAPES, ("sil", "PP", "kk", "I", "aa", "O", "U", "FF", "TH"), strict=True))
 
 # The player knows no five-vowel rigs. These are the vowels nearest to its shapes.
-_VOWELS = {"B": {"I": 0.6}, "C": {"E": 1}, "D": {"aa": 1}, "E": {"O": 1}, "F": {"U": 1}, "H": {"aa": 0.5}}
+_VOWELS = {("B", "I"): 0.6, ("C", "E"): 1, ("D", "aa"): 1, ("E", "O"): 1, ("F", "U"): 1, ("H", "aa"): 0.5}
 
 TO_VISEMES = np.array([[CLASSIC_VISEMES[shape] == name for name in VISEMES] for shape in SHAPES], np.float32)
-TO_VOWELS = np.array(
-    [[_VOWELS.get(shape, {}).get(name, 0) for name in VOWELS] for shape in SHAPES], np.float32
-)
+TO_VOWELS = np.array([[_VOWELS.get((shape, name), 0) for name in VOWELS] for shape in SHAPES], np.float32)
 
 # The share of the way that is left after 0, 1, 2... display frames of one cue. It ends at exactly 0.
 _SETTLED = DISPLAY_RATE // FACTOR_PER_SECOND

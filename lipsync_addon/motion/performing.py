@@ -115,7 +115,7 @@ def _directed(track: Track, direction: Direction) -> list[np.ndarray]:
         forms[0][:, : looks.FF + 1] = track.visemes[:, : looks.FF + 1]  # rest, press and bite have no size
     if direction.smoothness != Direction.smoothness:
         # Blurring spares the moments when the lips are shut. A negative amount sharpens.
-        shut = runs(~track.visemes[:, looks.PARTING].any(axis=1))
+        shut = runs(track.visemes[:, looks.PARTING].sum(axis=1) == 0)
         amount = away_from(*shut, rows, natural.LIP_TRAVEL, natural.LIP_TRAVEL)[:, None]
         amount *= 2 * (direction.smoothness - Direction.smoothness)
         forms = [np.maximum(form + (smooth(form, BLUR) - form) * amount, 0) for form in forms]

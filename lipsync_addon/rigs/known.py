@@ -1,0 +1,117 @@
+"""The rigs that are known by their key names, best first."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from ..track import VISEMES, VOWELS
+from . import arkit
+from .mapping import JAW_DEGREES
+
+Mixes = dict[str, dict[str, float]]  # viseme: {key: weight}; "|" stands between a key's spellings
+
+
+class Rig(NamedTuple):
+    name: str
+    mixes: Mixes
+    least: int  # how many of its keys an avatar must have
+    jaw_degrees: float = 0  # if its keys leave the opening to a jaw bone
+
+
+def _one_each(prefix: str, keys: str, visemes: tuple[str, ...] = VISEMES) -> Mixes:
+    """One key for each viseme, in their order; "-" where there is none."""
+    return {
+        viseme: {"|".join(start + end for start in prefix.split("|") for end in key.split("|")): 1.0}
+        for viseme, key in zip(visemes, keys.split(), strict=True)
+        if key != "-"
+    }
+
+
+def _jaw_alone(key: str, weight: float) -> Mixes:
+    return {viseme: {key: round(opening * weight, 2)} for viseme, opening in OPENING.items()}
+
+
+def _reallusion(prefix: str) -> Mixes:
+    return {viseme: {prefix + key: weight for key, weight in mix.items()} for viseme, mix in _PAIRS.items()}
+
+
+def _with_short_sides(key: str) -> str:
+    """ARKit's mouthDimpleLeft is also spelled mouthDimple_L."""
+    short = key.replace("Left", "_L").replace("Right", "_R")
+    return key if short == key else f"{key}|{short}"
+
+
+# How far each viseme opens a mouth that has nothing but a jaw.
+OPENING = {"FF": 0.15, "TH": 0.55, "DD": 0.7, "kk": 0.85, "CH": 0.45, "SS": 0.3, "nn": 0.75, "RR": 0.65}
+OPENING |= {"aa": 1.0, "E": 0.7, "I": 0.5, "O": 1.1, "U": 0.4}
+
+# What shows a viseme that an avatar has no key for.
+STAND_INS = {
+    "FF": ("SS", "DD"),
+    "TH": ("DD", "nn", "kk"),
+    "DD": ("nn", "kk", "SS"),
+    "kk": ("DD", "nn", "SS"),
+    "CH": ("SS", "DD"),
+    "SS": ("CH", "DD"),
+    "nn": ("DD", "kk", "SS"),
+    "RR": ("CH", "DD"),
+    "aa": ("E", "O"),
+    "E": ("I", "aa"),
+    "I": ("E", "aa"),
+    "O": ("U", "aa"),
+    "U": ("O", "aa"),
+}
+
+# Reallusion's V_Open only shapes the lips of an open mouth, whatever keys the avatar speaks with.
+REALLUSION_JAW = "CC_Base_JawRoot"
+JAW_BONES = (REALLUSION_JAW, "lowerJaw", "MJaw", "jaw_master", "jaw", "あご", "顎")
+
+_OCULUS = "sil PP FF TH DD kk CH SS nn RR aa E|ee I|ih O|oh U|ou"
+_MICROSOFT = (
+    "sil_00 p_b_m_21 f_v_18 th_dh_17 d_t_n_19 k_g_ng_20 sh_ch_jh_zh_16 s_z_15 l_14 r_13"
+    " aa_02 ey_eh_uh_04 y_iy_ih_ix_06 ow_08 w_uw_07"
+)
+_ROCKETBOX = "00_Sil 01_PP 02_FF 03_TH 04_DD 05_KK 06_CH 07_SS 08_nn 09_RR 10_aa 11_E 12_I 13_O 14_U"
+_DIRECT = "- B_M_P F_V TH T_L_D_N K_G_H_NG Ch_J S_Z T_L_D_N R Ah EE IH Oh W_OO"
+_DAZ = "- M F TH T K SH S L ER AA EH IY OW UW"
+_PAIRS = {
+    "PP": {"Explosive": 1.0},
+    "FF": {"Dental_Lip": 1.0},
+    "TH": {"Lip_Open": 0.6, "Tongue_Out": 0.8},
+    "DD": {"Lip_Open": 1.0},
+    "kk": {"Lip_Open": 1.0},
+    "CH": {"Affricate": 1.0},
+    "SS": {"Wide": 0.5, "Lip_Open": 0.5},
+    "nn": {"Lip_Open": 1.0},
+    "RR": {"Tight": 0.6},
+    "aa": {"Open": 1.0},
+    "E": {"Wide": 0.6, "Open": 0.4},
+    "I": {"Wide": 0.7, "Lip_Open": 0.4},
+    "O": {"Tight_O": 0.9, "Open": 0.7},
+    "U": {"Tight_O": 1.0},
+}
+_ARKIT = {
+    viseme: {_with_short_sides(key): weight for key, weight in mix.items()}
+    for viseme, mix in arkit.MIXES.items()
+}
+
+RIGS = (
+    Rig("Oculus visemes", _one_each("viseme_", _OCULUS), 8),
+    Rig("VRChat", _one_each("vrc.v_", _OCULUS), 8),
+    Rig("Rocketbox", _one_each("AA_VI_", _ROCKETBOX), 8),
+    Rig("Oculus visemes", _one_each("", _OCULUS), 8),
+    Rig("MPFB (Microsoft visemes)", _one_each("", _MICROSOFT), 8),
+    Rig("Reallusion direct", _one_each("", _DIRECT), 8, JAW_DEGREES),
+    Rig("Reallusion CC4", _reallusion("V_"), 5, JAW_DEGREES),
+    Rig("Reallusion CC3", _reallusion(""), 5, JAW_DEGREES),
+    Rig("Daz Genesis 8.1 or 9", _one_each("facs_ctrl_v|facs_bs_v", _DAZ), 7, JAW_DEGREES),
+    # An export may or may not have baked the jaw into these keys. Half the turn looks right with both.
+    Rig("Daz Genesis 3 or 8", _one_each("eCTRLv", _DAZ), 7, JAW_DEGREES / 2),
+    Rig("VRoid", _one_each("Fcl_MTH_", "A I U E O", VOWELS), 3),
+    Rig("MMD", _one_each("", "あ い う え|えー お", VOWELS), 3),
+    Rig("VRM", _one_each("", "aa|A ih|I ou|U ee|E oh|O", VOWELS), 4),
+    Rig("ARKit", _ARKIT, 4),
+    Rig("Oculus visemes", _one_each("viseme_|vrc.v_", _OCULUS), 3),
+    Rig("Jaw only", _jaw_alone("mouthOpen", 1.2), 1),
+    Rig("Jaw only", _jaw_alone("jawOpen", 0.42), 1),
+)

@@ -1,0 +1,120 @@
+"""Mappings as JSON files that people may also write by hand."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Sequence
+from pathlib import Path
+
+from ..errors import LipSyncError
+from ..files import read_text, write_bytes
+from ..track import SHAPES, VISEMES
+from .mapping import HEAVIEST, JAW_DEGREES, Mapping, Mix, weight_table
+
+MARK, VERSION = "lipsync_mapping", 1
+WIDEST_DEGREES = 90.0
+_FIELDS = (MARK, "rig", "visemes", "shapes", "jaw_bone", "jaw_degrees")
+
+
+def write_mapping(mapping: Mapping, path: Path) -> None:
+    """Write a mapping file whole or not at all. Raises `LipSyncError` if it cannot."""
+    fields = {
+        MARK: VERSION,
+        "rig": mapping.rig,
+        "visemes": _written(mapping.visemes),
+        "shapes": _written(mapping.shapes),
+        "jaw_bone": mapping.jaw_bone,
+        "jaw_degrees": round(mapping.jaw_degrees, 4),
+    }
+    write_bytes(Path(path), [json.dumps(fields, indent=2, ensure_ascii=False).encode(), b"\n"])
+
+
+def read_mapping(path: Path) -> Mapping:
+    """Read a mapping file. Raises `LipSyncError`, with the place and the cause, if it is not a good one."""
+    text = read_text(Path(path), largest_mb=1)
+    try:
+        return _mapping(json.loads(text, object_pairs_hook=_without_repeats))
+    except json.JSONDecodeError as error:
+        raise LipSyncError(f"{path}: line {error.lineno}: not valid JSON: {error.msg}") from error
+    except RecursionError as error:
+        raise LipSyncError(f"{path}: not a mapping file: it is nested too deeply") from error
+    except ValueError as error:
+        raise LipSyncError(f"{path}: {error}") from error
+
+
+def _written(mixes: dict[str, Mix]) -> dict[str, dict[str, float]]:
+    """A key that a list has twice is written once, with the sum of its weights."""
+    return {
+        name: {key: round(float(weights[0]), 4) for key, weights in weight_table(mixes, [name]).items()}
+        for name in mixes
+    }
+
+
+def _without_repeats(pairs: list[tuple[str, object]]) -> dict[str, object]:
+    fields: dict[str, object] = {}
+    for name, value in pairs:
+        if name in fields:
+            raise ValueError(f"{name!r} is given twice in one place. Keep one")
+        fields[name] = value
+    return fields
+
+
+def _mapping(document: object) -> Mapping:
+    if not isinstance(document, dict) or MARK not in map(str.lower, document):
+        raise ValueError(f'not a mapping file: it has no "{MARK}" field')
+    version = next(value for name, value in document.items() if name.lower() == MARK)
+    if isinstance(version, int) and version > VERSION:
+        raise ValueError(f"a mapping of version {version}, made by a newer Lip Sync. Update the add-on")
+    if version != VERSION:
+        raise ValueError(f'"{MARK}" must be {VERSION}')
+    fields = _named(document, _FIELDS, "the file")
+    mapping = Mapping(
+        _text(fields.get("rig", "Custom"), "rig"),
+        _mixes(fields.get("visemes", {}), VISEMES, "visemes"),
+        _mixes(fields.get("shapes", {}), SHAPES, "shapes"),
+        _text(fields.get("jaw_bone", ""), "jaw_bone"),
+        _number(fields.get("jaw_degrees", JAW_DEGREES), WIDEST_DEGREES, "jaw_degrees"),
+    )
+    if not mapping:
+        raise ValueError("the mapping names no shape key and no jaw bone")
+    return mapping
+
+
+def _named(value: object, names: Sequence[str], place: str) -> dict[str, object]:
+    """An object's fields under their proper `names`, whatever their case."""
+    if not isinstance(value, dict):
+        raise ValueError(f"{place} must be an object with any of {', '.join(names)}")
+    proper = {name.lower(): name for name in names}
+    for name in value:
+        if name.lower() not in proper:
+            raise ValueError(f"{place} has the unknown name {name!r}. Use {', '.join(names)}")
+    return _without_repeats([(proper[name.lower()], field) for name, field in value.items()])
+
+
+def _mixes(value: object, names: Sequence[str], place: str) -> dict[str, Mix]:
+    return {name: _mix(mix, f"{place}.{name}") for name, mix in _named(value, names, place).items()}
+
+
+def _mix(value: object, place: str) -> Mix:
+    if isinstance(value, list):  # the web player's form: keys at full weight
+        return tuple((_text(key, f"each key in {place}"), 1.0) for key in value)
+    if not isinstance(value, dict):
+        raise ValueError(f'{place} must be like {{"key": 0.5}} or ["key"]')
+    return tuple(
+        (_text(key, f"each key in {place}"), _number(weight, HEAVIEST, f"the weight of {key!r} in {place}"))
+        for key, weight in value.items()
+    )
+
+
+def _text(value: object, place: str) -> str:
+    if not isinstance(value, str):
+        raise ValueError(f"{place} must be a name in quotes")
+    if any(letter == "\ufffd" or "\ud800" <= letter <= "\udfff" for letter in value):
+        raise ValueError(f"{place} must be UTF-8 text. Save the file again as UTF-8")
+    return value
+
+
+def _number(value: object, limit: float, place: str) -> float:
+    if isinstance(value, bool) or not isinstance(value, int | float) or not -limit <= value <= limit:
+        raise ValueError(f"{place} must be a number from {-limit:g} to {limit:g}")
+    return float(value)

@@ -1,0 +1,32 @@
+"""Reading the names of keys, meshes and bones, however a tool has spelled them."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections.abc import Iterable
+
+
+def words(name: str) -> list[str]:
+    """The lower-case words of a name, without its numbers: Wolf3D_EyeLeft.001 is wolf, d, eye, left."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", unicodedata.normalize("NFKC", name))
+    return re.findall(r"[^\W\d_]+", spaced.casefold())
+
+
+def plain(name: str) -> str:
+    """A name without its case, separators and numbers."""
+    return "".join(words(name))
+
+
+def ending_in(ending: str, names: Iterable[str]) -> str:
+    """The shortest of `names` that is `ending` after any prefix, or an empty string."""
+    return min((name for name in names if plain(name).endswith(plain(ending))), key=len, default="")
+
+
+def is_teeth(mesh: str) -> bool:
+    return not {"teeth", "tooth"}.isdisjoint(words(mesh))
+
+
+def is_eye(mesh: str) -> bool:
+    named = set(words(mesh))
+    return not named.isdisjoint({"eye", "eyes", "eyeleft", "eyeright"}) and named.isdisjoint({"head", "face"})
