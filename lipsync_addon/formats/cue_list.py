@@ -1,0 +1,147 @@
+"""What Rhubarb's four formats share: checking and mending the cues read, and rounding those written."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import pairwise
+from typing import NamedTuple
+
+from .. import motion
+from ..errors import LipSyncError
+from ..track import LONGEST_S, SHAPES, Cue, Track
+from . import table
+
+REST = "X"
+_LAST_CUE_S = 0.1  # how long a last shape is held when nothing says where it ends
+
+
+class Found(NamedTuple):
+    """A cue, and its place in the file for messages."""
+
+    place: str
+    cue: Cue
+
+
+class Change(NamedTuple):
+    """A row of a format that gives only the start of each shape."""
+
+    place: str
+    start: float
+    shape: str
+
+
+def seconds(value: object, what: str) -> float:
+    time = table.number(value.replace(",", ".") if isinstance(value, str) else value, what)
+    if not 0 <= time <= LONGEST_S:
+        raise LipSyncError(
+            f"{what} is {time:g} s; it must be from 0 to the limit of {LONGEST_S // 3600} hours"
+        )
+    return round(time, 6)  # so that 0.1 + 0.2 and 0.3 leave no gap
+
+
+def shape(value: object, place: str) -> str:
+    name = value.strip().upper() if isinstance(value, str) else None
+    if name not in SHAPES:
+        cause = "the shape is missing" if value is None else f"unknown shape {table.shown(value)}"
+        raise LipSyncError(f"{place}: {cause}; Rhubarb's shapes are A to H and X")
+    return name
+
+
+def found(place: str, start: object, end: object, value: object) -> Found:
+    cue = Cue(seconds(start, f"{place}: start"), seconds(end, f"{place}: end"), shape(value, place))
+    if cue.end < cue.start:
+        raise LipSyncError(f"{place}: it ends at {cue.end:g} s, before it starts at {cue.start:g} s")
+    return Found(place, cue)
+
+
+def track_of_cues(cues: Sequence[Found], duration: object, sound_file: object, warnings: list[str]) -> Track:
+    """A track from cues as a file has them, with a warning for each kind of fault that was mended."""
+    length = _duration(cues, duration, warnings)
+    kept = sorted((item for item in cues if item.cue.start < item.cue.end), key=lambda item: item.cue.start)
+    ordered = [item.cue for item in kept]
+    faults = {
+        "out of order, so the cues were sorted by time": [
+            after.place for before, after in pairwise(cues) if after.cue.start < before.cue.start
+        ],
+        "it has no length, so it was left out": [
+            place for place, cue in cues if length and cue.start == cue.end
+        ],
+        "it overlaps the cue before, which was cut short": [
+            after.place for before, after in pairwise(kept) if after.cue.start < before.cue.end
+        ],
+        "no cue covers this time, so the mouth rests": _gaps(ordered, length),
+    }
+    for fault, places in faults.items():
+        if places:
+            more = f" (and {len(places) - 1} more)" if len(places) > 1 else ""
+            warnings.append(f"{places[0]}{more}: {fault}")
+    track = motion.from_cues(ordered, length)
+    name = sound_file if isinstance(sound_file, str) else ""
+    return replace(track, sound_file=name, warnings=tuple(warnings))
+
+
+def track_of_changes(changes: Sequence[Change], warnings: list[str]) -> Track:
+    """A track from the rows of a .tsv or .dat, of which the last is the rest shape at the duration."""
+    for before, after in pairwise(changes):
+        if after.start < before.start:
+            warnings.append(f"{after.place}: out of order, so the cues were sorted by time")
+            break
+    ordered = sorted(changes, key=lambda change: change.start)
+    last = ordered[-1]
+    rest = REST if any(change.shape == REST for change in changes) else "A"  # see Rhubarb's --extendedShapes
+    if last.shape != rest:
+        warnings.append(f"{last.place}: no row of rest ends the line, so this shape is held {_LAST_CUE_S} s")
+        ordered.append(Change(last.place, round(min(last.start + _LAST_CUE_S, LONGEST_S), 6), rest))
+    cues = [Found(this.place, Cue(this.start, after.start, this.shape)) for this, after in pairwise(ordered)]
+    return track_of_cues(cues, ordered[-1].start, "", warnings)
+
+
+def two_columns(text: str, warnings: list[str], heading: str = "") -> list[tuple[str, str, str]]:
+    """The place and both cells of each row of a .tsv or .dat."""
+    rows: list[tuple[str, str, str]] = []
+    titles = []
+    for line_number, line in table.lines(text):
+        if table.is_comment(line) or (heading and heading.lower() in line.lower() and not rows):
+            continue
+        if not rows and not table.is_row(line):
+            titles.append(line_number)
+            continue
+        cells = table.cells(line)
+        if len(cells) != 2:
+            raise LipSyncError(f"line {line_number}: {table.shown(line)} is not a time and a shape")
+        rows.append((f"line {line_number}", cells[0], cells[1]))
+    if not rows:
+        raise LipSyncError("not a Rhubarb file: no line holds a time and a shape")
+    if titles:
+        warnings.append(f"line {titles[0]}: not a cue, so all before {rows[0][0]} was skipped")
+    return rows
+
+
+def rounded(track: Track) -> list[tuple[float, float, str]]:
+    """The cues on Rhubarb's grid of hundredths. There is always one, as its callers expect."""
+    cues = ((round(start * 100) / 100, round(end * 100) / 100, name) for start, end, name in track.cues)
+    return [cue for cue in cues if cue[0] < cue[1]] or [(0.0, 0.0, REST)]
+
+
+def _duration(cues: Sequence[Found], stated: object, warnings: list[str]) -> float:
+    last = max(cues, key=lambda item: item.cue.end, default=None)
+    if stated is None:
+        if last is None:
+            raise LipSyncError("it has no cues and no duration")
+        warnings.append("the duration is missing, so the line ends with its last cue")
+        return last.cue.end
+    duration = seconds(stated, "the duration")
+    if last is None or last.cue.end <= duration:
+        return duration
+    overrun = f"{last.place}: it ends at {last.cue.end:g} s, after the duration of {duration:g} s"
+    if 0 < duration < last.cue.end / 20:
+        raise LipSyncError(f"{overrun}. Times must be in seconds, not in milliseconds or frames")
+    warnings.append(f"{overrun}, so the line was made longer")
+    return last.cue.end
+
+
+def _gaps(ordered: list[Cue], duration: float) -> list[str]:
+    ends = [0.0, *(cue.end for cue in ordered)]
+    starts = [*(cue.start for cue in ordered), duration]
+    return [f"{end:g} to {start:g} s" for end, start in zip(ends, starts, strict=True) if end < start]

@@ -1,0 +1,74 @@
+"""Rows of numbers as programs, editors and spreadsheets save them."""
+
+from __future__ import annotations
+
+import csv
+import math
+import re
+from collections.abc import Iterator
+
+from ..errors import LipSyncError
+
+MOST_LINES = 3_000_000  # four hours of .adxlip, with an empty line after each row
+_LONGEST_LINE = 10_000
+_STARTS_WITH_NUMBER = re.compile(r"""[\s"';,|]*[-+]?\.?[0-9]""")
+
+
+def lines(text: str) -> Iterator[tuple[int, str]]:
+    """Each line that holds more than separators, with its number."""
+    if text.count("\n") > MOST_LINES:
+        raise LipSyncError(f"more than the limit of {MOST_LINES:,} lines")
+    for line_number, line in enumerate(text.split("\n"), 1):
+        if len(line) > _LONGEST_LINE:
+            raise LipSyncError(f"line {line_number}: longer than the limit of {_LONGEST_LINE:,} characters")
+        if line.strip(' \t\xa0\u3000,;|"\x1a'):
+            yield line_number, line.strip()
+
+
+def is_row(line: str) -> bool:
+    """Whether a line holds values, as against a title, a header or a comment."""
+    return _STARTS_WITH_NUMBER.match(line) is not None
+
+
+def is_comment(line: str) -> bool:
+    return line.lstrip('"').startswith(("//", "#", "sep="))  # Excel reads its separator from "sep=;"
+
+
+def cells(line: str) -> list[str]:
+    """Split a row of numbers and single words. Decimal commas become points, and padding goes."""
+    row = _split(line)
+    if len(row) == 1:  # a spreadsheet that did not know the separator kept the row in one cell
+        row = _split(row[0])
+    return [cell.replace(",", ".") for cell in row]
+
+
+def number(value: object, what: str) -> float:
+    """A finite number from a cell, an attribute or a JSON value."""
+    if value is None:
+        raise LipSyncError(f"{what} is missing")
+    try:
+        result = float(value) if isinstance(value, str | float) else math.nan
+    except ValueError:
+        result = math.nan
+    if not math.isfinite(result):
+        raise LipSyncError(f"{what} is {shown(value)}, which is not a number")
+    return result
+
+
+def shown(value: object) -> str:
+    """A value from a user's file, short enough for a message."""
+    if isinstance(value, list | dict):
+        return "a list" if isinstance(value, list) else "an object"
+    return repr(value[:40] if isinstance(value, str) else value)
+
+
+def _split(line: str) -> list[str]:
+    # A comma comes late, because beside any of the others it is a decimal mark.
+    separator = next((mark for mark in ";\t|," if mark in line), " ")
+    if '"' in line:
+        row = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
+    else:
+        row = line.split() if separator == " " else line.split(separator)
+    row = [cell.strip() for cell in row]
+    filled = [index for index, cell in enumerate(row) if cell]
+    return row[filled[0] : filled[-1] + 1] if filled else []
