@@ -58,7 +58,12 @@ def whole_file(path: Path) -> Iterator[Path]:
             with suppress(OSError):
                 unfinished.unlink()
     except OSError as error:
-        raise LipSyncError(f"{path}: cannot be written: {error.strerror or error}") from error
+        raise unwritable(path, error) from error
+
+
+def unwritable(path: Path, error: OSError) -> LipSyncError:
+    cause = "a file stands where a folder is needed" if isinstance(error, FileExistsError) else error.strerror
+    return LipSyncError(f"{path}: cannot be written: {cause or error}")
 
 
 def discard_unfinished(paths: Iterable[Path]) -> None:

@@ -1,0 +1,38 @@
+"""What a batch is made of."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from ...track import Track
+
+
+class Job(NamedTuple):
+    input: Path
+    output: Path
+    format: str  # one of the task's formats
+    name: str  # the input's path inside its folder, without the suffix
+    avatar: Path | None = None
+    dialog: Path | str | None = None  # the spoken text, or the file that holds it
+
+
+class Task(NamedTuple):
+    """What a command does with each job. A process keeps one task, so it can hold a loaded avatar."""
+
+    work: Callable[[Job, Track], Iterable[str]]  # writes the job's output whole, and gives any warnings
+    formats: Sequence[str]  # suffixes without the dot; the first is the default
+    settings: object = None  # --resume redoes a job if the repr of this has changed,
+    reads: Sequence[Path] = ()  # or any of these files. No output may replace them.
+    # With this, all jobs share one output: `work` only gathers, and this is given the last job, to write it.
+    finish: Callable[[Job], object] | None = None
+
+
+class Result(NamedTuple):
+    job: Job
+    status: Literal["ok", "skipped", "failed"]
+    cause: str = ""
+    duration: float | None = None
+    confidence: float | None = None
+    warnings: tuple[str, ...] = ()

@@ -1,0 +1,109 @@
+"""The CSV of --list, as a spreadsheet saves it."""
+
+from __future__ import annotations
+
+import csv
+import io
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+
+from ... import files, formats
+from ...errors import LipSyncError
+from ...speech.sound import SUFFIXES
+from .. import console
+
+_COLUMNS = ["input", "avatar", "text", "output"]
+_SEPARATORS = ",;\t|"
+_MOST_TITLE_ROWS = 20
+
+
+class Row(NamedTuple):
+    place: str
+    input: Path
+    avatar: Path | None
+    text: Path | str | None
+    output: str  # as written: it may be a file or a folder, and -o decides what it is relative to
+
+
+def read(path: Path) -> list[Row]:
+    """The jobs of a list. Inputs, avatars and text files are relative to the list's folder."""
+    text = files.read_text(path)
+    try:
+        separator, header_line, columns = _layout(text)
+        rows = [(line, cells) for line, cells in _rows(text, separator, strict=True) if line > header_line]
+    except LipSyncError as error:
+        raise LipSyncError(f"{path}: {error}") from None
+    if unknown := [name for name in columns if name and name not in _COLUMNS]:
+        console.say(f"warning: {path}: these columns are not used: {', '.join(unknown)}")
+    return [_row(cells, columns, path.parent, f"{path}: line {line}") for line, cells in rows]
+
+
+def _layout(text: str) -> tuple[str, int, list[str]]:
+    """The separator, the header's line (0 if there is none) and the columns."""
+    tops = {mark: list(islice(_rows(text, mark, strict=False), _MOST_TITLE_ROWS)) for mark in _SEPARATORS}
+    for separator, rows in tops.items():
+        for line, cells in rows:
+            names = [cell.lower() for cell in cells]
+            if "input" in names:
+                if any(names.count(name) > 1 for name in _COLUMNS):
+                    raise LipSyncError(f"line {line}: the header names a column twice")
+                return separator, line, names
+    suffixes = (*SUFFIXES, *formats.READABLE)
+    first_cells = {mark: rows[0][1][0] for mark, rows in tops.items() if rows}
+    fitting = [mark for mark, cell in first_cells.items() if cell.lower().endswith(suffixes)]
+    if not fitting:
+        raise LipSyncError(f"not a job list: it needs a header row with the columns {', '.join(_COLUMNS)}")
+    return min(fitting, key=lambda mark: len(first_cells[mark])), 0, _COLUMNS
+
+
+def _rows(text: str, separator: str, strict: bool) -> Iterator[tuple[int, list[str]]]:
+    """The first line and the cells of each row that is neither empty nor a comment."""
+    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
+    line = 1
+    try:
+        for cells in reader:
+            if strict and reader.line_num > line and _swallows_rows(cells, separator):
+                raise LipSyncError(f"line {line}: a quote is not closed")
+            cells = [cell.strip() for cell in cells]
+            if any(cells) and not cells[0].startswith("# "):
+                yield line, cells
+            line = reader.line_num + 1
+    except csv.Error as error:
+        if strict:
+            raise LipSyncError(f"line {line}: not valid CSV: {error}") from None
+
+
+def _swallows_rows(cells: list[str], separator: str) -> bool:
+    """A text may have several lines, but not ones that start like the next job."""
+    suffixes = (*SUFFIXES, *formats.READABLE)
+    later_lines = [line for cell in cells for line in cell.lower().split("\n")[1:]]
+    return any(
+        part.strip(' "').endswith(suffixes)
+        for line in later_lines
+        if separator in line
+        for part in line.split(separator)
+    )
+
+
+def _row(cells: list[str], columns: list[str], folder: Path, place: str) -> Row:
+    if any(cells[len(columns) :]):
+        raise LipSyncError(f"{place}: more cells than columns. Put quotes around a text with the separator")
+    cell = dict.fromkeys(_COLUMNS, "") | dict(zip(columns, cells, strict=False))
+    if not cell["input"]:
+        raise LipSyncError(f"{place}: the input is missing")
+    text = cell["text"]
+    return Row(
+        place,
+        folder / _path(cell["input"], place),
+        folder / _path(cell["avatar"], place) if cell["avatar"] else None,
+        folder / _path(text, place) if text.lower().endswith(".txt") else text or None,
+        _path(cell["output"], place),
+    )
+
+
+def _path(cell: str, place: str) -> str:
+    if "\ufffd" in cell:
+        raise LipSyncError(f"{place}: {cell} has letters that are not UTF-8. Save the list as 'CSV UTF-8'")
+    return cell.replace("\\", "/")  # a list made on Windows also runs on a Linux farm

@@ -1,0 +1,157 @@
+"""From the arguments to the list of jobs, checked before any work starts."""
+
+from __future__ import annotations
+
+import argparse
+import os
+import sys
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from ... import files
+from ...errors import LipSyncError
+from .. import inputs
+from ..process import UsageError
+from . import resume
+from .job import Job, Task
+
+
+def is_batch(args: argparse.Namespace) -> bool:
+    return args.resume or _has_many(args)
+
+
+def plan(args: argparse.Namespace, task: Task) -> list[Job]:
+    """This shard's jobs. Every shard checks the whole batch, so all agree on a refusal."""
+    if not (args.input or args.list):
+        raise UsageError("no input: give a file, a folder or --list")
+    if args.dialog and _has_many(args):
+        raise UsageError("--dialog is for one sound. For many, use --dialog-beside or a --list with texts")
+    named_output, file_format = _named_output(args, task)
+    jobs = list(_jobs(args, task, file_format, named_output))
+    if not jobs:
+        raise LipSyncError(f"{args.list or args.input[0]}: no sound, .adxlip or Rhubarb file was found in it")
+    jobs = _without_clashes(jobs, by_name=task.finish is not None)
+    _protect_inputs(jobs, args, task)
+    index, count = args.shard
+    # Jobs of one avatar stay together, so that a worker loads each avatar once.
+    return sorted(jobs, key=lambda job: str(job.avatar))[index - 1 :: count]
+
+
+def _has_many(args: argparse.Namespace) -> bool:
+    paths = args.input or []
+    return bool(args.list) or len(paths) > 1 or any(map(_is_folder, paths))
+
+
+def _named_output(args: argparse.Namespace, task: Task) -> tuple[Path | None, str]:
+    """The output if it names a file, not a folder, and the format to write."""
+    output = Path(args.output or "")
+    suffix = output.suffix.lower()[1:]
+    known = suffix in task.formats
+    is_folder = not args.output or args.output.endswith(("/", os.sep)) or output.is_dir()
+    if is_folder or not (known or output.exists() or (suffix and not _has_many(args))):
+        if task.finish:
+            raise UsageError(f"one file needs an output whose name ends in {_listed(task)}")
+        return None, args.format or task.formats[0]
+    if _has_many(args) and not task.finish:
+        raise UsageError(f"{output}: several inputs need a folder as the output, not a file")
+    if known and args.format not in (None, suffix):
+        raise UsageError(f"{output}: its suffix and -f {args.format} name different formats")
+    if not (known or args.format):
+        raise UsageError(f"{output}: unknown format: end the name in {_listed(task)}, or in / for a folder")
+    return output, args.format or suffix
+
+
+def _jobs(args: argparse.Namespace, task: Task, file_format: str, named_output: Path | None) -> Iterator[Job]:
+    folder = Path(args.output) if args.output and not named_output else None
+
+    def job(path: Path, name: str) -> Job:
+        output = folder / f"{name}.{file_format}" if folder else path.parent / f"{path.stem}.{file_format}"
+        avatar = getattr(args, "avatar", None)
+        return Job(path, named_output or output, file_format, name, avatar, inputs.dialog_file(path, args))
+
+    for path in args.input or []:
+        if not _is_folder(path):
+            yield job(path, path.stem)
+            continue
+        from . import folders
+
+        for found in folders.walk(path, leave_out=[folder, args.report, args.list, *task.reads]):
+            planned = job(found, found.relative_to(path).with_suffix("").as_posix())
+            # What an earlier run wrote beside its inputs is no input of this one.
+            if not (files.same_file(found.parent, planned.output.parent) and resume.is_our_output(found)):
+                yield planned
+    if args.list:
+        from . import job_list
+
+        for row in job_list.read(args.list):
+            planned = job(row.input, row.input.stem)
+            if row.text:
+                planned = planned._replace(dialog=row.text)
+            if row.avatar and hasattr(args, "avatar"):
+                planned = planned._replace(avatar=row.avatar)
+            if row.output and not task.finish:
+                planned = _with_output(planned, folder or args.list.parent, row.output, task, row.place)
+            yield planned
+
+
+def _with_output(job: Job, folder: Path, cell: str, task: Task, place: str) -> Job:
+    output = folder / cell
+    suffix = output.suffix.lower()[1:]
+    if cell.endswith(("/", os.sep)) or _is_folder(output):
+        return job._replace(output=output / job.output.name)
+    if suffix in task.formats:
+        return job._replace(output=output, format=suffix)
+    if suffix.isalpha():
+        raise LipSyncError(f"{place}: the output {cell} must end in {_listed(task)}")
+    return job._replace(output=output.parent / f"{output.name}.{job.format}")
+
+
+def _without_clashes(jobs: Sequence[Job], by_name: bool) -> list[Job]:
+    """A job that was asked for twice is done once. Different jobs must have different outputs."""
+    by_output: dict[str, Job] = {}
+    for job in jobs:
+        first = by_output.setdefault(job.name if by_name else _identity(job.output), job)
+        if first is not job and _sources(first) != _sources(job):
+            shared = f"named {job.name}" if by_name else f"written to {job.output}"
+            raise UsageError(f"{first.input} and {job.input} would both be {shared}. Rename or move one")
+    return list(by_output.values())
+
+
+def _protect_inputs(jobs: Sequence[Job], args: argparse.Namespace, task: Task) -> None:
+    """Only a job's own input or avatar may be replaced, and only by an output that was given by name."""
+    sources = [
+        args.list,
+        *task.reads,
+        *(path for job in jobs for path in (job.input, job.avatar, job.dialog)),
+    ]
+    read = {_identity(path) for path in set(sources) if isinstance(path, Path)}
+    for job in jobs:
+        by_name = (
+            len(jobs) == 1 and job.output == Path(args.output or "") and job.output.suffix[1:] == job.format
+        )
+        if _identity(job.output) in read and not by_name:
+            raise UsageError(
+                f"{job.output} is an input, and the output would replace it. Choose another output"
+            )
+    if args.report and _identity(args.report) in read | {_identity(job.output) for job in jobs}:
+        raise UsageError(f"{args.report} is an input or an output, and the report would replace it")
+
+
+def _sources(job: Job) -> list[object]:
+    return [
+        _identity(part) if isinstance(part, Path) else part for part in (job.input, job.avatar, job.dialog)
+    ]
+
+
+def _identity(path: Path) -> str:
+    """The same text for every spelling of a path, whether the file exists yet or not."""
+    real = os.path.realpath(path)
+    return real.casefold() if sys.platform in ("win32", "darwin") else real
+
+
+def _is_folder(path: Path) -> bool:
+    return os.path.isdir(path)  # noqa: PTH112 - Path.is_dir raises for a bad path, which must fail only its job
+
+
+def _listed(task: Task) -> str:
+    return ", ".join(f".{name}" for name in task.formats)

@@ -1,0 +1,71 @@
+"""Doing jobs in this process, so that one job's failure never stops the next."""
+
+from __future__ import annotations
+
+import argparse
+from collections.abc import Callable, Sequence
+
+from .. import console, inputs, process
+from . import planning, resume
+from .job import Job, Result, Task
+
+OnProgress = Callable[[float], object] | None
+
+
+class Runner:
+    def __init__(self, args: argparse.Namespace, task: Task) -> None:
+        self.args, self.task = args, task
+        self._records = resume.Records(task, args.dat_fps, always=planning.is_batch(args))
+        self._gathered_from = ""
+
+    def attempt(self, job: Job, progress: OnProgress = None) -> Result:
+        """Do a job that has an output of its own."""
+        try:
+            fingerprint = self._records.fingerprint([job])
+            if self.args.resume and (earlier := self._records.recall([job], fingerprint)):
+                return earlier[0]
+            result = self._work(job, fingerprint, progress)
+            self._records.store([result], fingerprint)
+        except Exception as error:
+            return _failed(job, error)
+        return result
+
+    def gather(self, jobs: Sequence[Job], note: Callable[[Result], None], progress: OnProgress) -> None:
+        """Do jobs that share an output, all or none. `finish` then writes it."""
+        self._gathered_from = self._records.fingerprint(jobs)
+        if self.args.resume and (earlier := self._records.recall(jobs, self._gathered_from)):
+            for result in earlier:
+                note(result)
+            return
+        for job in jobs:
+            try:
+                result = self._work(job, self._gathered_from, progress)
+            except Exception as error:
+                result = _failed(job, error)
+            note(result)
+
+    def finish(self, results: list[Result]) -> list[Result]:
+        done = [result for result in results if result.status == "ok"]
+        if not (done and self.task.finish):
+            return results
+        try:
+            self.task.finish(done[-1].job)
+            if done == results:
+                self._records.store(results, self._gathered_from)
+        except Exception as error:
+            console.say(f"error: {process.cause(error)}")
+            return [_failed(result.job, error) if result.status == "ok" else result for result in results]
+        return results
+
+    def _work(self, job: Job, fingerprint: str, progress: OnProgress) -> Result:
+        required = job.dialog != inputs.dialog_file(job.input, self.args) or not self.args.dialog_beside
+        track = inputs.load(job.input, job.dialog, self.args.dat_fps, progress, required)
+        self._records.begin(job, fingerprint)
+        warnings = (*track.warnings, *self.task.work(job, track))
+        confidence = None if track.confidence is None else round(float(track.confidence), 3)
+        return Result(job, "ok", "", round(float(track.duration), 3), confidence, warnings)
+
+
+def _failed(job: Job, error: Exception) -> Result:
+    cause = process.cause(error)
+    return Result(job, "failed", cause if job.input.name in cause else f"{job.input}: {cause}")

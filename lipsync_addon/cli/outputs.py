@@ -1,0 +1,20 @@
+"""The options of the commands that write lip sync files."""
+
+from __future__ import annotations
+
+import argparse
+
+from .. import formats
+
+FORMATS = tuple(suffix[1:] for suffix in formats.WRITABLE)
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--arkit", action="store_true", help="write a .csv with ARKit's curves, not visemes")
+    parser.add_argument(
+        "--preston-blair", action="store_true", help="write a .dat with Preston Blair's names"
+    )
+
+
+def options(args: argparse.Namespace) -> formats.Options:
+    return formats.Options(dat_fps=args.dat_fps, preston_blair=args.preston_blair, arkit=args.arkit)

@@ -1,0 +1,59 @@
+"""How a command behaves as a process: its cores, its signals and the ways it ends."""
+
+from __future__ import annotations
+
+import os
+import signal
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from ..errors import LipSyncError
+
+STOPPED = 130  # what a shell reports after Ctrl-C
+WORKER_VARIABLE = "LIPSYNC_WORKER"
+ONE_THREAD = dict.fromkeys(
+    ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
+)
+
+
+class UsageError(LipSyncError):
+    """The options cannot work together. The exit status is 2."""
+
+
+def cause(error: BaseException) -> str:
+    """Any error in one line, for a user who should never be shown a traceback."""
+    if isinstance(error, LipSyncError):
+        return str(error)
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
+    if isinstance(error, MemoryError):
+        return "not enough memory"
+    if isinstance(error, KeyboardInterrupt):
+        return "stopped"
+    return f"unexpected {type(error).__name__}: {error}"
+
+
+def is_worker() -> bool:
+    return WORKER_VARIABLE in os.environ
+
+
+def use_one_core() -> None:
+    """Our matrices are small: more threads gain little, and they fight when a scheduler runs many of us."""
+    if "numpy" not in sys.modules:
+        for name, value in ONE_THREAD.items():
+            os.environ.setdefault(name, value)
+
+
+@contextmanager
+def stoppable() -> Iterator[None]:
+    """Make Ctrl-C and a scheduler's SIGTERM raise KeyboardInterrupt, so that unfinished files are deleted."""
+    before = {
+        number: signal.signal(number, signal.default_int_handler)
+        for number in (signal.SIGINT, signal.SIGTERM)
+    }
+    try:
+        yield
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, signal.SIG_DFL if handler is None else handler)  # None: Blender's own
