@@ -18,7 +18,7 @@ from .signals import away_from, changes, nearest_after, nearest_before, runs, sm
 OVERLAP = 4  # rows by which a look reaches into each neighbour
 VOWEL_OVERLAP = 3
 ROUNDING_CARRY = 0.5  # consonants show at least this share of a rounded vowel that follows
-LIP_TRAVEL = 8  # rows that the lips take to meet or to part
+LIP_TRAVEL = 7  # rows that the lips take to meet or to part
 BURST = 5  # the last rows of a p or b, at most, in which the lips are already parting
 WIDEST_VOWEL = 0.95
 

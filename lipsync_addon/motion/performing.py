@@ -18,7 +18,7 @@ from .vowels import lawful_vowels
 EASE_S = 0.1  # the way from and to rest, just outside the part that is heard
 BLUR = 6  # rows on each side, at full smoothness
 FULL_PRESS = 0.25  # from this strength up, closures press as hard as ever
-UNSEEN = 0.02  # a smaller weight is not worth a key
+UNSEEN = 0.028  # a smaller weight is not worth a key
 
 
 @dataclass(frozen=True)

@@ -19,7 +19,7 @@ from .vowels import lawful_vowels
 SPEAKING_DB = -20.0  # stands in for the loudness where there was no sound to measure
 EDIT_MARGIN, EDIT_FADE = 3, 6  # rows around an edited cue: wholly new, then fading to the old motion
 
-_VOWEL_SHAPES = "DBFCE"  # in the order of VOWELS
+_VOWEL_SHAPES = ("D", "B", "F", "C", "E")  # in the order of VOWELS
 _VISEME_SHAPES = dict(zip(VISEMES[1:], "AGHBBBBBEDCBEF", strict=True))
 
 
