@@ -1,0 +1,74 @@
+"""Each row's phone probabilities to a sequence of timed phones."""
+
+from __future__ import annotations
+
+from functools import cache
+
+import numpy as np
+
+from ..track import RATE, Phone
+from .phones import INDEX, PHONES
+
+# Phones that look alike lend each other their probability: a doubt between p and b is no doubt about the lips.
+ALIKE = (
+    "p b m",
+    "f v",
+    "t d n dx l k g ng th dh",
+    "s z ts",
+    "sh zh ch jh",
+    "aa ae ah a ay aw",
+    "eh ey e",
+    "iy ih i y",
+    "ao ow oy o",
+    "uw uh u ue w",
+    "r er",
+)
+LENT = 0.7
+PRIOR_POWER = 0.25  # how far rare phones are favoured
+FAVOUR = {"p b m": 0.0, "f v": 0.0, "sil": 0.0}  # added to their log scores
+CHANGE_COST = 3.0
+WORST = -9.0  # no row alone can rule a phone out
+
+
+@cache
+def _lending() -> np.ndarray:
+    matrix = np.zeros((len(PHONES), len(PHONES)), np.float32)
+    for group in ALIKE:
+        members = [INDEX[phone] for phone in group.split()]
+        matrix[np.ix_(members, members)] = LENT
+    np.fill_diagonal(matrix, 1)
+    return matrix
+
+
+def scores_of(probabilities: np.ndarray, prior: np.ndarray) -> np.ndarray:
+    """Rows x phones: how well each phone would show each row, from 0 for the best down to WORST."""
+    weights = prior**-PRIOR_POWER
+    for group, favour in FAVOUR.items():
+        weights[[INDEX[phone] for phone in group.split()]] *= np.exp(favour)
+    odds = probabilities @ (weights[:, None] * _lending())
+    odds /= odds.max(axis=1, keepdims=True)
+    return np.log(np.maximum(odds, np.float32(np.exp(WORST)), out=odds), out=odds)
+
+
+def decode(scores: np.ndarray, duration: float) -> tuple[Phone, ...]:
+    """The best path when each change of phone has a cost.
+
+    It may change only where the best phone of a row does, which leaves a fifth of the steps.
+    """
+    if not len(scores):
+        return ()
+    starts = np.flatnonzero(np.diff(scores.argmax(axis=1), prepend=-1))
+    totals = np.add.reduceat(scores, starts)
+    leaders, behind = [], np.zeros(len(PHONES), np.float32)
+    for row in totals:  # each row becomes the best path's score up to there, less that of the leader
+        row += behind
+        leaders.append(leader := row.argmax())
+        row -= row[leader]
+        np.maximum(row, -CHANGE_COST, out=behind)
+
+    phones, current, end = [], leaders[-1], duration
+    for step in range(len(starts) - 1, -1, -1):
+        if step == 0 or totals[step - 1, current] < -CHANGE_COST:
+            phones.append(Phone(start := int(starts[step]) / RATE, end, PHONES[current]))
+            current, end = leaders[step - 1], start
+    return tuple(reversed(phones))

@@ -1,0 +1,69 @@
+"""The whole analysis of one sound, in slices."""
+
+from __future__ import annotations
+
+from collections.abc import Generator
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from ..track import Phone
+from . import decoding, features, network, sound
+from .phones import INDEX, PHONES, SILENCE
+from .spectrum import Spectrum
+
+BLOCK_ROWS = 4000
+READING, LISTENING = 0.35, 0.6  # shares of the work; a transcript takes the rest
+
+
+class Heard(NamedTuple):
+    phones: tuple[Phone, ...]
+    loudness: np.ndarray
+    duration: float
+    confidence: float
+    warnings: tuple[str, ...]
+
+
+def hear(path: Path, dialog: str | None = None) -> Generator[float, None, Heard]:
+    """Yields the share done. Raises `LipSyncError` if the sound cannot be read."""
+    with sound.opened(path) as file:
+        spectrum = Spectrum(file.samplerate, file.channels)
+        for block in sound.blocks(file):
+            spectrum.add(block)
+            yield READING * min(1, spectrum.samples_seen / file.frames)
+    powers, duration = spectrum.finish(), spectrum.samples_seen / spectrum.rate
+    loudness = features.loudness(powers)
+    scores, sureness = yield from listen(powers, network.shipped())
+    del powers
+
+    speech = scores[:, INDEX[SILENCE]] < 0
+    confidence = float(sureness[speech].mean()) if speech.any() else 0.0
+    warnings: tuple[str, ...] = () if speech.any() else (f"{path.name}: no speech was heard",)
+    if dialog is not None:
+        from .transcript import follow  # most runs have no text, and should not wait for its import
+
+        if complaint := (yield from follow(dialog, scores, READING + LISTENING)):
+            warnings += (f"{path.name}: {complaint}",)
+    return Heard(decoding.decode(scores, duration), loudness, duration, confidence, warnings)
+
+
+def listen(
+    powers: np.ndarray, model: network.Network
+) -> Generator[float, None, tuple[np.ndarray, np.ndarray]]:
+    """Each row's `decoding.scores_of`, and the probability of its likeliest phone.
+
+    Each block is given all the rows that it depends on, so blocks leave no seams.
+    """
+    scores, sureness = np.empty((len(powers), len(PHONES)), np.float32), np.empty(len(powers), np.float32)
+    for first in range(0, len(powers), BLOCK_ROWS):
+        last = min(first + BLOCK_ROWS, len(powers))
+        heard_from = max(0, first - network.REACH)
+        read_from = max(0, heard_from - features.REACH)
+        rows = features.features(powers[read_from : first + BLOCK_ROWS + network.REACH + features.REACH])
+        probabilities = model(rows[heard_from - read_from : first + BLOCK_ROWS + network.REACH - read_from])
+        probabilities = probabilities[first - heard_from : last - heard_from]
+        scores[first:last] = decoding.scores_of(probabilities, model.prior)
+        sureness[first:last] = probabilities.max(axis=1)
+        yield READING + LISTENING * last / len(powers)
+    return scores, sureness

@@ -1,0 +1,80 @@
+"""Reading a sound file in blocks, so that a long take needs little memory."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+import soundfile
+
+from ..errors import LipSyncError
+from ..track import LONGEST_S
+
+LOWEST_RATE, HIGHEST_RATE, MOST_CHANNELS = 4_000, 768_000, 64
+BLOCK_SAMPLES = 1 << 17  # over all channels; small enough for a block's spectra to stay in the cache
+LOUDEST = 1e10  # leaves room for float files that hold integer-sized values, and keeps powers finite
+
+DECODED = ".wav .wave .w64 .rf64 .flac .ogg .oga .opus .mp3 .aif .aiff .aifc .caf .au"
+UNDECODED = ".m4a .aac .wma .ac3 .amr .mp4 .m4v .mov .mkv .webm .avi"
+SUFFIXES = frozenset(f"{DECODED} {UNDECODED}".split())
+
+# What a file is when its first bytes hold one of these marks, whatever its suffix says.
+OTHER_FORMATS = {
+    b"ftyp": "MPEG-4 (m4a, mp4 or mov)",
+    b"\x1a\x45\xdf\xa3": "Matroska or WebM",
+    b"\x30\x26\xb2\x75": "Windows Media",
+    b"AVI ": "AVI",
+    b"#!AMR": "AMR",
+}
+
+
+class UndecodableSound(LipSyncError):
+    """A file that soundfile cannot decode, though Blender or FFmpeg may."""
+
+
+@contextmanager
+def opened(path: Path) -> Iterator[soundfile.SoundFile]:
+    """The sound at `path`. Raises `LipSyncError` if it is unreadable or past a limit."""
+    try:
+        with path.open("rb") as file:
+            head = file.read(16)
+        if not head:
+            raise LipSyncError(f"{path}: the file is empty")
+        with soundfile.SoundFile(path) as sound:
+            _check_limits(path, sound)
+            yield sound
+    except OSError as error:
+        raise LipSyncError(f"{path}: cannot be read ({error.strerror})") from error
+    except soundfile.LibsndfileError as error:
+        raise _undecodable(path, head, error.error_string) from error
+
+
+def blocks(sound: soundfile.SoundFile) -> Iterator[np.ndarray]:
+    """Finite samples, as channels x time."""
+    while len(block := sound.read(BLOCK_SAMPLES // sound.channels, "float32", always_2d=True)):
+        if not -LOUDEST < block.min() <= block.max() < LOUDEST:
+            block[~(np.abs(block) < LOUDEST)] = 0
+        yield block.T
+
+
+def _check_limits(path: Path, sound: soundfile.SoundFile) -> None:
+    if not LOWEST_RATE <= sound.samplerate <= HIGHEST_RATE:
+        raise LipSyncError(
+            f"{path}: its sample rate is {sound.samplerate} Hz; the limits are {LOWEST_RATE} and {HIGHEST_RATE}"
+        )
+    if sound.channels > MOST_CHANNELS:
+        raise LipSyncError(f"{path}: it has {sound.channels} channels; the limit is {MOST_CHANNELS}")
+    if sound.frames > LONGEST_S * sound.samplerate:
+        raise LipSyncError(f"{path}: the sound is longer than the limit of {LONGEST_S // 3600} hours; split it")
+
+
+def _undecodable(path: Path, head: bytes, reason: str) -> UndecodableSound:
+    kind = next((name for mark, name in OTHER_FORMATS.items() if mark in head), None)
+    if not kind and path.suffix.lower() not in UNDECODED.split():
+        return UndecodableSound(f"{path}: not a sound file, or a damaged one ({reason.rstrip('.')})")
+    return UndecodableSound(
+        f"{path}: {kind or path.suffix[1:].upper()} sound cannot be decoded here; "
+        "convert it to WAV (ffmpeg -i FILE out.wav), or add it to Blender as a sound strip"
+    )

@@ -1,0 +1,82 @@
+"""Samples to the power in each mel band, 100 rows a second.
+
+Sound is never resampled: the window is about 25 ms at any rate, so its bins lie about 40 Hz apart,
+and the bands are laid over the bins that exist.
+"""
+
+from __future__ import annotations
+
+from functools import lru_cache
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from ..track import RATE
+
+BANDS = 48
+WINDOW_S = 0.025
+LOWEST_HZ, HIGHEST_HZ = 60, 7600
+QUICK_FFT_SIZES = [2**a * 3**b * 5**c for a in range(1, 15) for b in range(4) for c in range(4)]
+
+
+@lru_cache(maxsize=256)
+def mel_bank(rate: int, size: int) -> np.ndarray:
+    """Bins x bands, scaled so that a row's bands sum to the mean square of its samples."""
+    edges = np.geomspace(LOWEST_HZ + 700, HIGHEST_HZ + 700, BANDS + 2) - 700
+    hertz = np.fft.rfftfreq(size, 1 / rate)
+    places = np.interp(hertz[hertz < HIGHEST_HZ], edges, np.arange(-1, BANDS + 1))
+    bank = np.maximum(0, 1 - np.abs(places[:, None] - np.arange(BANDS)))
+    bank[:2] = 0  # under a Hann window, these two bins hold all of a DC offset
+    return (bank * 16 / (3 * size**2)).astype(np.float32)
+
+
+@lru_cache(maxsize=16)
+def _hann(size: int) -> np.ndarray:
+    return np.hanning(size + 1)[:-1].astype(np.float32)
+
+
+def band_powers(samples: np.ndarray, starts: np.ndarray, size: int, bank: np.ndarray) -> np.ndarray:
+    """Rows x bands for the windows of one channel that begin at `starts`."""
+    windows = sliding_window_view(samples, size)[starts]
+    windows *= _hann(size)
+    bins = np.fft.rfft(windows)[:, : len(bank)].astype(np.complex64, copy=False)
+    return (bins.real**2 + bins.imag**2) @ bank
+
+
+class Spectrum:
+    """Takes a sound's blocks in order, and gives the same rows however they were cut."""
+
+    def __init__(self, rate: int, channels: int) -> None:
+        self.rate = rate
+        self.samples_seen = 0
+        self._size = min(QUICK_FFT_SIZES, key=lambda size: abs(size - rate * WINDOW_S))
+        self._pending = np.zeros((channels, 0), np.float32)
+        self._pending_from = -self._size  # the sample number of the first pending one
+        self._row = 0
+        self._rows = [np.zeros((0, BANDS), np.float32)]
+
+    def add(self, block: np.ndarray) -> None:
+        if not self.samples_seen:
+            self._pending = block[:, :1].repeat(self._size, axis=1)  # zeros would click beside a DC offset
+        self.samples_seen += block.shape[1]
+        self._take(block, max(0, (self.samples_seen - self._size) * RATE // self.rate))
+
+    def finish(self) -> np.ndarray:
+        """Rows x bands for the whole sound; row n is centred between n / RATE and the next row."""
+        self._take(self._pending[:, -1:].repeat(self._size, axis=1), -(-self.samples_seen * RATE // self.rate))
+        rows, self._rows = self._rows, []
+        return np.concatenate(rows)
+
+    def _take(self, block: np.ndarray, stop_row: int) -> None:
+        self._pending = np.concatenate([self._pending, block], axis=1)
+        if stop_row <= self._row:
+            return
+        centres = (2 * np.arange(self._row, stop_row + 1, dtype=np.int64) + 1) * self.rate // (2 * RATE)
+        starts = centres - self._size // 2 - self._pending_from
+        bank = mel_bank(self.rate, self._size)
+        # Powers are mixed, not samples: channels in opposite phase would cancel.
+        powers = [band_powers(channel, starts[:-1], self._size, bank) for channel in self._pending]
+        self._rows.append(np.add.reduce(powers) / np.float32(len(powers)))
+        self._pending = self._pending[:, starts[-1] :]
+        self._pending_from += int(starts[-1])
+        self._row = stop_row

@@ -1,0 +1,5 @@
+"""Letting the text of a line guide its analysis, wherever the sound bears the text out."""
+
+from .guidance import follow
+
+__all__ = ["follow"]
