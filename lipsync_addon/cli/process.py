@@ -49,8 +49,8 @@ def use_one_core() -> None:
 def stoppable() -> Iterator[None]:
     """Make Ctrl-C and a scheduler's SIGTERM raise KeyboardInterrupt, so that unfinished files are deleted."""
     before = {
-        number: signal.signal(number, signal.default_int_handler)
-        for number in (signal.SIGINT, signal.SIGTERM)
+        signal.SIGINT: signal.signal(signal.SIGINT, signal.default_int_handler),
+        signal.SIGTERM: signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT)),
     }
     try:
         yield

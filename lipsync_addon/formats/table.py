@@ -11,7 +11,8 @@ from ..errors import LipSyncError
 
 MOST_LINES = 3_000_000  # four hours of .adxlip, with an empty line after each row
 _LONGEST_LINE = 10_000
-_STARTS_WITH_NUMBER = re.compile(r"""[\s"';,|]*[-+]?\.?[0-9]""")
+# A number, or what a program or a spreadsheet leaves in place of one: NaN, #VALUE!, #N/A.
+_STARTS_WITH_NUMBER = re.compile(r"""[\s";,|]*([-+]?(\.?[0-9]|(?i:nan|inf)\b)|#[A-Z/0]+[!?]|#N/A)""")
 
 
 def lines(text: str) -> Iterator[tuple[int, str]]:
@@ -31,7 +32,8 @@ def is_row(line: str) -> bool:
 
 
 def is_comment(line: str) -> bool:
-    return line.lstrip('"').startswith(("//", "#", "sep="))  # Excel reads its separator from "sep=;"
+    marks = ("//", "#", "sep=")  # Excel reads its separator from "sep=;"
+    return line.lstrip('",;|').startswith(marks) and not is_row(line)
 
 
 def cells(line: str) -> list[str]:

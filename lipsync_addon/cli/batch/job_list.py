@@ -17,6 +17,8 @@ from .. import console
 _COLUMNS = ["input", "avatar", "text", "output"]
 _SEPARATORS = ",;\t|"
 _MOST_TITLE_ROWS = 20
+_INPUT_SUFFIXES = (*SUFFIXES, *formats.READABLE)
+_END = "\0"  # a last line of our own, which a quote that is never closed takes in
 
 
 class Row(NamedTuple):
@@ -50,9 +52,8 @@ def _layout(text: str) -> tuple[str, int, list[str]]:
                 if any(names.count(name) > 1 for name in _COLUMNS):
                     raise LipSyncError(f"line {line}: the header names a column twice")
                 return separator, line, names
-    suffixes = (*SUFFIXES, *formats.READABLE)
     first_cells = {mark: rows[0][1][0] for mark, rows in tops.items() if rows}
-    fitting = [mark for mark, cell in first_cells.items() if cell.lower().endswith(suffixes)]
+    fitting = [mark for mark, cell in first_cells.items() if cell.lower().endswith(_INPUT_SUFFIXES)]
     if not fitting:
         raise LipSyncError(f"not a job list: it needs a header row with the columns {', '.join(_COLUMNS)}")
     return min(fitting, key=lambda mark: len(first_cells[mark])), 0, _COLUMNS
@@ -60,14 +61,14 @@ def _layout(text: str) -> tuple[str, int, list[str]]:
 
 def _rows(text: str, separator: str, strict: bool) -> Iterator[tuple[int, list[str]]]:
     """The first line and the cells of each row that is neither empty nor a comment."""
-    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
+    reader = csv.reader(io.StringIO(f"{text}\n{_END}"), delimiter=separator, skipinitialspace=True)
     line = 1
     try:
         for cells in reader:
-            if strict and reader.line_num > line and _swallows_rows(cells, separator):
+            if strict and _swallows_rows(cells, separator):
                 raise LipSyncError(f"line {line}: a quote is not closed")
             cells = [cell.strip() for cell in cells]
-            if any(cells) and not cells[0].startswith("# "):
+            if any(cells) and not cells[0].startswith(("# ", _END)):
                 yield line, cells
             line = reader.line_num + 1
     except csv.Error as error:
@@ -76,15 +77,10 @@ def _rows(text: str, separator: str, strict: bool) -> Iterator[tuple[int, list[s
 
 
 def _swallows_rows(cells: list[str], separator: str) -> bool:
-    """A text may have several lines, but not ones that start like the next job."""
-    suffixes = (*SUFFIXES, *formats.READABLE)
+    """A text may have several lines, but not the end of the file, nor lines that name an input."""
     later_lines = [line for cell in cells for line in cell.lower().split("\n")[1:]]
-    return any(
-        part.strip(' "').endswith(suffixes)
-        for line in later_lines
-        if separator in line
-        for part in line.split(separator)
-    )
+    parts = (part.strip(' "') for line in later_lines for part in line.split(separator))
+    return any(part.endswith((*_INPUT_SUFFIXES, _END)) for part in parts)
 
 
 def _row(cells: list[str], columns: list[str], folder: Path, place: str) -> Row:

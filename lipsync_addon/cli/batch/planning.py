@@ -12,7 +12,7 @@ from ... import files
 from ...errors import LipSyncError
 from .. import inputs
 from ..process import UsageError
-from . import resume
+from . import folders, resume
 from .job import Job, Task
 
 
@@ -70,16 +70,12 @@ def _jobs(args: argparse.Namespace, task: Task, file_format: str, named_output: 
         return Job(path, named_output or output, file_format, name, avatar, inputs.dialog_file(path, args))
 
     for path in args.input or []:
-        if not _is_folder(path):
+        if _is_folder(path):
+            found = folders.walk(path, leave_out=[folder, args.report, args.list, *task.reads])
+            jobs = [job(file, file.relative_to(path).with_suffix("").as_posix()) for file in found]
+            yield from _without_earlier_outputs(jobs) if files.same_file(folder or path, path) else jobs
+        else:
             yield job(path, path.stem)
-            continue
-        from . import folders
-
-        for found in folders.walk(path, leave_out=[folder, args.report, args.list, *task.reads]):
-            planned = job(found, found.relative_to(path).with_suffix("").as_posix())
-            # What an earlier run wrote beside its inputs is no input of this one.
-            if not (files.same_file(found.parent, planned.output.parent) and resume.is_our_output(found)):
-                yield planned
     if args.list:
         from . import job_list
 
@@ -92,6 +88,14 @@ def _jobs(args: argparse.Namespace, task: Task, file_format: str, named_output: 
             if row.output and not task.finish:
                 planned = _with_output(planned, folder or args.list.parent, row.output, task, row.place)
             yield planned
+
+
+def _without_earlier_outputs(jobs: Sequence[Job]) -> list[Job]:
+    """Where outputs go beside the inputs, what an earlier run wrote gives way to its source."""
+    earlier = {job for job in jobs if resume.is_our_output(job.input)}
+    sources = {job.name for job in jobs if job not in earlier}
+    stale = {job for job in earlier if job.name in sources or files.same_file(job.input, job.output)}
+    return [job for job in jobs if job not in stale]
 
 
 def _with_output(job: Job, folder: Path, cell: str, task: Task, place: str) -> Job:

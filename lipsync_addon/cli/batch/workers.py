@@ -38,9 +38,14 @@ def share_out(
     waiting = iter(jobs)
 
     async def feed_all() -> None:
-        await asyncio.gather(*(_feed(waiting, command, note) for _ in range(count)))
+        async with asyncio.TaskGroup() as group:
+            for _ in range(count):
+                group.create_task(_feed(waiting, command, note))
 
-    asyncio.run(feed_all())
+    try:
+        asyncio.run(feed_all())
+    except ExceptionGroup as errors:
+        raise errors.exceptions[0] from None
 
 
 async def _feed(waiting: Iterator[Job], command: Sequence[str], note: Callable[[Result], None]) -> None:
