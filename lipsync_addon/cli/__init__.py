@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import argparse
-import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -53,12 +52,7 @@ def main(argv: Sequence[str] | None = None, relaunch: Sequence[str] | None = Non
 
 def launch() -> NoReturn:
     """Run `main` as a whole process."""
-    status = main()
-    if "bpy" in sys.modules:  # which hangs or crashes while Python shuts down
-        sys.stdout.flush()
-        sys.stderr.flush()
-        os._exit(status)
-    sys.exit(status)
+    process.leave(main())
 
 
 def version() -> str:

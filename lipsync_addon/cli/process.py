@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import gc
 import os
 import signal
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import NoReturn
 
 from ..errors import LipSyncError
 
@@ -43,6 +45,15 @@ def use_one_core() -> None:
     if "numpy" not in sys.modules:
         for name, value in ONE_THREAD.items():
             os.environ.setdefault(name, value)
+
+
+def leave(status: int) -> NoReturn:
+    if "bpy" in sys.modules:  # which hangs or crashes while Python shuts down
+        sys.stdout.flush()
+        sys.stderr.flush()
+        os._exit(status)
+    gc.freeze()  # collecting garbage on the way out would take longer than analysing a line
+    sys.exit(status)
 
 
 @contextmanager

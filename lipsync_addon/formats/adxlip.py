@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import math
 import re
+import unicodedata
 from array import array
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -54,8 +57,7 @@ def encode(track: Track, options: Options) -> Iterator[bytes]:
 
 def parse(text: str, options: Options) -> Track:
     warnings: list[str] = []
-    header, line_numbers, values = _read_table(text, warnings)
-    column = dict(zip(header.columns, values.T, strict=True))
+    header, line_numbers, column = _read_table(text, warnings)
     times = _times(column, header.fps, line_numbers, warnings)
     order = _order(times, line_numbers, warnings)
     weights = _weights(column, line_numbers, warnings)
@@ -69,22 +71,23 @@ def parse(text: str, options: Options) -> Track:
     return replace(track, sound_file=header.sound_file, warnings=tuple(warnings))
 
 
-def _read_table(text: str, warnings: list[str]) -> tuple[_Header, np.ndarray, np.ndarray]:
+def _read_table(text: str, warnings: list[str]) -> tuple[_Header, np.ndarray, dict[str, np.ndarray]]:
+    """The header, each row's line number, and each column that we know by its name."""
     header, line_numbers, values = _Header(), array("q"), array("d")
+    known: dict[str, int] = {}
     for line_number, line in table.lines(text):
-        if not line_numbers and not table.is_row(line):
+        if not known and not table.is_row(line):
             if not _read_header_line(line, header, f"line {line_number}") and not warnings:
                 warnings.append(f"line {line_number}: not a header or a row, so it was skipped")
         elif not table.is_comment(line):
             row = table.cells(line)
-            if not header.columns:
-                header.columns = _columns_by_count(len(row), line_number)
-                warnings.append("no header names the columns, so they were read in the usual order")
-            values.extend(_numbers(row, header.columns, line_number))
+            known = known or _known_columns(header, len(row), line_number, warnings)
+            values.extend(_numbers(row, known, len(header.columns), line_number))
             line_numbers.append(line_number)
-    if not line_numbers:
+    if not known:
         raise LipSyncError("not an .adxlip: it has no rows of numbers")
-    return header, np.array(line_numbers), np.frombuffer(values).reshape(len(line_numbers), -1)
+    columns = np.frombuffer(values).reshape(-1, len(known)).T
+    return header, np.array(line_numbers), dict(zip(known, columns, strict=True))
 
 
 def _read_header_line(line: str, header: _Header, place: str) -> bool:
@@ -110,25 +113,38 @@ def _read_header_line(line: str, header: _Header, place: str) -> bool:
 
 
 def _column_names(line: str) -> tuple[str, ...]:
-    bare = re.sub(r'\([^()]*\)|//|"', "", line.lower()).replace("toungue", "tongue").replace("_", " ")
+    plain = unicodedata.normalize("NFKC", line).lower()  # a Japanese keyboard types wide brackets
+    bare = re.sub(r'\([^()]*\)|//|"', "", plain).replace("toungue", "tongue").replace("_", " ")
     return tuple(name.strip() for name in re.split(r"[,;|\t]", bare) if name.strip())
 
 
-def _columns_by_count(count: int, line_number: int) -> tuple[str, ...]:
-    if count not in _COLUMNS_BY_COUNT:
-        raise LipSyncError(
-            f"line {line_number}: not an .adxlip: it has no header, and {count} columns in place of 11. "
-            "(A .csv input is read as .adxlip; viseme curves cannot be read back)"
-        )
-    return _COLUMNS_BY_COUNT[count]
+def _known_columns(header: _Header, count: int, line_number: int, warnings: list[str]) -> dict[str, int]:
+    if not header.columns:
+        if count not in _COLUMNS_BY_COUNT:
+            raise LipSyncError(
+                f"line {line_number}: not an .adxlip: it has no header, and {count} columns in place of 11. "
+                "(A .csv input is read as .adxlip; viseme curves cannot be read back)"
+            )
+        header.columns = _COLUMNS_BY_COUNT[count]
+        warnings.append("no header names the columns, so they were read in the usual order")
+    warnings += [
+        f"no column is named {name}, so it is taken as 0"
+        for name in ("tongue", "vol")
+        if name not in header.columns
+    ]
+    return {name: index for index, name in enumerate(header.columns) if name in _COLUMNS_BY_COUNT[12]}
 
 
-def _numbers(row: list[str], columns: tuple[str, ...], line_number: int) -> list[float]:
-    if len(row) != len(columns):
-        raise LipSyncError(f"line {line_number}: {len(row)} columns, where there should be {len(columns)}")
+def _numbers(row: list[str], known: dict[str, int], count: int, line_number: int) -> list[float]:
+    if not max(known.values()) < len(row) <= count:
+        raise LipSyncError(f"line {line_number}: {len(row)} columns, where there should be {count}")
+    with suppress(ValueError):  # the quick way, for nearly every row
+        numbers = [float(row[index]) for index in known.values()]
+        if math.isfinite(sum(numbers)):
+            return numbers
     return [
-        table.number(cell or None, f"line {line_number}: column {name.upper()}")
-        for cell, name in zip(row, columns, strict=True)
+        table.number(row[index] or None, f"line {line_number}: column {name.upper()}")
+        for name, index in known.items()
     ]
 
 

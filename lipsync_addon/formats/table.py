@@ -38,7 +38,7 @@ def is_comment(line: str) -> bool:
 
 def cells(line: str) -> list[str]:
     """Split a row of numbers and single words. Decimal commas become points, and padding goes."""
-    row = _split(line)
+    row = _split(line.replace("\u2212", "-"))  # the minus sign of Nordic spreadsheets
     if len(row) == 1:  # a spreadsheet that did not know the separator kept the row in one cell
         row = _split(row[0])
     return [cell.replace(",", ".") for cell in row]
@@ -72,5 +72,7 @@ def _split(line: str) -> list[str]:
     else:
         row = line.split() if separator == " " else line.split(separator)
     row = [cell.strip() for cell in row]
+    if all(row):
+        return row
     filled = [index for index, cell in enumerate(row) if cell]
     return row[filled[0] : filled[-1] + 1] if filled else []

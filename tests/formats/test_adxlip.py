@@ -56,6 +56,9 @@ SAVED_AS = {
     "upper case": CLEAN.upper().replace("LINE.WAV", "line.wav"),
     "older header": CLEAN.replace("toungue", "tongue").replace("[fps]", "[fps] (assumed)"),
     "comment among the rows": CLEAN.replace("2,20.", "// louder\n2,20."),
+    "a column of notes": CLEAN.replace("Vol(dB)", "Vol(dB),notes").replace("-30.5000", "-30.5000,too soft"),
+    "other spaces, brackets and minus signs": HEADER.replace("frame c", "frame\xa0c").replace("(", "（")
+    + ROWS.replace("-", "\u2212"),
     "no last line end": CLEAN.rstrip(),
 }
 
@@ -106,6 +109,12 @@ def test_a_fault_with_one_meaning_is_mended_with_a_warning(read, written, text, 
     track = read(text, ".adxlip")
     assert written(track, ".adxlip").endswith(ROWS)
     assert warning in " ".join(track.warnings)
+
+
+def test_a_missing_volume_column_is_no_silent_loss(read):
+    track = read(each_line(lambda line: line.rsplit(",", 1)[0]), ".adxlip")
+    assert track.vowels[2, 1] == pytest.approx(0.7)
+    assert track.warnings == ("no column is named vol, so it is taken as 0",)
 
 
 def test_missing_rows_are_filled_in(read):

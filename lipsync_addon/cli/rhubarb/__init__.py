@@ -40,6 +40,11 @@ def main(argv: Sequence[str] | None = None) -> int:
     return 0
 
 
+def launch() -> NoReturn:
+    """Run `main` as a whole process."""
+    process.leave(main())
+
+
 def _animate(args: argparse.Namespace, log: Log) -> None:
     from dataclasses import replace
 
