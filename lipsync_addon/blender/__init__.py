@@ -1,0 +1,1 @@
+"""Everything that needs `bpy`. Importing this package itself does not."""

@@ -1,0 +1,1 @@
+"""From poses to F-curves, among the animator's own."""

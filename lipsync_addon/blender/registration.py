@@ -1,0 +1,106 @@
+"""Adding Lip Sync to Blender, and taking all of it away again."""
+
+from __future__ import annotations
+
+from contextlib import ExitStack
+from typing import Any
+
+import bpy
+from bpy.props import PointerProperty
+
+from .headless import command
+from .lines import properties, settings
+from .transaction import transaction
+from .ui import (
+    base,
+    cue_operators,
+    file_operators,
+    japanese,
+    line_operators,
+    mapping_operators,
+    panels,
+    widgets,
+)
+
+CLASSES: tuple[Any, ...] = (
+    settings.LipSyncMappingRow,
+    settings.LipSyncAvatar,
+    properties.LipSyncTake,
+    properties.LipSyncLine,
+    properties.LipSyncScene,
+    line_operators.LIPSYNC_OT_bake,
+    line_operators.LIPSYNC_OT_bake_line,
+    line_operators.LIPSYNC_OT_bake_all,
+    line_operators.LIPSYNC_OT_add_lines,
+    line_operators.LIPSYNC_OT_add_sound,
+    line_operators.LIPSYNC_OT_remove_line,
+    line_operators.LIPSYNC_OT_remove_all,
+    line_operators.LIPSYNC_OT_preset,
+    line_operators.LIPSYNC_OT_choose_avatar,
+    file_operators.LIPSYNC_OT_import_file,
+    file_operators.LIPSYNC_OT_export_file,
+    file_operators.LIPSYNC_FH_file,
+    file_operators.LIPSYNC_FH_sound,
+    cue_operators.LIPSYNC_OT_change_cue,
+    cue_operators.LIPSYNC_OT_move_cue,
+    cue_operators.LIPSYNC_OT_add_cue,
+    cue_operators.LIPSYNC_OT_delete_cue,
+    cue_operators.LIPSYNC_OT_reset_cues,
+    cue_operators.LIPSYNC_OT_jump,
+    mapping_operators.LIPSYNC_OT_edit_mapping,
+    mapping_operators.LIPSYNC_OT_reset_mapping,
+    mapping_operators.LIPSYNC_OT_add_mapping_row,
+    mapping_operators.LIPSYNC_OT_remove_mapping_row,
+    mapping_operators.LIPSYNC_OT_load_mapping,
+    mapping_operators.LIPSYNC_OT_save_mapping,
+    widgets.LIPSYNC_UL_lines,
+    widgets.LIPSYNC_UL_mapping,
+    widgets.LIPSYNC_MT_avatars,
+    widgets.LIPSYNC_MT_add_lines,
+    *panels.PANELS,
+)
+
+_registered = ExitStack()
+
+
+@bpy.app.handlers.persistent
+def _follow_playhead(*_: object) -> None:
+    """Blender does not redraw sidebars during playback. A render calls this from another thread."""
+    if not bpy.app.background and not bpy.app.is_job_running("RENDER"):
+        base.redraw_sidebars()
+
+
+def register() -> None:
+    """Does nothing if Lip Sync is registered already."""
+    if hasattr(bpy.types.Scene, "lipsync"):
+        return
+    with transaction() as undo:
+        for cls in CLASSES:
+            bpy.utils.register_class(cls)
+            undo.callback(bpy.utils.unregister_class, cls)
+        for owner, group in (
+            (bpy.types.Scene, properties.LipSyncScene),
+            (bpy.types.Object, settings.LipSyncAvatar),
+        ):
+            owner.lipsync = PointerProperty(type=group, override=settings.OVERRIDABLE)  # type: ignore[union-attr]
+            undo.callback(delattr, owner, "lipsync")
+        hooks: tuple[tuple[Any, Any], ...] = (
+            (bpy.types.TOPBAR_MT_file_import, file_operators.draw_import),
+            (bpy.types.TOPBAR_MT_file_export, file_operators.draw_export),
+            (bpy.app.handlers.frame_change_post, _follow_playhead),
+        )
+        for hook, function in hooks:
+            hook.append(function)
+            undo.callback(hook.remove, function)
+        words = {
+            (context, text): word for text, word in japanese.WORDS.items() for context in ("*", "Operator")
+        }
+        bpy.app.translations.register(__name__, {"ja_JP": words})
+        undo.callback(bpy.app.translations.unregister, __name__)
+        command.register()
+        undo.callback(command.unregister)
+        _registered.push(undo.pop_all())
+
+
+def unregister() -> None:
+    _registered.close()

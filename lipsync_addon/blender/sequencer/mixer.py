@@ -1,0 +1,94 @@
+"""Blender's own mixer, for what only it knows: how to decode m4a and video, and how retimed strips play."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import bpy
+import numpy as np
+import soundfile
+from bpy.types import Scene, Sound
+
+from ...track import LONGEST_S
+from ..messages import refusal
+from . import strips
+
+_RAMP_RATE = 8000
+
+
+def decode(source: Path, sound: Sound, target: Path) -> None:
+    """Write a sound, whose file is `source`, as a WAV file."""
+    with _scratch(bpy.data.scenes.new("Lip Sync")) as scene, ExitStack() as cleanup:
+        scene.render.fps = 100
+        strip = strips.add(scene, source)
+        if strip is None:
+            raise refusal("{}: this Blender was built without sound. Convert the file to WAV", source)
+        cleanup.callback(bpy.data.sounds.remove, strip.sound)
+        strip.sound = sound  # it knows how late a video's sound track starts
+        frames = int(strips.timing(strip).last) - 1
+        if frames > LONGEST_S * scene.render.fps:
+            raise refusal("{}: longer than the limit of {} hours", source, LONGEST_S // 3600)
+        _mix(scene, 1, frames, target, "S16")
+
+
+def heard_seconds(strip: strips.Strip, duration: float) -> tuple[np.ndarray, np.ndarray]:
+    """The frames on which a retimed strip plays, and the second of its file that each one plays.
+
+    Python cannot read where a retiming key points to. So a copy of the strip plays a ramp on the left
+    and a constant on the right: their ratio is the time, whatever the volume.
+    """
+    _, first, last, _ = strips.timing(strip)
+    frames = np.arange(max(first, 0), last)
+    with TemporaryDirectory() as folder, _scratch(strip.id_data.copy()) as scene, ExitStack() as cleanup:
+        ramp = np.linspace(0, 0.5, round(duration * _RAMP_RATE), endpoint=False, dtype=np.float32)
+        path, mix = Path(folder, "ramp.wav"), Path(folder, "mix.wav")
+        soundfile.write(path, np.column_stack([ramp, np.full_like(ramp, 0.5)]), _RAMP_RATE, "FLOAT")
+        sound = bpy.data.sounds.load(str(path))
+        cleanup.callback(bpy.data.sounds.remove, sound)
+        _solo(scene, strip.name).sound = sound
+        _mix(scene, int(first), int(last), mix, "F32")
+        samples, rate = soundfile.read(mix, dtype="float32")
+    at = ((frames - max(first, 0)) / strips.frame_rate(strip.id_data) * rate).astype(int)
+    left, right = samples[np.minimum(at, len(samples) - 1)].T
+    steady = np.abs(right - np.median(right)) < 0.02 * np.median(right)  # not where it fades in or out
+    if steady.sum() < 2:
+        raise refusal("{} is retimed, and nothing of it is heard. Reset its retiming", strip.name)
+    return frames[steady], np.maximum.accumulate(left[steady] / right[steady]) * duration
+
+
+def _solo(scene: Scene, name: str) -> strips.Strip:
+    """Leave a scene with one strip to hear, played plainly."""
+    scene.animation_data_clear()
+    for child in list(scene.collection.children):
+        scene.collection.children.unlink(child)
+    for part in list(scene.collection.objects):
+        scene.collection.objects.unlink(part)
+    for strip in strips.everything(scene):
+        strip.mute = strip.type != "META" and strip.name != name
+        if strip.name == name:
+            chosen = strip
+    chosen.modifiers.clear()
+    chosen.volume, chosen.pan, scene.audio_volume = 1.0, 0.0, 1.0
+    if hasattr(chosen, "pitch_correction"):
+        chosen.pitch_correction = False
+    return chosen
+
+
+def _mix(scene: Scene, first: int, last: int, target: Path, sample_format: str) -> None:
+    scene.frame_start, scene.frame_end = first, last
+    scene.render.ffmpeg.audio_channels, scene.render.ffmpeg.audio_volume = "STEREO", 1.0
+    with bpy.context.temp_override(scene=scene, view_layer=scene.view_layers[0]):
+        bpy.ops.sound.mixdown(
+            filepath=str(target), container="WAV", codec="PCM", format=sample_format, accuracy=128
+        )
+
+
+@contextmanager
+def _scratch(scene: Scene) -> Iterator[Scene]:
+    try:
+        yield scene
+    finally:
+        bpy.data.scenes.remove(scene)

@@ -1,0 +1,75 @@
+"""The contents of a strip's sound, whether in a file or packed."""
+
+from __future__ import annotations
+
+import zlib
+from collections.abc import Generator
+from dataclasses import replace
+from functools import lru_cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import bpy
+from bpy.types import Sound
+
+from ...errors import LipSyncError
+from ...track import Track
+from ..messages import refusal
+
+_packed_checksums: dict[tuple[int, int, str], int] = {}
+
+
+def path_of(sound: Sound) -> Path:
+    return Path(bpy.path.abspath(sound.filepath, library=sound.library))
+
+
+def fingerprint(sound: Sound) -> str:
+    """What tells one recording from another, wherever it is kept. Empty if its file is missing."""
+    if packed := sound.packed_file:
+        key = (sound.session_uid, packed.size, str(packed.as_pointer()))
+        if key not in _packed_checksums:
+            _packed_checksums[key] = zlib.crc32(_packed_bytes(sound))
+        return f"{packed.size:x}-{_packed_checksums[key]:x}"
+    try:
+        status = path_of(sound).stat()
+        return f"{status.st_size:x}-{_checksum(path_of(sound), status.st_size, status.st_mtime_ns):x}"
+    except OSError:
+        return ""
+
+
+def analysis(sound: Sound, dialog: str | None) -> Generator[float, None, Track]:
+    """Analyse a sound in slices. What soundfile cannot read, Blender decodes first."""
+    from ... import pipeline
+    from ...speech.sound import UndecodableSound
+    from . import mixer
+
+    path = source = path_of(sound)
+    with TemporaryDirectory() as folder:
+        try:
+            if sound.packed_file:
+                source = Path(folder, f"packed{path.suffix}")
+                source.write_bytes(_packed_bytes(sound))
+            try:
+                track = yield from pipeline.analysis(source, dialog)
+            except UndecodableSound:
+                mixer.decode(source, sound, Path(folder, "decoded.wav"))
+                track = yield from pipeline.analysis(Path(folder, "decoded.wav"), dialog)
+        except OSError as error:
+            raise refusal("{}: cannot be unpacked to {}: {}", sound.name, folder, error.strerror) from error
+        except LipSyncError as error:
+            raise LipSyncError(str(error).replace(str(source), str(path))) from error
+    return replace(track, sound_file=path.name)
+
+
+def _packed_bytes(sound: Sound) -> bytes:
+    return sound.packed_file.data  # type: ignore[union-attr, return-value]
+
+
+@lru_cache(maxsize=4096)
+def _checksum(path: Path, size: int, modified: int) -> int:
+    """Cached, since panels ask on every redraw. A date alone would change when a project is copied."""
+    checksum = 0
+    with path.open("rb") as file:
+        while block := file.read(2**20):
+            checksum = zlib.crc32(block, checksum)
+    return checksum

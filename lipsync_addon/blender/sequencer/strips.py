@@ -1,0 +1,164 @@
+"""Finding, adding and recognising sound strips, in any version of Blender."""
+
+from __future__ import annotations
+
+import uuid
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import bpy
+from bpy.types import Context, Scene
+
+from ..messages import refusal
+
+Strip = Any  # SoundSequence up to Blender 4.3, then SoundStrip
+
+_MARK = "lipsync"  # a custom property, "<id> <name at the time>", that outlives renaming
+
+
+class Timing(NamedTuple):
+    """Where a strip stands, in scene frames."""
+
+    origin: float  # where second 0 of its file would play
+    first: float
+    last: float
+    retiming: tuple[int, ...] = ()
+
+
+def edit_scene(context: Context) -> Scene:
+    """The scene whose strips the user sees: from Blender 5.0 a workspace may show another scene's."""
+    shown = getattr(context.workspace, "sequencer_scene", None)
+    return shown if shown and sounds(shown) else context.scene  # type: ignore[return-value]
+
+
+def frame_rate(scene: Scene) -> float:
+    return scene.render.fps / scene.render.fps_base
+
+
+def everything(scene: Scene) -> list[Strip]:
+    editor = scene.sequence_editor
+    return list(_either(editor, "strips_all", "sequences_all")) if editor else []
+
+
+def sounds(scene: Scene) -> list[Strip]:
+    """The sound strips, those in meta strips included, in the order of time."""
+    return sorted((s for s in everything(scene) if s.type == "SOUND"), key=lambda s: (_ends(s), s.channel))
+
+
+def sounds_of(strip: Strip) -> list[Strip]:
+    """The sound strips that a user means by a strip: itself, a meta strip's, or a movie's."""
+    candidates = sounds(strip.id_data)
+    if strip.type == "MOVIE":
+        start, end = _ends(strip)
+        beside = [s for s in candidates if _ends(s)[0] < end and start < _ends(s)[1]]
+        return [s for s in beside if s.sound and s.sound.filepath == strip.filepath]
+    return [sound for sound in candidates if strip in _nesting(sound)]
+
+
+def channel_of(strip: Strip) -> int:
+    """The channel on which the strip is seen from the top level."""
+    return _nesting(strip)[-1].channel
+
+
+def channel_name(scene: Scene, channel: int) -> str:
+    return _channel(scene.sequence_editor, channel).name
+
+
+def is_audible(strip: Strip) -> bool:
+    levels = _nesting(strip)
+    holders = [*levels[1:], strip.id_data.sequence_editor]
+    for level, holder in zip(levels, holders, strict=True):
+        if level.mute or _channel(holder, level.channel).mute:
+            return False
+    _, first, last, _ = timing(strip)
+    return first < last
+
+
+def timing(strip: Strip) -> Timing:
+    starts, ends = zip(*map(_ends, _nesting(strip)), strict=True)
+    origin = _either(strip, "content_start", "frame_start")
+    origin -= _either(strip, "content_trim_start", "animation_offset_start")
+    origin += getattr(strip, "sound_offset", 0.0) * frame_rate(strip.id_data)
+    retiming = tuple(key.timeline_frame for key in strip.retiming_keys)
+    return Timing(origin, max(starts), min(ends), retiming)
+
+
+def add(scene: Scene, path: Path, frame: int = 1) -> Strip | None:
+    """Put a sound file on a new channel. None where Blender was built without sound."""
+    if not bpy.app.build_options.audaspace:
+        return None
+    if not path.is_file():
+        raise refusal("{}: no such file. Choose a sound file", path)
+    channel = max((strip.channel for strip in everything(scene)), default=0) + 1
+    if not scene.sequence_editor:
+        scene.sequence_editor_create()
+    strip = _top_level(scene).new_sound(path.stem, str(path.absolute()), channel, frame)
+    if _ends(strip)[1] - frame <= 1:
+        remove(strip)
+        raise refusal("{}: Blender finds no sound in this file. Choose a sound or video file", path)
+    strip.show_waveform = True
+    return strip
+
+
+def remove(strip: Strip) -> None:
+    """Take back `add`."""
+    sound = strip.sound
+    _top_level(strip.id_data).remove(strip)
+    if sound and not sound.users:
+        bpy.data.sounds.remove(sound)
+
+
+def by_identity(scene: Scene) -> dict[str, list[Strip]]:
+    """The marked strips of all scenes. Splitting and duplicating copy a mark: the original comes first."""
+    found: dict[str, list[Strip]] = {}
+    for source in (scene, *(other for other in bpy.data.scenes if other != scene)):
+        here: dict[str, list[Strip]] = {}
+        for strip in sorted(sounds(source), key=lambda s: s.get(_MARK, "").partition(" ")[2] != s.name):
+            if _MARK in strip:
+                here.setdefault(mark_of(strip), []).append(strip)
+        found = here | found
+    return found
+
+
+def mark_of(strip: Strip) -> str:
+    """The id on a strip, which it may have from the strip that it was split from."""
+    return strip.get(_MARK, "").partition(" ")[0]
+
+
+def mark(strip: Strip, undo: ExitStack) -> str:
+    """Make sure that an id leads to this very strip, and return it."""
+    is_original = by_identity(strip.id_data).get(mark_of(strip), [])[:1] == [strip]
+    identity = mark_of(strip) if is_original else uuid.uuid4().hex
+    if _MARK in strip:
+        undo.callback(strip.__setitem__, _MARK, strip[_MARK])
+    else:
+        undo.callback(strip.__delitem__, _MARK)
+    strip[_MARK] = f"{identity} {strip.name}"
+    return identity
+
+
+def _nesting(strip: Strip) -> list[Strip]:
+    """The strip and the meta strips around it, from the inside out."""
+    meta = strip.parent_meta()
+    return [strip, *_nesting(meta)] if meta else [strip]
+
+
+def _channel(holder: Any, number: int) -> Any:
+    channels = holder.channels
+    return channels[number - getattr(channels[0], "number", 0)]
+
+
+def _ends(strip: Strip) -> tuple[int, int]:
+    return (
+        _either(strip, "left_handle", "frame_final_start"),
+        _either(strip, "right_handle", "frame_final_end"),
+    )
+
+
+def _top_level(scene: Scene) -> Any:
+    return _either(scene.sequence_editor, "strips", "sequences")
+
+
+def _either(owner: object, name: str, former_name: str) -> Any:
+    return getattr(owner, name if hasattr(owner, name) else former_name)

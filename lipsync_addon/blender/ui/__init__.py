@@ -1,0 +1,1 @@
+"""What the user touches: operators, panels and their translations."""

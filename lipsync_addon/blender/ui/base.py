@@ -1,0 +1,162 @@
+"""What all our operators share: finding the avatar, reporting, and keeping the window alive."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import bpy
+from bpy.props import EnumProperty
+from bpy.types import Context, Event, Operator
+
+from ... import pipeline
+from ...errors import LipSyncError
+from .. import avatars
+from ..avatars import Avatar
+from ..baking import Job
+from ..messages import say
+from ..rekeying import HandKeysInTheWay
+
+Outcome = set[Any]
+
+UNREMEMBERED: Any = {"SKIP_SAVE"}
+HIDDEN: Any = {"SKIP_SAVE", "HIDDEN"}
+_SLICE_S = 0.05
+_NAVIGATION = ("MIDDLEMOUSE", "WHEEL", "TRACKPAD", "NDOF", "MOUSEMOVE")
+
+
+def hand_keys(default: str = "ASK") -> Any:
+    return EnumProperty(
+        name="Hand-Made Keys",
+        description="What becomes of mouth keys that were made or edited by hand",
+        items=[
+            ("ASK", "Ask", "Change nothing until the user has chosen"),
+            ("KEEP", "Keep", "Keep them, and key around them"),
+            ("REPLACE", "Replace", "Delete those that lie within the line"),
+        ],
+        default=default,
+        options=HIDDEN,
+    )
+
+
+def redraw_sidebars(*_: object) -> None:
+    for window in (window for manager in bpy.data.window_managers for window in manager.windows):
+        for area in (area for area in window.screen.areas if area.type in ("VIEW_3D", "SEQUENCE_EDITOR")):
+            for region in (region for region in area.regions if region.type == "UI"):
+                region.tag_redraw()
+
+
+class AvatarOperator(Operator):
+    """Works on the active object's avatar. It has no `poll`, so that a script is told why it cannot run."""
+
+    bl_options = {"UNDO"}
+
+    def run(self, context: Context, avatar: Avatar) -> Iterable[str] | None:
+        """Do the work and return any warnings, or raise `LipSyncError`."""
+        raise NotImplementedError
+
+    def execute(self, context: Context) -> Outcome:
+        return self.attempt(context, lambda: self.succeed(self.run(context, active_avatar(context))))
+
+    def attempt(self, context: Context, work: Callable[[], Outcome], may_ask: bool = False) -> Outcome:
+        try:
+            return work()
+        except HandKeysInTheWay as error:
+            if may_ask or (self.options.is_invoke and not bpy.app.background):
+                self._ask(context, str(error))
+            else:
+                self.report({"ERROR"}, f"{error}. Call again with hand_keys='KEEP' or 'REPLACE'")
+        except LipSyncError as error:
+            self.report({"ERROR"}, str(error))
+        return {"CANCELLED"}
+
+    def succeed(self, warnings: Iterable[str] | None) -> Outcome:
+        for warning in warnings or ():
+            self.report({"WARNING"}, warning)
+        redraw_sidebars()
+        return {"FINISHED"}
+
+    def _ask(self, context: Context, question: str) -> None:
+        name, values = self.bl_idname, self.as_keywords(ignore=("hand_keys",))
+        values = {key: value for key, value in values.items() if self.properties.is_property_set(key)}
+
+        def draw(menu: Any, context: Context) -> None:
+            menu.layout.operator_context = "INVOKE_DEFAULT"
+            menu.layout.label(text=question, translate=False)
+            menu.layout.separator()
+            for answer, text in (("KEEP", "Keep My Work"), ("REPLACE", "Replace My Work")):
+                button = menu.layout.operator(name, text=text)
+                for key, value in (values | {"hand_keys": answer}).items():
+                    setattr(button, key, value)
+
+        context.window_manager.popup_menu(draw, title=say("Hand-Made Work Is in the Way"), icon="QUESTION")
+
+
+class JobOperator(AvatarOperator):
+    """From a script it finishes before it returns. From a button it works in slices, and Esc undoes it."""
+
+    progress: list[float] = []  # the share done, while one runs
+
+    def job(self, context: Context, avatar: Avatar) -> Job:
+        raise NotImplementedError
+
+    def run(self, context: Context, avatar: Avatar) -> list[str]:
+        return pipeline.finish(self.job(context, avatar))
+
+    def invoke(self, context: Context, event: Event) -> Outcome:
+        if bpy.app.background or not context.window:
+            return self.execute(context)
+        return self.attempt(context, lambda: self._start(context))
+
+    def modal(self, context: Context, event: Event) -> Outcome:
+        if event.type == "ESC":
+            self.cancel(context)
+            self.report({"INFO"}, say("Stopped. Nothing was changed"))
+            return {"CANCELLED"}
+        if event.type != "TIMER":  # nothing may edit the scene, or undo, under a job that is half done
+            return {"PASS_THROUGH" if event.type.startswith(_NAVIGATION) else "RUNNING_MODAL"}
+        outcome = {"CANCELLED"}
+        try:
+            outcome = self.attempt(context, lambda: self._work(context), may_ask=True)
+            return outcome
+        finally:
+            if outcome != {"RUNNING_MODAL"}:
+                self.cancel(context)
+
+    def cancel(self, context: Context) -> None:
+        self._job.close()
+        JobOperator.progress.clear()
+        context.window_manager.event_timer_remove(self._timer)
+        self._show(context, None)
+
+    def _start(self, context: Context) -> Outcome:
+        self._job = self.job(context, active_avatar(context))
+        JobOperator.progress[:] = [next(self._job)]  # it reads the context now, while that is the button's
+        self._timer = context.window_manager.event_timer_add(0.01, window=context.window)
+        context.window_manager.modal_handler_add(self)
+        return {"RUNNING_MODAL"}
+
+    def _work(self, context: Context) -> Outcome:
+        until = time.monotonic() + _SLICE_S
+        try:
+            while time.monotonic() < until:
+                JobOperator.progress[:] = [next(self._job)]
+        except StopIteration as stop:
+            self.report({"INFO"}, say("Lip sync is baked"))
+            return self.succeed(stop.value)
+        self._show(context, progress_text())
+        return {"RUNNING_MODAL"}
+
+    def _show(self, context: Context, text: str | None) -> None:
+        if context.workspace:
+            context.workspace.status_text_set(text)
+        redraw_sidebars()
+
+
+def progress_text() -> str:
+    return say("Baking {:.0%}. Esc stops", JobOperator.progress[0])
+
+
+def active_avatar(context: Context) -> Avatar:
+    return avatars.find(context.view_layer.objects.active)

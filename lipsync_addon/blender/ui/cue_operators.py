@@ -1,0 +1,115 @@
+"""Editing the cue list. The curves follow each edit, around any keys made by hand."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+from bpy.props import EnumProperty, FloatProperty, IntProperty
+from bpy.types import Context, Operator
+
+from ... import pipeline
+from ...track import Cue
+from .. import baking
+from ..avatars import Avatar
+from ..lines import cue_list, store, takes
+from ..lines.cue_list import CueList
+from ..lines.settings import SHAPE_LOOKS
+from ..messages import refusal
+from .base import HIDDEN, UNREMEMBERED, AvatarOperator, Outcome
+
+SHAPE_LABELS = {shape: f"{shape}  {look}" for shape, look in SHAPE_LOOKS.items()}
+
+
+def _shape() -> Any:
+    items = [(shape, label, "") for shape, label in SHAPE_LABELS.items()]
+    return EnumProperty(name="Mouth Shape", items=items, options=UNREMEMBERED)
+
+
+def _index() -> Any:
+    return IntProperty(description="The cue; by default the one at the playhead", default=-1, options=HIDDEN)
+
+
+class _CueOperator(AvatarOperator):
+    def edit(self, cues: CueList, index: int, frame: int) -> Sequence[Cue]:
+        raise NotImplementedError
+
+    def run(self, context: Context, avatar: Avatar) -> list[str]:
+        scene = context.scene
+        with store.changing(scene, avatar) as undo:
+            cues, index = cue_list.at_playhead(scene, avatar), getattr(self, "index", -1)
+            if not cues or index >= len(cues.cues):
+                raise refusal("{} has no such cue. Bake or import a line first", avatar.name)
+            index = cues.index_at(scene.frame_current) if index < 0 else index
+            takes.set_cues(cues.line, self.edit(cues, index, scene.frame_current))
+            store.choose(scene, cues.line.number)
+            return pipeline.finish(baking.bake_lines(scene, avatar, [cues.line.number], "KEEP", undo))
+
+
+class LIPSYNC_OT_change_cue(_CueOperator):
+    bl_idname = "lipsync.change_cue"
+    bl_label = "Change Cue"
+    bl_description = "Give this cue another mouth shape"
+
+    index: _index()
+    shape: _shape()
+
+    def edit(self, cues: CueList, index: int, frame: int) -> Sequence[Cue]:
+        return cues.changed(index, self.shape)
+
+
+class LIPSYNC_OT_move_cue(_CueOperator):
+    bl_idname = "lipsync.move_cue"
+    bl_label = "Move Cue"
+    bl_description = "Start this cue a frame earlier or later"
+
+    index: _index()
+    frames: FloatProperty(default=1, options=HIDDEN)
+
+    def edit(self, cues: CueList, index: int, frame: int) -> Sequence[Cue]:
+        return cues.moved(index, self.frames)
+
+
+class LIPSYNC_OT_add_cue(_CueOperator):
+    bl_idname = "lipsync.add_cue"
+    bl_label = "Add Cue"
+    bl_description = "Start a new cue at the playhead"
+
+    shape: _shape()
+
+    def edit(self, cues: CueList, index: int, frame: int) -> Sequence[Cue]:
+        return cues.added(frame, self.shape)
+
+
+class LIPSYNC_OT_delete_cue(_CueOperator):
+    bl_idname = "lipsync.delete_cue"
+    bl_label = "Delete Cue"
+    bl_description = "Delete this cue, so that the one before it lasts longer"
+
+    index: _index()
+
+    def edit(self, cues: CueList, index: int, frame: int) -> Sequence[Cue]:
+        return cues.deleted(index)
+
+
+class LIPSYNC_OT_reset_cues(_CueOperator):
+    bl_idname = "lipsync.reset_cues"
+    bl_label = "Reset Cues"
+    bl_description = "Discard all edits to this line's cues"
+
+    def edit(self, cues: CueList, index: int, frame: int) -> Sequence[Cue]:
+        cues.line.cues = ""
+        return takes.cues(cues.line)
+
+
+class LIPSYNC_OT_jump(Operator):
+    bl_idname = "lipsync.jump"
+    bl_label = "Jump"
+    bl_description = "Move the playhead to this frame"
+    bl_options = {"INTERNAL"}
+
+    frame: IntProperty(options=HIDDEN)
+
+    def execute(self, context: Context) -> Outcome:
+        context.scene.frame_current = self.frame
+        return {"FINISHED"}

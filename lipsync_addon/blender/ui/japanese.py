@@ -1,0 +1,3 @@
+"""The interface in Japanese."""
+
+WORDS: dict[str, str] = {}

@@ -1,0 +1,189 @@
+"""Baking, adding and removing lines."""
+
+from __future__ import annotations
+
+from contextlib import ExitStack
+from pathlib import Path
+
+import bpy
+from bpy.props import BoolProperty, EnumProperty, IntProperty, StringProperty
+from bpy.types import Context, Event, Operator, Scene
+
+from ...motion import PRESETS
+from .. import baking
+from ..avatars import Avatar
+from ..baking import Job
+from ..lines import settings, store
+from ..lines.properties import Line
+from ..messages import refusal
+from ..sequencer import choice, strips
+from ..transaction import transaction
+from .base import HIDDEN, UNREMEMBERED, AvatarOperator, JobOperator, Outcome, hand_keys
+
+
+class LIPSYNC_OT_bake(JobOperator):
+    bl_idname = "lipsync.bake"
+    bl_label = "Bake Lip Sync"
+    bl_description = "Make the avatar speak the sound strip"
+
+    strip: StringProperty(description="The name of a strip, in place of the chosen one", options=HIDDEN)
+    filepath: StringProperty(
+        description="A sound to add at the playhead", subtype="FILE_PATH", options=HIDDEN
+    )
+    text: StringProperty(description="The name of a text block with the transcript", options=HIDDEN)
+    text_file: StringProperty(description="A file with the transcript", options=HIDDEN)
+    hand_keys: hand_keys()
+
+    def job(self, context: Context, avatar: Avatar) -> Job:
+        scene, edit = context.scene, strips.edit_scene(context)
+        if self.text and self.text not in bpy.data.texts:
+            raise refusal("There is no text block named {}", self.text)
+        with store.changing(scene, avatar) as undo:
+            if self.filepath:
+                chosen = [_add_sound(edit, self.filepath, undo)]
+            else:
+                chosen = choice.chosen(edit, self.strip or avatar.settings.strip)
+            numbers = [store.for_strip(scene, avatar, strip, undo) for strip in chosen]
+            for line in (store.line(scene, number) for number in numbers if self.text or self.text_file):
+                line.text, line.text_file = bpy.data.texts.get(self.text), self.text_file
+            return (yield from baking.bake_lines(scene, avatar, numbers, self.hand_keys, undo))
+
+
+class LIPSYNC_OT_bake_line(JobOperator):
+    bl_idname = "lipsync.bake_line"
+    bl_label = "Bake Line"
+    bl_description = "Bake the chosen line again, and leave the others alone"
+
+    hand_keys: hand_keys()
+
+    def job(self, context: Context, avatar: Avatar) -> Job:
+        scene = context.scene
+        with store.changing(scene, avatar) as undo:
+            number = _chosen_line(scene, avatar).number
+            return (yield from baking.bake_lines(scene, avatar, [number], self.hand_keys, undo))
+
+
+class LIPSYNC_OT_bake_all(JobOperator):
+    bl_idname = "lipsync.bake_all"
+    bl_label = "Bake All Lines"
+    bl_description = "Bake the avatar's lines. Those that are up to date and edited by hand are left alone"
+
+    hand_keys: hand_keys()
+
+    def job(self, context: Context, avatar: Avatar) -> Job:
+        scene = context.scene
+        with store.changing(scene, avatar) as undo:
+            _chosen_line(scene, avatar)
+            return (
+                yield from baking.bake_lines(scene, avatar, baking.due(scene, avatar), self.hand_keys, undo)
+            )
+
+
+class LIPSYNC_OT_add_lines(AvatarOperator):
+    bl_idname = "lipsync.add_lines"
+    bl_label = "Add Lines"
+    bl_description = "Give the avatar sound strips to speak, without baking them yet"
+
+    channel: IntProperty(description="A whole channel; with 0, the selected strips", min=0, options=HIDDEN)
+
+    def run(self, context: Context, avatar: Avatar) -> None:
+        edit = strips.edit_scene(context)
+        with store.changing(context.scene, avatar) as undo:
+            for strip in choice.on_channel(edit, self.channel) if self.channel else choice.selected(edit):
+                store.for_strip(context.scene, avatar, strip, undo)
+
+
+class LIPSYNC_OT_add_sound(AvatarOperator):
+    bl_idname = "lipsync.add_sound"
+    bl_label = "Add Sound"
+    bl_description = "Add a sound or video file as a strip at the playhead, and choose it"
+
+    filepath: StringProperty(subtype="FILE_PATH", options=HIDDEN)
+    filter_folder: BoolProperty(default=True, options=HIDDEN)
+    filter_sound: BoolProperty(default=True, options=HIDDEN)
+    filter_movie: BoolProperty(default=True, options=HIDDEN)
+
+    def invoke(self, context: Context, event: Event) -> Outcome:
+        context.window_manager.fileselect_add(self)
+        return {"RUNNING_MODAL"}
+
+    def run(self, context: Context, avatar: Avatar) -> None:
+        with transaction() as undo:
+            avatar.settings.strip = _add_sound(strips.edit_scene(context), self.filepath, undo).name
+
+
+class _Removal(AvatarOperator):
+    """A script keeps hand-made keys unless it says otherwise. A person is asked."""
+
+    def invoke(self, context: Context, event: Event) -> Outcome:
+        if not self.properties.is_property_set("hand_keys"):
+            self.hand_keys = "ASK"
+        return self.execute(context)
+
+
+class LIPSYNC_OT_remove_line(_Removal):
+    bl_idname = "lipsync.remove_line"
+    bl_label = "Remove Line"
+    bl_description = "Remove the chosen line and the keys that it made. Its strip stays"
+
+    hand_keys: hand_keys("KEEP")
+
+    def run(self, context: Context, avatar: Avatar) -> list[str]:
+        number = _chosen_line(context.scene, avatar).number
+        return baking.remove_lines(context.scene, avatar.root, [number], self.hand_keys)
+
+
+class LIPSYNC_OT_remove_all(_Removal):
+    bl_idname = "lipsync.remove_all"
+    bl_label = "Remove All Lines"
+    bl_description = "Remove all the avatar's lines and the keys that they made. Strips stay"
+
+    hand_keys: hand_keys("KEEP")
+
+    def run(self, context: Context, avatar: Avatar) -> list[str]:
+        return baking.remove_lines(context.scene, avatar.root, None, self.hand_keys)
+
+
+class LIPSYNC_OT_preset(AvatarOperator):
+    bl_idname = "lipsync.preset"
+    bl_label = "Direction Preset"
+    bl_description = "Set all of the direction at once. Bake to see it"
+
+    preset: EnumProperty(items=[(name, name.title(), "") for name in PRESETS], options=UNREMEMBERED)
+
+    def run(self, context: Context, avatar: Avatar) -> None:
+        style = avatar.settings.style
+        settings.set_direction(avatar, PRESETS[self.preset])
+        avatar.settings.style = style
+
+
+class LIPSYNC_OT_choose_avatar(Operator):
+    bl_idname = "lipsync.choose_avatar"
+    bl_label = "Choose Avatar"
+    bl_description = "Select this avatar"
+    bl_options = {"UNDO", "INTERNAL"}
+
+    name: StringProperty(options=HIDDEN)
+
+    def execute(self, context: Context) -> Outcome:
+        objects = context.view_layer.objects
+        for part in objects:
+            part.select_set(part.name == self.name)
+        objects.active = objects.get(self.name)
+        return {"FINISHED"}
+
+
+def _chosen_line(scene: Scene, avatar: Avatar) -> Line:
+    if line := store.active(scene, avatar):
+        return line
+    raise refusal("{} has no lines. Bake a strip, or add some with the + button", avatar.name)
+
+
+def _add_sound(scene: Scene, filepath: str, undo: ExitStack) -> strips.Strip:
+    strip = strips.add(scene, Path(bpy.path.abspath(filepath)), scene.frame_current)
+    if strip is None:
+        raise refusal(
+            "This Blender was built without sound. Analyse on the command line, and import the result"
+        )
+    undo.callback(strips.remove, strip)
+    return strip

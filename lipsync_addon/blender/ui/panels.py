@@ -1,0 +1,197 @@
+"""The sidebar: one Bake button, with the rest in closed sub-panels."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from bpy.types import Context, Panel, UILayout
+
+from ...errors import LipSyncError
+from ...motion import PRESETS
+from ..avatars import Avatar
+from ..lines import cue_list, settings, status, store
+from ..lines.status import State
+from ..messages import few, say
+from ..sequencer import choice, strips
+from .base import JobOperator, active_avatar, progress_text
+from .cue_operators import SHAPE_LABELS
+from .widgets import paragraph, state_icon
+
+Section = Callable[[UILayout, Context, Avatar], None]
+
+_CUES_SHOWN = 7
+
+
+def _main(layout: UILayout, context: Context) -> None:
+    try:
+        avatar = active_avatar(context)
+        store.require_known_version(context.scene, avatar)
+    except LipSyncError as error:
+        layout.menu("LIPSYNC_MT_avatars", text="Choose Avatar", icon="OUTLINER_OB_ARMATURE")
+        paragraph(layout, context, str(error), "INFO")
+        return
+    layout.menu("LIPSYNC_MT_avatars", text=avatar.name, icon="OUTLINER_OB_ARMATURE", translate=False)
+    row = layout.row(align=True)
+    row.prop(avatar.settings, "strip", text="", icon="SOUND", placeholder=_implied_strip(context))
+    row.operator("lipsync.add_sound", text="", icon="FILE_FOLDER")
+    layout.row().prop(avatar.settings, "style", expand=True)
+    layout.prop(avatar.settings, "strength", slider=True)
+    button = layout.row()
+    button.scale_y = 1.6
+    if JobOperator.progress:
+        button.progress(text=progress_text(), factor=JobOperator.progress[0], translate=False)
+        return
+    button.operator("lipsync.bake", text="Bake", icon="PLAY_SOUND")
+    states = [line.state for line in status.of_lines(context.scene, avatar).values()]
+    if stale := sum(state_icon(state) == "ERROR" or state is State.NEW for state in states):
+        layout.operator(
+            "lipsync.bake_all", text=say("Bake All ({} to do)", stale), icon="ERROR", translate=False
+        )
+
+
+def _implied_strip(context: Context) -> str:
+    try:
+        return few(strip.name for strip in choice.chosen(strips.edit_scene(context), ""))
+    except LipSyncError:
+        return say("Choose a sound")
+
+
+def _lines(layout: UILayout, context: Context, avatar: Avatar) -> None:
+    stored, line = store.of(context.scene), store.active(context.scene, avatar)
+    row = layout.row()
+    row.template_list("LIPSYNC_UL_lines", "", stored, "lines", stored, "line_index", rows=4)
+    side = row.column(align=True)
+    side.menu("LIPSYNC_MT_add_lines", text="", icon="ADD")
+    side.operator("lipsync.remove_line", text="", icon="REMOVE")
+    side.separator()
+    side.operator("lipsync.remove_all", text="", icon="TRASH")
+    if line:
+        found = status.of_lines(context.scene, avatar)[line.number]
+        paragraph(layout, context, f"{found.name}: {say(found.state.value)}", state_icon(found.state))
+        if found.edited or line.cues:
+            paragraph(layout, context, say("Edited by hand"), "GREASEPENCIL")
+        if not line.strip_id:
+            layout.prop(line, "frame")
+    buttons = layout.column(align=True)
+    row = buttons.row(align=True)
+    row.enabled = bool(line)
+    row.operator("lipsync.bake_line")
+    row.operator("lipsync.bake_all", text="Bake All")
+    row = buttons.row(align=True)
+    row.operator("lipsync.import_file", text="Import", icon="IMPORT")
+    export = row.row(align=True)
+    export.enabled = bool(line and line.take)
+    export.operator("lipsync.export_file", text="Export", icon="EXPORT")
+
+
+def _transcript(layout: UILayout, context: Context, avatar: Avatar) -> None:
+    line = store.active(context.scene, avatar)
+    if not line or not line.strip_id:
+        paragraph(
+            layout, context, say("Bake a strip, or choose one in Lines, to give it a transcript"), "INFO"
+        )
+        return
+    layout.label(text=line.name, icon="SOUND", translate=False)
+    layout.prop(line, "text", text="")
+    row = layout.row()
+    row.active = not line.text
+    row.prop(line, "text_file", text="", placeholder="or a text file")
+    for note in line.notes.splitlines():
+        paragraph(layout, context, note, "ERROR")
+    layout.operator("lipsync.bake_line")
+
+
+def _direction(layout: UILayout, context: Context, avatar: Avatar) -> None:
+    presets = layout.grid_flow(row_major=True, columns=2, align=True)
+    for name in PRESETS:
+        presets.operator("lipsync.preset", text=name.title()).preset = name
+    column = layout.column(align=True)
+    for name in ("smoothness", "lead", "loudness", "teeth"):
+        row = column.row(align=True)
+        row.active = avatar.settings.style == "natural" or name in ("lead", "teeth")
+        row.prop(avatar.settings, name, slider=name != "lead")
+    layout.prop(avatar.settings, "stepped")
+
+
+def _cues(layout: UILayout, context: Context, avatar: Avatar) -> None:
+    cues = cue_list.at_playhead(context.scene, avatar)
+    if not cues:
+        paragraph(layout, context, say("Bake or import a line to see its cues"), "INFO")
+        return
+    layout.label(text=cues.line.name, icon="SOUND", translate=False)
+    current = cues.index_at(context.scene.frame_current)
+    first = max(min(current - _CUES_SHOWN // 2, len(cues.cues) - _CUES_SHOWN), 0)
+    column = layout.column(align=True)
+    for index in range(first, min(first + _CUES_SHOWN, len(cues.cues))):
+        split, frame = column.split(factor=0.2, align=True), round(cues.frame(index))
+        split.operator("lipsync.jump", text=str(frame), depress=index == current).frame = frame
+        row, label = split.row(align=True), SHAPE_LABELS[cues.cues[index].shape]
+        row.operator_menu_enum("lipsync.change_cue", "shape", text=label).index = index
+        for frames, icon in ((-1, "TRIA_LEFT"), (1, "TRIA_RIGHT")):
+            move = row.operator("lipsync.move_cue", text="", icon=icon)
+            move.index, move.frames = index, frames
+        row.operator("lipsync.delete_cue", text="", icon="X").index = index
+    row = layout.row(align=True)
+    row.operator_menu_enum("lipsync.add_cue", "shape", icon="ADD")
+    reset = row.row(align=True)
+    reset.enabled = bool(cues.line.cues)
+    reset.operator("lipsync.reset_cues")
+
+
+def _rig(layout: UILayout, context: Context, avatar: Avatar) -> None:
+    mapping, own = settings.mapping(avatar), avatar.settings
+    absent = mapping.absent_from(avatar.key_names())
+    if own.own_mapping:
+        layout.label(text="Your own mapping", icon="GREASEPENCIL")
+        row = layout.row()
+        row.template_list("LIPSYNC_UL_mapping", "", own, "rows", own, "row_index", rows=6)
+        side = row.column(align=True)
+        side.operator("lipsync.add_mapping_row", text="", icon="ADD")
+        side.operator("lipsync.remove_mapping_row", text="", icon="REMOVE")
+        if avatar.armature:
+            layout.prop(own, "jaw_bone", text="", icon="BONE_DATA", placeholder="Jaw Bone")
+        if own.jaw_bone:
+            layout.prop(own, "jaw_degrees")
+    elif mapping:
+        layout.label(text=mapping.rig, icon="CHECKMARK")
+        paragraph(
+            layout, context, say("Matched: {}", ", ".join(filter(None, (*mapping.matched, mapping.jaw_bone))))
+        )
+    else:
+        paragraph(layout, context, say("No known mouth keys. Map yours with Edit Mapping"), "ERROR")
+    if missing := (*mapping.missing, *absent):
+        paragraph(layout, context, say("Missing: {}", ", ".join(missing)), "ERROR")
+    buttons = layout.column(align=True)
+    buttons.operator("lipsync.reset_mapping" if own.own_mapping else "lipsync.edit_mapping")
+    row = buttons.row(align=True)
+    row.operator("lipsync.load_mapping", text="Load", icon="FILE_FOLDER")
+    row.operator("lipsync.save_mapping", text="Save", icon="FILE_TICK")
+
+
+def _has_avatar(cls: type, context: Context) -> bool:
+    try:
+        store.require_known_version(context.scene, active_avatar(context))
+    except LipSyncError:
+        return False
+    return True
+
+
+def _drawing(section: Section) -> Callable[[Any, Context], None]:
+    return lambda panel, context: section(panel.layout, context, active_avatar(context))
+
+
+def _panels(space: str) -> Iterator[type[Panel]]:
+    """A panel class belongs to one editor, so each editor gets its own set."""
+    parent = f"LIPSYNC_PT_{space.lower()}"
+    place = {"bl_space_type": space, "bl_region_type": "UI", "bl_category": "Lip Sync"}
+    main = {"bl_label": "Lip Sync", "draw": lambda panel, context: _main(panel.layout, context)}
+    yield type(parent, (Panel,), place | main)
+    for label, section in SECTIONS.items():
+        own = {"bl_label": label, "draw": _drawing(section), "poll": classmethod(_has_avatar)}
+        closed = {"bl_parent_id": parent, "bl_options": {"DEFAULT_CLOSED"}}
+        yield type(f"{parent}_{label.lower()}", (Panel,), {**place, **own, **closed})
+
+
+SECTIONS = {"Lines": _lines, "Transcript": _transcript, "Direction": _direction, "Cues": _cues, "Rig": _rig}
+PANELS = (*_panels("VIEW_3D"), *_panels("SEQUENCE_EDITOR"))
