@@ -3,7 +3,7 @@
 
     python scripts/fit_arkit.py AVATAR.glb
 
-Needs bpy. Prints the table, with the share of each viseme's movement that its mix leaves out.
+Needs bpy. Prints the rows of the table.
 """
 
 from __future__ import annotations
@@ -11,46 +11,51 @@ from __future__ import annotations
 import argparse
 import os
 import sys
+from typing import Any
 
 import bpy
 import numpy as np
 
-# The keys that each viseme may use; one with two sides stands for both. Every key that speech
+# The keys that each viseme may use; those joined by + get one weight. Every key that speech
 # moves often costs about 12 keyframes a second, so the visemes share a few. Smiles are the
 # animator's, and mouthClose makes the lips cross on most rigs unless it equals jawOpen.
 CHOICES = {
     "PP": "mouthRollLower mouthRollUpper",
-    "FF": "mouthShrugUpper mouthRollLower",
+    "FF": "mouthShrugUpper+mouthRollLower",
     "TH": "jawOpen mouthShrugUpper",
     "DD": "jawOpen",
     "kk": "jawOpen",
     "CH": "mouthFunnel mouthShrugUpper",
-    "SS": "mouthShrugUpper mouthDimple",
+    "SS": "jawOpen mouthShrugUpper",
     "nn": "jawOpen",
     "RR": "jawOpen mouthFunnel",
     "aa": "jawOpen",
-    "E": "jawOpen mouthDimple",
-    "I": "jawOpen mouthDimple",
+    "E": "jawOpen mouthDimpleLeft+mouthDimpleRight",
+    "I": "jawOpen mouthDimpleLeft+mouthDimpleRight",
     "O": "jawOpen mouthFunnel",
     "U": "mouthFunnel mouthPucker",
 }
-GAP_WEIGHT = 30  # the gap between the lips counts as much as this number squared of vertices
+GAP_WEIGHT = 45  # the gap between the lips counts as much as this number squared of vertices
+TOUCHING = 0.003  # metres
 
 
-def key_moves(avatar: str, mesh: str) -> dict[str, np.ndarray]:
-    """How far each key moves each vertex."""
+def key_points(avatar: str, mesh: str) -> dict[str, np.ndarray]:
+    """Where each key puts each vertex, the basis first."""
     bpy.ops.wm.read_factory_settings(use_empty=True)
     bpy.ops.import_scene.gltf(filepath=avatar)
-    keys = bpy.data.objects[mesh].data.shape_keys.key_blocks
-    points = {key.name: np.array([point.co for point in key.data]) for key in keys}
-    return {name: moved - points[keys[0].name] for name, moved in points.items()}
+    head: Any = bpy.data.objects[mesh]
+    return {key.name: np.array([point.co for point in key.data]) for key in head.data.shape_keys.key_blocks}
 
 
-def features(moves: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
-    """Each key's moves, and how far it parts the lips, which are what the two roll keys move most."""
-    upper, lower = (np.sum(moves[key] ** 2, axis=1) ** 2 for key in ("mouthRollUpper", "mouthRollLower"))
-    parting = upper / upper.sum() - lower / lower.sum()
-    return {key: np.append(move, GAP_WEIGHT * parting @ move[:, 2]) for key, move in moves.items()}
+def features(points: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
+    """How far each key moves each vertex, and how far it parts the lips."""
+    rest = next(iter(points.values()))
+    moves = {key: moved - rest for key, moved in points.items()}
+    # The lips' edges are the neighbours that the jaw pulls farthest apart.
+    drop = moves["jawOpen"][:, 2]
+    neighbours = np.linalg.norm(rest[:, None] - rest, axis=2) < TOUCHING
+    upper, lower = np.unravel_index(np.argmax((drop[:, None] - drop) * neighbours), neighbours.shape)
+    return {key: np.append(move, GAP_WEIGHT * (move[upper] - move[lower])[2]) for key, move in moves.items()}
 
 
 def bounded_fit(columns: np.ndarray, wanted: np.ndarray) -> np.ndarray:
@@ -68,15 +73,14 @@ def main() -> None:
     parser.add_argument("avatar")
     parser.add_argument("--mesh", default="Wolf3D_Head")
     args = parser.parse_args()
-    keys = features(key_moves(args.avatar, args.mesh))
+    keys = features(key_points(args.avatar, args.mesh))
     for viseme, choice in CHOICES.items():
-        groups = [[key] if key in keys else [f"{key}Left", f"{key}Right"] for key in choice.split()]
+        groups = [group.split("+") for group in choice.split()]
         columns = np.array([sum(keys[key] for key in group) for group in groups])
         wanted = keys[f"viseme_{viseme}"]
         weights = bounded_fit(columns, wanted).round(2)
-        left = np.linalg.norm(wanted - weights @ columns) / np.linalg.norm(wanted)
         mix = [f'"{key}": {w}' for group, w in zip(groups, weights, strict=True) for key in group if w]
-        print(f'    "{viseme}": {{{", ".join(mix)}}},  # {left:.0%}')
+        print(f'    "{viseme}": {{{", ".join(mix)}}},')
 
 
 if __name__ == "__main__":

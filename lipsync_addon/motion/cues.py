@@ -13,8 +13,9 @@ from .signals import changes, nearest_after, nearest_before, runs
 
 SAME_MOMENT = 0.002  # seconds; Blender keeps times in single precision
 SHORTEST_WIDE = 9  # rows; the jaw has no time to open wide for a shorter vowel
-SHORTEST_L = 10  # rows; a shorter l does not show the tongue
-SHORTEST_NARROW = 9  # rows; shorter consonants between open vowels do not bring the teeth together
+SHORTEST_SCHWA = 5  # rows; a shorter one would only be a flicker
+SHORTEST_L = 11  # rows; a shorter l does not show the tongue
+SHORTEST_NARROW = 12  # rows; shorter consonants between open vowels do not bring the teeth together
 SHORTEST_CUE = 4  # rows, for cues read from curves
 AT_REST = 0.08  # a mouth with less weight than this is shut
 
@@ -46,6 +47,7 @@ def of_sounds(line: Segments, duration: float) -> tuple[Cue, ...]:
     """As few changes of shape as still show every sound that a viewer would look for."""
     shapes, lengths = looks.SHAPE[line.looks], line.lengths
     shapes[(shapes == "D") & (lengths < SHORTEST_WIDE)] = "C"
+    shapes[(line.looks == looks.NUMBER["ah"]) & (lengths < SHORTEST_SCHWA)] = looks.LEANS
     shapes[(line.looks == looks.NUMBER["l"]) & (lengths >= SHORTEST_L)] = "H"
 
     hissed = _HISSED[line.looks]

@@ -43,7 +43,7 @@ _SOUNDS = {
     "s z ts": Look("B", {"SS": 0.6}, opening=0.35, tongue=0.6),
     "sh zh ch jh": Look("B", {"CH": 0.45}, opening=0.4, tongue=0.5),
     "aa a ay aw": Look("D", {"aa": 0.8}, "aa", 0.85),
-    "ae": Look("D", {"aa": 0.72}, "aa", 0.8),
+    "ae": Look("D", {"aa": 0.55, "E": 0.28}, "aa", 0.8),
     "ah": Look("C", {"aa": 0.5}, "aa", 0.6),
     "eh e ey": Look("C", {"E": 0.78}, "E", 0.8),
     "ih": Look("B", {"I": 0.6}, "I", 0.65),

@@ -90,6 +90,9 @@ def _vowel_shares(line: Segments, carried: np.ndarray) -> np.ndarray:
     """Each vowel hands over to the next before a third begins, so no row has more than two."""
     firsts = changes(looks.VOWEL[carried])
     columns, starts = looks.VOWEL[carried[firsts]], line.starts[firsts]
+    # In a closure the hand-over waits until the lips have met, or the old vowel would fall too fast.
+    hidden = (looks.SHAPE[line.looks[firsts]] == "A") & (starts > 0)
+    starts = starts + hidden * np.minimum(line.lengths[firsts] // 2, VOWEL_OVERLAP)
     ends = np.append(starts[1:], line.rows)
     reach = np.minimum((ends - starts) / 2, VOWEL_OVERLAP)
     row = np.arange(line.rows)

@@ -17,7 +17,7 @@ from .vowels import lawful_vowels
 
 EASE_S = 0.1  # the way from and to rest, just outside the part that is heard
 BLUR = 6  # rows on each side, at full smoothness
-FULL_PRESS = 0.25  # from this strength up, closures press as hard as ever
+FULL_PRESS = 0.25  # from this strength up, closures press at least as hard as at strength 1
 UNSEEN = 0.028  # a smaller weight is not worth a key
 
 
@@ -55,7 +55,7 @@ def perform(track: Track, placement: Placement, fps: float, direction: Direction
     moments = frames + (hold - 1) / 2
     seconds = placement.seconds(moments + early, fps)
     outside = np.maximum(begin - moments, moments - end) / (EASE_S * fps)
-    presence = ease(1 - outside)[:, None] * (end > begin)
+    presence = ease(1 - outside) * (end > begin)
 
     closed = np.zeros(len(frames), bool)
     if direction.style == "classic" and track.origin != "vowels":
@@ -63,26 +63,31 @@ def perform(track: Track, placement: Placement, fps: float, direction: Direction
         visemes, vowels = shapes @ classic.TO_VISEMES, shapes @ classic.TO_VOWELS
     else:
         visemes, shapes, vowels = (sample(rows, seconds * RATE) for rows in _directed(track, direction))
-        first, last = (placement.frames(rows / RATE, fps) - early for rows in _closures(track))
-        heard = (last >= begin) & (first < end)
+        # A closure may fall between two frames, so each also takes the pose nearest to its middle.
+        first, last = (placement.frames(rows / RATE, fps) - early for rows in runs(_pressed(track.visemes)))
+        heard = (last >= begin) & (first < end) & (end > begin)
         middles = (np.maximum(first, begin) + np.minimum(last, end))[heard] / 2
         closed[np.rint((middles - moments[0]) / hold).astype(np.intp)] = True
-        closed |= (outside <= 0) & _pressed(visemes)
+        closed |= (presence == 1) & _pressed(visemes)
 
-    visemes, shapes, vowels = (form * presence * direction.strength for form in (visemes, shapes, vowels))
-    press = min(direction.strength / FULL_PRESS, 1)
-    for form, weight in ((visemes, looks.PRESS), (shapes, 1)):
-        form[closed] = 0
-        form[closed, SHUT] = weight * press
-    vowels[closed] = 0
     verbatim = direction.style == "classic" or track.origin == "vowels"
     if not verbatim:
-        visemes[:, SHUT] = np.minimum(visemes[:, SHUT], looks.PRESS)
-        visemes[(visemes < UNSEEN) & ~closed[:, None]] = 0
-    vowels = lawful_vowels(vowels).astype(np.float32)
-    held = (np.repeat(form, hold, axis=0) for form in (visemes.clip(0, 1), shapes.clip(0, 1), vowels))
-    visemes, shapes, vowels = held
-    return Poses(int(frames[0]), visemes, shapes, vowels, np.repeat(closed, hold), verbatim)
+        visemes[visemes * (presence * direction.strength)[:, None] < UNSEEN] = 0
+    forms = _at_strength([visemes, shapes, vowels], presence, closed, direction.strength)
+    visemes, shapes, vowels, closed = (np.repeat(form, hold, axis=0) for form in (*forms, closed))
+    return Poses(int(frames[0]), visemes, shapes, vowels, closed, verbatim)
+
+
+def _at_strength(
+    forms: list[np.ndarray], presence: np.ndarray, closed: np.ndarray, strength: float
+) -> list[np.ndarray]:
+    """Visemes, shapes and vowels at their final size, with nothing but the press on closed frames."""
+    scale = (presence * strength * ~closed)[:, None]
+    visemes, shapes, vowels = (np.minimum(form * scale, 1) for form in forms)
+    press = max(strength, min(strength / FULL_PRESS, 1))
+    visemes[closed, SHUT] = min(press * looks.PRESS, 1)
+    shapes[closed, SHUT] = min(press, 1)
+    return [visemes, shapes, lawful_vowels(vowels).astype(np.float32)]
 
 
 def _frames(begin: float, end: float, hold: int) -> np.ndarray:
@@ -100,17 +105,14 @@ def _pressed(visemes: np.ndarray) -> np.ndarray:
     return (visemes[:, SHUT] > looks.PRESS / 2) & ~visemes[:, looks.PARTING].any(axis=1)
 
 
-def _closures(track: Track) -> tuple[np.ndarray, np.ndarray]:
-    """The first and last row of each closure."""
-    return runs(_pressed(track.visemes))
-
-
 def _directed(track: Track, direction: Direction) -> list[np.ndarray]:
     """The track's visemes, shapes and vowels, with the direction's loudness and smoothness."""
     rows = len(track.visemes)
     forms = [track.visemes, _shape_rows(track), track.vowels]
-    if track.origin != "cues" and direction.loudness != Direction.loudness:
-        factor = emphasis(track.loudness, direction.loudness - Direction.loudness)[:, None]
+    more = direction.loudness - Direction.loudness
+    # Only a sound's track has emphasis to take away, and cues have no loudness to add it from.
+    if (track.origin == "sound" and more) or (track.origin == "vowels" and more > 0):
+        factor = emphasis(track.loudness, more)[:, None]
         forms = [form * factor for form in forms]
         forms[0][:, : looks.FF + 1] = track.visemes[:, : looks.FF + 1]  # rest, press and bite have no size
     if direction.smoothness != Direction.smoothness:

@@ -42,13 +42,14 @@ def blend(poses: Sequence[Poses]) -> Poses:
     def joined(form: str, speaking: slice) -> np.ndarray:
         """The sum of the lines, scaled down to the one that moves most; rest is that line's."""
         total = np.zeros((count, getattr(poses[0], form).shape[1]), np.float32)
-        most = np.full(count, -1, np.float32)
+        most = np.zeros(count, np.float32)
         for span, part, say in zip(spans, poses, says, strict=True):
             values = getattr(part, form) * say
             amount = values[:, speaking].sum(axis=1)
             total[span, speaking] += values[:, speaking]
-            leads = amount > most[span]
-            total[span, : speaking.start][leads] = values[leads, : speaking.start]
+            rest, leads = total[span, : speaking.start], (amount > most[span])[:, None]
+            rest[:] = np.where(leads, 0, rest)
+            np.maximum(rest, values[:, : speaking.start] * (amount >= most[span])[:, None], out=rest)
             most[span] = np.maximum(most[span], amount)
         summed = total[:, speaking].sum(axis=1)
         total[:, speaking] *= np.divide(most, summed, out=np.ones_like(most), where=summed > 0)[:, None]

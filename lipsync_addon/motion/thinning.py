@@ -5,18 +5,18 @@ from __future__ import annotations
 import numpy as np
 
 TOLERANCE = 0.029  # just inside the 0.03 that is promised
-EXACT = 1e-5
+EXACT = 0.0005  # without any slack, the tail of each classic lerp would get a key on every frame
 
 
 def thin(values: np.ndarray, exact: np.ndarray, stepped: bool = False) -> np.ndarray:
     """The indices of the frames that need a key, for linear interpolation, or constant if `stepped`.
 
-    The keyed curve is within 0.03 of `values`, and meets them where they are 0 and where `exact` holds.
+    The keyed curve is within 0.03 of `values`, within 0.0005 where `exact` holds, and 0 where they are.
     """
     values = np.asarray(values, float)
     if len(values) < 3:
         return np.arange(len(values))
-    slack = np.where(exact | (values == 0), EXACT, TOLERANCE)
+    slack = np.where(exact, EXACT, TOLERANCE) * (values != 0)
     return _held_keys(values, slack) if stepped else _linear_keys(values, slack)
 
 

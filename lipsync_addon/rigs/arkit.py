@@ -9,20 +9,20 @@ from .mapping import weight_table
 
 # Printed by scripts/fit_arkit.py.
 MIXES: dict[str, dict[str, float]] = {
-    "PP": {"mouthRollLower": 0.58, "mouthRollUpper": 0.46},  # 35%
-    "FF": {"mouthShrugUpper": 1.0, "mouthRollLower": 0.54},  # 57%
-    "TH": {"jawOpen": 0.09, "mouthShrugUpper": 1.0},  # 25%
-    "DD": {"jawOpen": 0.2},  # 55%
-    "kk": {"jawOpen": 0.23},  # 54%
-    "CH": {"mouthFunnel": 0.31, "mouthShrugUpper": 1.0},  # 31%
-    "SS": {"mouthShrugUpper": 0.88, "mouthDimpleLeft": 0.83, "mouthDimpleRight": 0.83},  # 34%
-    "nn": {"jawOpen": 0.22},  # 54%
-    "RR": {"jawOpen": 0.17, "mouthFunnel": 0.28},  # 24%
-    "aa": {"jawOpen": 0.41},  # 8%
-    "E": {"jawOpen": 0.21, "mouthDimpleLeft": 1.0, "mouthDimpleRight": 1.0},  # 35%
-    "I": {"jawOpen": 0.14, "mouthDimpleLeft": 1.0, "mouthDimpleRight": 1.0},  # 50%
-    "O": {"jawOpen": 0.37, "mouthFunnel": 0.58},  # 9%
-    "U": {"mouthFunnel": 0.4, "mouthPucker": 0.32},  # 10%
+    "PP": {"mouthRollLower": 0.59, "mouthRollUpper": 0.49},
+    "FF": {"mouthShrugUpper": 1.0, "mouthRollLower": 1.0},
+    "TH": {"jawOpen": 0.16, "mouthShrugUpper": 1.0},
+    "DD": {"jawOpen": 0.32},
+    "kk": {"jawOpen": 0.36},
+    "CH": {"mouthFunnel": 0.42, "mouthShrugUpper": 1.0},
+    "SS": {"jawOpen": 0.04, "mouthShrugUpper": 0.85},
+    "nn": {"jawOpen": 0.35},
+    "RR": {"jawOpen": 0.17, "mouthFunnel": 0.36},
+    "aa": {"jawOpen": 0.42},
+    "E": {"jawOpen": 0.27, "mouthDimpleLeft": 1.0, "mouthDimpleRight": 1.0},
+    "I": {"jawOpen": 0.19, "mouthDimpleLeft": 1.0, "mouthDimpleRight": 1.0},
+    "O": {"jawOpen": 0.36, "mouthFunnel": 0.53},
+    "U": {"mouthFunnel": 0.42, "mouthPucker": 0.29},
 }
 
 

@@ -32,7 +32,14 @@ def key_curves(
     face = {key: np.clip(weights @ column, -1, 1) for key, column in table.items()}
 
     faces = face_meshes(mapping, meshes)
-    curves = {(mesh, key): face[key] for mesh in faces for key in face if key in meshes[mesh]}
+    # A key that only the eyes or the teeth have was put in the mapping for them.
+    elsewhere = face.keys() - {key for mesh in faces for key in meshes[mesh]}
+    curves = {
+        (mesh, key): face[key]
+        for mesh, keys in meshes.items()
+        for key in face
+        if key in keys and (mesh in faces or key in elsewhere)
+    }
     for mesh in filter(is_teeth, meshes if faces else ()):
         if mesh not in faces:
             teeth = teeth_curves(meshes[mesh], face, visemes, direction)

@@ -20,9 +20,10 @@ def detect(meshes: Meshes, bones: Sequence[str] = ()) -> Mapping:
     # Of two keys that read the same, such as あ and あ２, the shorter is the one meant.
     keys = {mesh: {plain(key): key for key in sorted(names, key=len)[::-1]} for mesh, names in meshes.items()}
     faces = [mesh for mesh in meshes if not is_eye(mesh) and not is_teeth(mesh)]
+    teeth = [mesh for mesh in meshes if is_teeth(mesh) and not ending_in("mouthOpen", meshes[mesh])]
     for judged in (faces, list(meshes)):
         for rig in RIGS:
-            found = {mesh: _by_prefix(rig, keys[mesh]) for mesh in meshes}
+            found = {mesh: _by_prefix(rig, keys[mesh]) for mesh in (*judged, *teeth)}
             if any(len(group) >= rig.least for mesh in judged for group in found[mesh].values()):
                 return _with_jaw(_mapping(rig, list(found.values())), rig, jaw)
     return Mapping("Jaw bone", jaw_bone=jaw) if jaw else Mapping("")

@@ -96,8 +96,8 @@ _ARKIT = {
 }
 
 RIGS = (
-    Rig("Oculus visemes", _one_each("viseme_", _OCULUS), 8),
-    Rig("VRChat", _one_each("vrc.v_", _OCULUS), 8),
+    Rig("Oculus visemes", _one_each("viseme_", _OCULUS), 5),
+    Rig("VRChat", _one_each("vrc.v_", _OCULUS), 5),
     Rig("Rocketbox", _one_each("AA_VI_", _ROCKETBOX), 8),
     Rig("Oculus visemes", _one_each("", _OCULUS), 8),
     Rig("MPFB (Microsoft visemes)", _one_each("", _MICROSOFT), 8),
@@ -109,8 +109,8 @@ RIGS = (
     Rig("Daz Genesis 3 or 8", _one_each("eCTRLv", _DAZ), 7, JAW_DEGREES / 2),
     Rig("VRoid", _one_each("Fcl_MTH_", "A I U E O", VOWELS), 3),
     Rig("MMD", _one_each("", "あ い う え|えー お", VOWELS), 3),
-    Rig("VRM", _one_each("", "aa|A ih|I ou|U ee|E oh|O", VOWELS), 4),
-    Rig("ARKit", _ARKIT, 4),
+    Rig("VRM vowels", _one_each("", "aa|A ih|I ou|U ee|E oh|O", VOWELS), 4),
+    Rig("ARKit", _ARKIT, 3),
     Rig("Oculus visemes", _one_each("viseme_|vrc.v_", _OCULUS), 3),
     Rig("Jaw only", _jaw_alone("mouthOpen", 1.2), 1),
     Rig("Jaw only", _jaw_alone("jawOpen", 0.42), 1),

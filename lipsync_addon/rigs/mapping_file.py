@@ -92,7 +92,8 @@ def _named(value: object, names: Sequence[str], place: str) -> dict[str, object]
 
 
 def _mixes(value: object, names: Sequence[str], place: str) -> dict[str, Mix]:
-    return {name: _mix(mix, f"{place}.{name}") for name, mix in _named(value, names, place).items()}
+    given = _named(value, names, place)
+    return {name: _mix(given[name], f"{place}.{name}") for name in names if name in given}
 
 
 def _mix(value: object, place: str) -> Mix:

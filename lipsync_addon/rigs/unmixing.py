@@ -11,22 +11,30 @@ from .mapping import Mapping, weight_table
 SWEEPS = 30
 
 
-def visemes_of(mapping: Mapping, key_values: dict[str, np.ndarray]) -> np.ndarray:
-    """The rows of visemes that come nearest to these rows of the face's keys, by key name."""
+def visemes_of(
+    mapping: Mapping, key_values: dict[str, np.ndarray], near: np.ndarray | None = None
+) -> np.ndarray:
+    """The rows of visemes that best explain these rows of the face's keys, by key name.
+
+    Where visemes share keys there are many answers. `near`, the visemes that were baked, picks one.
+    """
     by_shape = not mapping.visemes
     names = SHAPES if by_shape else VISEMES
     table = weight_table(mapping.shapes if by_shape else mapping.visemes, names)
     keys = [key for key in table if key in key_values]
-    if not keys:
-        return np.zeros((max(map(len, key_values.values()), default=0), len(VISEMES)), np.float32)
-    weights = _unmixed(np.array([table[key] for key in keys]), np.array([key_values[key] for key in keys]))
-    return weights @ TO_VISEMES if by_shape else weights
+    rows = max(map(len, key_values.values()), default=0)
+    mixes = np.array([table[key] for key in keys], np.float32).reshape(len(keys), len(names))
+    values = np.array([key_values[key] for key in keys], np.float32).reshape(len(keys), rows)
+    weights = np.zeros((len(names), rows), np.float32)
+    if near is not None and not by_shape:
+        weights[:, : len(near)] = (near[:rows] * mixes.any(axis=0)).T
+    _unmix(mixes, values, weights)
+    return weights.T @ TO_VISEMES if by_shape else weights.T
 
 
-def _unmixed(mixes: np.ndarray, values: np.ndarray) -> np.ndarray:
+def _unmix(mixes: np.ndarray, values: np.ndarray, weights: np.ndarray) -> None:
     """Least squares within 0 to 1, a viseme at a time. Vowels go first, to win where mixes are alike."""
-    left = values.astype(np.float32)
-    weights = np.zeros((mixes.shape[1], left.shape[1]), np.float32)
+    left = values - mixes @ weights
     for _ in range(SWEEPS):
         before = weights.copy()
         for column in np.flatnonzero(mixes.any(axis=0))[::-1]:
@@ -36,4 +44,3 @@ def _unmixed(mixes: np.ndarray, values: np.ndarray) -> np.ndarray:
             weights[column] = weight
         if np.allclose(weights, before, atol=1e-3):
             break
-    return weights.T

@@ -1,0 +1,34 @@
+import numpy as np
+import pytest
+
+from lipsync_addon.motion import Poses
+from lipsync_addon.track import SHAPES, VISEMES, VOWELS
+
+
+@pytest.fixture(scope="session")
+def one_by_one():
+    """Poses whose frame n shows the nth viseme, the nth shape and the nth vowel, each at full weight."""
+    count = len(VISEMES)
+    forms = (np.eye(count, len(names), dtype=np.float32) for names in (VISEMES, SHAPES, VOWELS))
+    return Poses(1, *forms, np.arange(count) == VISEMES.index("PP"))
+
+
+@pytest.fixture(scope="session")
+def viseme_keys():
+    return [f"viseme_{viseme}" for viseme in VISEMES]
+
+
+@pytest.fixture(scope="session")
+def arkit_keys():
+    """ARKit's keys for the mouth, and one for the eyes."""
+    sided = ["Smile", "Frown", "Dimple", "Stretch", "Press", "LowerDown", "UpperUp", ""]
+    single = ["Close", "Funnel", "Pucker", "RollLower", "RollUpper", "ShrugLower", "ShrugUpper"]
+    mouth = [f"mouth{name}{side}" for name in sided for side in ("Left", "Right")]
+    return [
+        "eyeBlinkLeft",
+        "jawOpen",
+        "jawForward",
+        "tongueOut",
+        *mouth,
+        *(f"mouth{name}" for name in single),
+    ]
