@@ -9,7 +9,6 @@ from importlib import import_module
 from pathlib import Path
 from typing import NoReturn
 
-from ..errors import LipSyncError
 from . import console, process
 from .process import UsageError
 
@@ -41,7 +40,7 @@ def main(argv: Sequence[str] | None = None, relaunch: Sequence[str] | None = Non
                 parser.error(str(error))
     except SystemExit as leaving:  # argparse leaves this way, after --help or wrong usage
         return int(leaving.code or 0)
-    except (LipSyncError, OSError, MemoryError) as error:
+    except Exception as error:
         console.say(f"error: {process.cause(error)}")
         return 1
     except KeyboardInterrupt:

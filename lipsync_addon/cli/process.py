@@ -33,6 +33,8 @@ def cause(error: BaseException) -> str:
         return "not enough memory"
     if isinstance(error, KeyboardInterrupt):
         return "stopped"
+    if sys.flags.dev_mode:  # python -X dev
+        sys.excepthook(type(error), error, error.__traceback__)
     return f"unexpected {type(error).__name__}: {error}"
 
 

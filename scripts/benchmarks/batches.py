@@ -1,0 +1,103 @@
+"""How a batch of short lines compares with one long take, how it uses a second core, and whether it leaks.
+
+    python scripts/benchmarks/batches.py [--sound FILE] [--lines 1000] [--bake-format glb] [--no-bake]
+
+Each command is timed as a whole process, best of three, in turns. Run it on Linux or macOS with two idle
+cores. The baked lines need bpy.
+"""
+
+from __future__ import annotations
+
+import argparse
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import soundfile
+
+ROOT = Path(__file__).resolve().parents[2]
+DEMO_LINE = ROOT / "lipsync_addon/blender/headless/demo_line/hello.ogg"
+RATE, LINE_S, ROUNDS = 48_000, 4, 3
+
+
+class Cost(NamedTuple):
+    seconds: float
+    peak_mb: float
+
+
+def lipsync(*words: object) -> Cost:
+    command = [sys.executable, "-m", "lipsync_addon", *map(str, words)]
+    began = time.perf_counter()
+    process = subprocess.Popen(command, cwd=ROOT, stdout=subprocess.DEVNULL)
+    _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        raise SystemExit(f"failed: {' '.join(command)}")
+    return Cost(time.perf_counter() - began, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10))
+
+
+def write_sounds(source: Path, folder: Path, count: int) -> None:
+    """`count` different lines, and the same sound joined into one take."""
+    speech, rate = soundfile.read(source, frames=10**6, always_2d=True)
+    times = np.arange(len(speech) * RATE // rate) * rate / RATE
+    speech = np.interp(times, np.arange(len(speech)), speech[:, 0])
+    (folder / "lines").mkdir()
+    with soundfile.SoundFile(folder / "take.wav", "w", RATE, 1) as take:
+        for number in range(count):
+            line = speech.take(np.arange(LINE_S * RATE) + number * LINE_S * RATE, mode="wrap")
+            soundfile.write(folder / f"lines/{number:04}.wav", line, RATE)
+            take.write(line)
+
+
+def analysis_figures(folder: Path, count: int) -> dict[str, float]:
+    commands = (["take.wav"], ["lines"], ["lines", "--jobs", "2"])
+    rounds = [
+        [
+            lipsync("analyze", folder / name, *options, "-q", "-o", folder / f"out-{turn}-{index}").seconds
+            for index, (name, *options) in enumerate(commands)
+        ]
+        for turn in range(ROUNDS)
+    ]
+    take, one_job, two_jobs = np.min(rounds, axis=0)
+    return {
+        "take_times_real_time": count * LINE_S / take,
+        "lines_times_real_time": count * LINE_S / one_job,
+        "lines_over_take": take / one_job,
+        "two_jobs_over_one": one_job / two_jobs,
+    }
+
+
+def bake_figures(folder: Path, file_format: str) -> dict[str, float]:
+    lipsync("demo", "-o", folder / "head.blend")
+    bake = ("bake", "--avatar", folder / "head.blend", "--input", folder / "lines", "-f", file_format, "-q")
+    tenth = lipsync(*bake, "--output", folder / "tenth", "--shard", "1/10")
+    whole = lipsync(*bake, "--output", folder / "whole")
+    return {
+        "bake_tenth_mb": tenth.peak_mb,
+        "bake_all_mb": whole.peak_mb,
+        "bake_memory_all_over_tenth": whole.peak_mb / tenth.peak_mb,
+    }
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--sound", type=Path, default=DEMO_LINE, help="speech to cut the lines from")
+    parser.add_argument("--lines", type=int, default=1000)
+    parser.add_argument("--bake-format", choices=("blend", "glb", "fbx"), default="glb")
+    parser.add_argument("--no-bake", action="store_true")
+    args = parser.parse_args()
+    with tempfile.TemporaryDirectory() as name:
+        write_sounds(args.sound, Path(name), args.lines)
+        figures = analysis_figures(Path(name), args.lines)
+        if not args.no_bake:
+            figures |= bake_figures(Path(name), args.bake_format)
+    print(json.dumps({name: round(value, 2) for name, value in figures.items()}, indent=2))
+
+
+if __name__ == "__main__":
+    main()
