@@ -1,0 +1,70 @@
+"""What the lips of real avatars do when the sounds are known, so that no mishearing hides a fault."""
+
+import math
+
+import numpy as np
+import pytest
+
+import lipsync_addon
+from lipsync_addon import motion, rigs
+from lipsync_addon.speech.phones import PHONES
+from lipsync_addon.track import RATE, Phone
+
+bpy = pytest.importorskip("bpy")
+
+MOUTH_TABLE = {
+    "lips_close": (0.99, 1),
+    "closures_earned": (0.95, 1),
+    "lips_open": (0.95, 1),
+    "lips_round": (0.9, 1),
+    "lips_rest": (0.95, 1),
+    "reversals_per_s": (0, 7),
+    "fastest_mm_per_s": (0, 260),
+    "narrowest_mm": (-3.5, 0),
+    "widest_mm": (11, 20),
+    "teeth_follow": (0.65, 1),
+    "teeth_widest_mm": (3.5, 9),
+}
+
+
+@pytest.fixture
+def measure(shared, scene, monkeypatch):
+    """Bakes the labelled take on an avatar, and gives the figures of the shared benchmark."""
+    monkeypatch.syspath_prepend(shared / "bench")
+    import mouth
+
+    from lipsync_addon.blender.baking import bake_track
+
+    labels = shared / "speech" / "eval" / "take" / "take.lab"
+    phones = [
+        Phone(phone.start, phone.end, phone.symbol if phone.symbol in PHONES else "ah")
+        for phone in mouth.read_labels(labels, "arpabet")
+    ]
+    track = motion.from_phones(phones, np.zeros(math.ceil(phones[-1].end * RATE)), phones[-1].end)
+    lipsync_addon.register()
+
+    def figures(avatar, fps, mapping=None):
+        scene.render.fps = fps
+        bpy.ops.import_scene.gltf(filepath=str(shared / "avatars" / avatar))
+        bake_track(scene, bpy.data.objects["Wolf3D_Head"], track, mapping=mapping)
+        return mouth.measure(labels, 1)
+
+    return figures
+
+
+def outside_the_table(figures):
+    return {name for name, (least, most) in MOUTH_TABLE.items() if not least <= figures[name] <= most}
+
+
+@pytest.mark.parametrize(
+    ("avatar", "fps"), [("rpm-full.glb", 24), ("rpm-no-mouthopen.glb", 60), ("rpm-arkit-only.glb", 30)]
+)
+def test_the_mouth_table(measure, avatar, fps):
+    figures = measure(avatar, fps)
+    assert not outside_the_table(figures), figures
+
+
+@pytest.mark.parametrize("key", ["mouthOpen", "jawOpen"])
+def test_a_jaw_alone_opens_and_closes_in_time(measure, key):
+    figures = measure("rpm-arkit-only.glb", 24, rigs.detect({"Wolf3D_Head": [key]}))
+    assert outside_the_table(figures) <= {"lips_round", "widest_mm", "teeth_widest_mm"}, figures
