@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -41,8 +42,10 @@ def is_sound(path: Path) -> bool:
 def dialog_file(path: Path, args: argparse.Namespace) -> Path | None:
     if not (args.dialog_beside and is_sound(path) and path.name):
         return args.dialog
-    shouted = path.with_suffix(".TXT")
-    return shouted if shouted.exists() else path.with_suffix(".txt")
+    with suppress(OSError):  # a path that cannot be looked at must fail its own job, not the batch
+        if path.with_suffix(".TXT").exists():
+            return path.with_suffix(".TXT")
+    return path.with_suffix(".txt")
 
 
 def load(

@@ -11,6 +11,17 @@ import pytest
 import lipsync_addon
 
 
+@pytest.fixture
+def as_any_user():
+    """What to put before a command so that permissions hold for it, even as root."""
+    if os.geteuid():
+        return []
+    before = ["setpriv", "--bounding-set=-dac_override,-dac_read_search"]
+    if not shutil.which("setpriv") or subprocess.run([*before, "true"]).returncode:
+        pytest.skip("permissions do not hold for root, and this root cannot give that up")
+    return before
+
+
 def test_help_and_version(lipsync, root):
     version = tomllib.loads((root / "blender_manifest.toml").read_text())["version"]
     assert lipsync("--version")[:2] == (0, f"Lip Sync {version}\n")
@@ -81,12 +92,7 @@ def test_a_full_disk_leaves_the_earlier_output(start, save, listing, command):
 
 @pytest.mark.parametrize("locked", ["out", "out/a.json"])
 @pytest.mark.parametrize("source", ["in", "in/a.tsv"])
-def test_a_read_only_folder_or_file_is_left_as_it_is(start, save, locked, source):
-    as_any_user = ["setpriv", "--bounding-set=-dac_override"] if os.geteuid() == 0 else []
-    if as_any_user and not (
-        shutil.which("setpriv") and subprocess.run([*as_any_user, "true"]).returncode == 0
-    ):
-        pytest.skip("nothing is read-only to root, and this root cannot give that power up")
+def test_a_read_only_folder_or_file_is_left_as_it_is(start, save, as_any_user, locked, source):
     save("in/a.tsv"), save("out/a.json", "earlier")
     Path(locked).chmod(0o555)
     process = start("analyze", source, "-o", "out", before=as_any_user)
@@ -116,6 +122,14 @@ def test_input_past_a_limit_is_refused_under_a_cap_on_memory(start, save, name, 
     assert process.returncode == 1
     assert message.startswith(f"error: {name}: ")
     assert "limit" in message or "nested" in message
+
+
+def test_a_folder_that_cannot_be_read_is_reported_and_the_others_go_on(start, save, listing, as_any_user):
+    save("in/a.tsv"), save("in/locked/b.tsv").parent.chmod(0)
+    process = start("analyze", "in", "-o", "out", "--dialog-beside", before=as_any_user)
+    assert "error: in/locked: cannot be read" in process.communicate()[1]
+    assert (process.returncode, listing("out")) == (1, ["a.json"])
+    Path("in/locked").chmod(0o700)
 
 
 def test_one_sound_is_analysed_without_the_slow_imports(here, demo_line):

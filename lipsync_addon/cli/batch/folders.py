@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import NoReturn
 
 from ... import formats
 from ...errors import LipSyncError
@@ -16,7 +15,8 @@ def walk(top: Path, leave_out: Iterable[Path | None]) -> Iterator[Path]:
     """Each sound and lip sync file at any depth, in the same order on every computer. Not hidden ones."""
     unwanted = {os.path.realpath(path) for path in leave_out if path}
     entered = {os.path.realpath(top)}
-    for folder, subfolders, names in os.walk(top, onerror=_refuse, followlinks=True):
+    unreadable: list[OSError] = []
+    for folder, subfolders, names in os.walk(top, onerror=unreadable.append, followlinks=True):
         here = Path(os.path.realpath(folder))
         real = {name: os.path.realpath(here / name) for name in sorted(subfolders) if name[0] != "."}
         subfolders[:] = [name for name in real if real[name] not in unwanted and real[name] not in entered]
@@ -24,6 +24,10 @@ def walk(top: Path, leave_out: Iterable[Path | None]) -> Iterator[Path]:
         for name in sorted(names):
             if name[0] != "." and str(here / name) not in unwanted and _is_input(here / name):
                 yield Path(folder, name)
+    for error in unreadable:
+        if Path(error.filename) == top:
+            raise LipSyncError(f"{top}: cannot be read: {error.strerror}")
+        yield Path(error.filename)  # so that it is reported like a bad file, and the others go on
 
 
 def _is_input(path: Path) -> bool:
@@ -35,7 +39,3 @@ def _is_input(path: Path) -> bool:
             return b"msec" in file.read(4096).lower()
     except OSError:
         return True  # and is reported as unreadable
-
-
-def _refuse(error: OSError) -> NoReturn:
-    raise LipSyncError(f"{error.filename}: cannot be read: {error.strerror}")

@@ -45,13 +45,17 @@ def read(path: Path) -> list[Row]:
 def _layout(text: str) -> tuple[str, int, list[str]]:
     """The separator, the header's line (0 if there is none) and the columns."""
     tops = {mark: list(islice(_rows(text, mark, strict=False), _MOST_TITLE_ROWS)) for mark in _SEPARATORS}
-    for separator, rows in tops.items():
-        for line, cells in rows:
-            names = [cell.lower() for cell in cells]
-            if "input" in names:
-                if any(names.count(name) > 1 for name in _COLUMNS):
-                    raise LipSyncError(f"line {line}: the header names a column twice")
-                return separator, line, names
+    headers = [
+        (mark, line, names)
+        for mark, rows in tops.items()
+        for line, cells in rows
+        if "input" in (names := [cell.lower() for cell in cells])
+    ]
+    if headers:
+        separator, line, names = max(headers, key=lambda header: len(set(header[2]) & set(_COLUMNS)))
+        if any(names.count(name) > 1 for name in _COLUMNS):
+            raise LipSyncError(f"line {line}: the header names a column twice")
+        return separator, line, names
     first_cells = {mark: rows[0][1][0] for mark, rows in tops.items() if rows}
     fitting = [mark for mark, cell in first_cells.items() if cell.lower().endswith(_INPUT_SUFFIXES)]
     if not fitting:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import argparse
 import os
-import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -12,7 +11,7 @@ from ... import files
 from ...errors import LipSyncError
 from .. import inputs
 from ..process import UsageError
-from . import folders, resume
+from . import clashes, folders, resume
 from .job import Job, Task
 
 
@@ -30,8 +29,8 @@ def plan(args: argparse.Namespace, task: Task) -> list[Job]:
     jobs = list(_jobs(args, task, file_format, named_output))
     if not jobs:
         raise LipSyncError(f"{args.list or args.input[0]}: no sound, .adxlip or Rhubarb file was found in it")
-    jobs = _without_clashes(jobs, by_name=task.finish is not None)
-    _protect_inputs(jobs, args, task)
+    jobs = clashes.distinct(jobs, by_name=task.finish is not None)
+    clashes.protect_inputs(jobs, args, task)
     index, count = args.shard
     # Jobs of one avatar stay together, so that a worker loads each avatar once.
     return sorted(jobs, key=lambda job: str(job.avatar))[index - 1 :: count]
@@ -108,49 +107,6 @@ def _with_output(job: Job, folder: Path, cell: str, task: Task, place: str) -> J
     if suffix.isalpha():
         raise LipSyncError(f"{place}: the output {cell} must end in {_listed(task)}")
     return job._replace(output=output.parent / f"{output.name}.{job.format}")
-
-
-def _without_clashes(jobs: Sequence[Job], by_name: bool) -> list[Job]:
-    """A job that was asked for twice is done once. Different jobs must have different outputs."""
-    by_output: dict[str, Job] = {}
-    for job in jobs:
-        first = by_output.setdefault(job.name if by_name else _identity(job.output), job)
-        if first is not job and _sources(first) != _sources(job):
-            shared = f"named {job.name}" if by_name else f"written to {job.output}"
-            raise UsageError(f"{first.input} and {job.input} would both be {shared}. Rename or move one")
-    return list(by_output.values())
-
-
-def _protect_inputs(jobs: Sequence[Job], args: argparse.Namespace, task: Task) -> None:
-    """Only a job's own input or avatar may be replaced, and only by an output that was given by name."""
-    sources = [
-        args.list,
-        *task.reads,
-        *(path for job in jobs for path in (job.input, job.avatar, job.dialog)),
-    ]
-    read = {_identity(path) for path in set(sources) if isinstance(path, Path)}
-    for job in jobs:
-        by_name = (
-            len(jobs) == 1 and job.output == Path(args.output or "") and job.output.suffix[1:] == job.format
-        )
-        if _identity(job.output) in read and not by_name:
-            raise UsageError(
-                f"{job.output} is an input, and the output would replace it. Choose another output"
-            )
-    if args.report and _identity(args.report) in read | {_identity(job.output) for job in jobs}:
-        raise UsageError(f"{args.report} is an input or an output, and the report would replace it")
-
-
-def _sources(job: Job) -> list[object]:
-    return [
-        _identity(part) if isinstance(part, Path) else part for part in (job.input, job.avatar, job.dialog)
-    ]
-
-
-def _identity(path: Path) -> str:
-    """The same text for every spelling of a path, whether the file exists yet or not."""
-    real = os.path.realpath(path)
-    return real.casefold() if sys.platform in ("win32", "darwin") else real
 
 
 def _is_folder(path: Path) -> bool:

@@ -58,8 +58,7 @@ class Runner:
         return results
 
     def _work(self, job: Job, fingerprint: str, progress: OnProgress) -> Result:
-        required = job.dialog != inputs.dialog_file(job.input, self.args) or not self.args.dialog_beside
-        track = inputs.load(job.input, job.dialog, self.args.dat_fps, progress, required)
+        track = inputs.load(job.input, job.dialog, self.args.dat_fps, progress, not self.args.dialog_beside)
         self._records.begin(job, fingerprint)
         warnings = (*track.warnings, *self.task.work(job, track))
         confidence = None if track.confidence is None else round(float(track.confidence), 3)

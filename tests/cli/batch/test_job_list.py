@@ -13,7 +13,7 @@ SAVED_AS = {
     "semicolons": SEMICOLONS,
     "Excel's separator line": "sep=;\n" + SEMICOLONS,
     "tabs": SEMICOLONS.replace(";", "\t").replace('"Well, ""hi""\t you"', 'Well, "hi"; you'),
-    "title": "Voice lines, week 12\n\n" + SEMICOLONS,
+    "title": "Voice lines, week 12\nInput\n\n" + SEMICOLONS,
     "empty rows and columns": "".join(f",,,\n,{line},,\n" for line in CLEAN.splitlines()),
     "header in another case": CLEAN.replace("input,avatar,text,output", " Input , AVATAR , Text , Output"),
     "another order": "output,text,avatar,input\n"

@@ -1,0 +1,48 @@
+"""Outputs that would replace each other, or an input."""
+
+from __future__ import annotations
+
+import argparse
+import os
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from ..process import UsageError
+from .job import Job, Task
+
+
+def distinct(jobs: Sequence[Job], by_name: bool) -> list[Job]:
+    """A job that was asked for twice is done once. Different jobs must have different outputs."""
+    by_output: dict[str, Job] = {}
+    for job in jobs:
+        first = by_output.setdefault(job.name if by_name else _identity(job.output), job)
+        if first is not job and _sources(first) != _sources(job):
+            shared = f"named {job.name}" if by_name else f"written to {job.output}"
+            raise UsageError(f"{first.input} and {job.input} would both be {shared}. Rename or move one")
+    return list(by_output.values())
+
+
+def protect_inputs(jobs: Sequence[Job], args: argparse.Namespace, task: Task) -> None:
+    """Only a file that --output names, in its own format, may be both read and written."""
+    sources = {args.list, *task.reads}.union(*((job.input, job.avatar, job.dialog) for job in jobs))
+    read = {_identity(path) for path in sources if isinstance(path, Path)}
+    for job in jobs:
+        named = job.output == Path(args.output or "") and job.output.suffix.lower() == f".{job.format}"
+        if not named and _identity(job.output) in read:
+            raise UsageError(
+                f"{job.output} is an input, and the output would replace it. Choose another output"
+            )
+    if args.report and _identity(args.report) in read | {_identity(job.output) for job in jobs}:
+        raise UsageError(f"{args.report} is an input or an output, and the report would replace it")
+
+
+def _sources(job: Job) -> list[object]:
+    parts = (job.input, job.avatar, job.dialog)
+    return [_identity(part) if isinstance(part, Path) else part for part in parts]
+
+
+def _identity(path: Path) -> str:
+    """The same text for every spelling of a path, whether the file exists yet or not."""
+    real = os.path.realpath(path)
+    return real.casefold() if sys.platform in ("win32", "darwin") else real
