@@ -58,6 +58,50 @@ def head(scene):
     return build_head()
 
 
+@pytest.fixture(scope="session")
+def head_files(tmp_path_factory):
+    """The demo head with a beard and a body clip named Nod, saved as each kind of avatar, by suffix."""
+    bpy = pytest.importorskip("bpy")
+    from lipsync_addon.blender.headless.demo_head import build_head
+
+    bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+    armature = build_head()
+    beard = bpy.data.objects["Wolf3D_Head"].copy()
+    beard.name, beard.data = "Wolf3D_Beard", beard.data.copy()
+    bpy.context.scene.collection.objects.link(beard)
+    neck = armature.pose.bones["Neck"]
+    for frame, neck.rotation_quaternion in ((1, (1, 0, 0, 0)), (13, (0.99, 0.14, 0, 0)), (25, (1, 0, 0, 0))):
+        neck.keyframe_insert("rotation_quaternion", frame=frame)
+    armature.animation_data.action.name, bpy.context.scene.frame_end = "Nod", 25
+    folder = tmp_path_factory.mktemp("аватар 顔")
+    bpy.ops.wm.save_as_mainfile(filepath=str(folder / "head.blend"), copy=True)
+    bpy.ops.export_scene.gltf(filepath=str(folder / "head.glb"))
+    bpy.ops.export_scene.fbx(filepath=str(folder / "head.fbx"), bake_anim_use_all_actions=False)
+    return {suffix: folder / f"head{suffix}" for suffix in (".blend", ".glb", ".fbx")}
+
+
+@pytest.fixture
+def played():
+    """Open or import a file, and give each shape key's evaluated values from frame 1, by mesh and key."""
+    bpy = pytest.importorskip("bpy")
+
+    def played(path, last_frame=None):
+        if Path(path).suffix.lower() == ".blend":
+            bpy.ops.wm.open_mainfile(filepath=str(Path(path).absolute()), use_scripts=False)
+        else:
+            bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+            bpy.ops.import_scene.fbx(filepath=str(Path(path).absolute()))
+        scene, values = bpy.context.scene, {}
+        for frame in range(1, (last_frame or scene.frame_end) + 1):
+            scene.frame_set(frame)
+            for part in (part for part in scene.objects if part.type == "MESH" and part.data.shape_keys):
+                for block in part.data.shape_keys.key_blocks[1:]:
+                    values.setdefault(part.name, {}).setdefault(block.name, []).append(block.value)
+        return values
+
+    return played
+
+
 def pytest_sessionfinish(session, exitstatus):
     session.config.stash[EXIT_STATUS] = int(exitstatus)
 

@@ -1,0 +1,42 @@
+"""The demo head on its stage, with a little life of its own for the lip sync to play beside."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+import bpy
+
+from ...track import Track
+from .. import avatars
+from . import portrait, scenes
+from .demo_head import build_head
+from .studio import Options, Studio
+
+_BLINK = ((0, 0.0), (2, 1.0), (3, 1.0), (6, 0.0))  # frames from its start, and how far the eyes are shut
+_BLINKS_AT = (22, 81)
+
+
+def studio(options: Options) -> Studio:
+    scenes.start(None, options.fps)
+    demo = Studio(Path("the demo head"), options, avatars.find(build_head()))
+    portrait.set_stage(demo)
+    for eye in (mesh for mesh in demo.avatar.meshes if mesh.name.startswith("Eye")):
+        lid = avatars.shape_keys(eye).key_blocks["eyesClosed"]
+        for start in _BLINKS_AT:
+            for frame, lid.value in _BLINK:
+                lid.keyframe_insert("value", frame=start + frame)
+    return demo
+
+
+def save(track: Track, sound: Path, path: Path, options: Options) -> list[str]:
+    """Save a scene that opens on the face and needs no other file. Returns warnings."""
+    with studio(options).saying(track, sound, audible=True) as warnings:
+        for packable in bpy.data.sounds:
+            packable.pack()
+        for area in (area for screen in bpy.data.screens for area in screen.areas if area.type == "VIEW_3D"):
+            view = area.spaces.active
+            view.region_3d.view_perspective, view.show_region_ui = "CAMERA", True
+            view.shading.type, view.shading.light = "SOLID", "STUDIO"
+            view.shading.studio_light, view.shading.show_specular_highlight = "paint.sl", False
+        scenes.save(path)
+    return warnings

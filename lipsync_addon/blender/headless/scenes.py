@@ -1,0 +1,110 @@
+"""From an avatar's file to a scene that is ready for a line, and from there to a .blend file."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Collection
+from pathlib import Path
+
+import bpy
+from bpy.types import Object
+
+from ... import files
+from ...errors import LipSyncError
+from .. import avatars, registration
+from ..avatars import Avatar
+from ..lines import settings
+from ..messages import few
+from .calls import call
+
+
+def start(scene_file: Path | None, fps: float | None) -> None:
+    """Open a .blend file without running its scripts, or else start an empty one."""
+    registration.register()
+    if scene_file:
+        failure = f"{scene_file}: Blender cannot open it"
+        path = str(scene_file.absolute())
+        call(bpy.ops.wm.open_mainfile, failure, filepath=path, use_scripts=False)
+    else:
+        call(
+            bpy.ops.wm.read_homefile, "Blender cannot start a file", use_empty=True, use_factory_startup=True
+        )
+        bpy.context.scene.sync_mode = "AUDIO_SYNC"
+    if bpy.context.mode != "OBJECT":  # the file was saved in the middle of an edit
+        bpy.ops.object.mode_set(mode="OBJECT")
+    _set_frame_rate(fps)
+
+
+def open_avatar(path: Path, scene_file: Path | None, fps: float | None, name: str | None) -> Avatar:
+    """Open a .blend avatar, or import a model into `scene_file`. `name` chooses among several avatars."""
+    if not path.is_file():
+        raise LipSyncError(f"{path}: no such avatar file")
+    if is_blend(path):
+        start(path, fps)
+        return _choose(path, set(bpy.context.scene.objects), name)
+    start(scene_file, fps)
+    before = set(bpy.context.scene.objects)
+    _import(path)
+    _set_frame_rate(fps)  # an FBX file brings its own
+    avatar = _choose(path, set(bpy.context.scene.objects) - before, name)
+    for mesh in avatar.meshes:
+        _set_clip_aside(avatars.shape_keys(mesh))
+    bpy.context.view_layer.objects.active = avatar.root
+    return avatar
+
+
+def is_blend(path: Path) -> bool:
+    return path.suffix.lower() == ".blend"
+
+
+def save(path: Path) -> None:
+    for workspace in bpy.data.workspaces:
+        if not getattr(workspace, "sequencer_scene", True):  # from Blender 5.0, or no strip would show
+            workspace.sequencer_scene = bpy.context.scene
+    with files.whole_file(path) as unfinished:
+        failure = f"{path}: cannot be written"
+        # Blender would add .blend to another suffix, and so miss the temporary name.
+        named = unfinished.absolute().with_suffix(".blend")
+        call(bpy.ops.wm.save_as_mainfile, failure, filepath=str(named), copy=True, compress=True)
+        named.replace(unfinished)
+
+
+def _set_frame_rate(fps: float | None) -> None:
+    if fps:
+        render, whole = bpy.context.scene.render, math.ceil(fps)
+        is_ntsc = abs(whole / 1.001 - fps) < 0.005  # 29.97 stands for 30000/1001
+        render.fps, render.fps_base = whole, 1.001 if is_ntsc and fps != whole else whole / fps
+
+
+def _import(path: Path) -> None:
+    failure, filepath = f"{path}: Blender cannot import it", str(path.absolute())
+    if path.suffix.lower() in (".glb", ".gltf"):
+        call(bpy.ops.import_scene.gltf, failure, filepath=filepath, disable_bone_shape=True)
+    elif path.suffix.lower() == ".fbx":
+        call(bpy.ops.import_scene.fbx, failure, filepath=filepath)
+    else:
+        raise LipSyncError(f"{path}: an avatar must be a .glb, .gltf, .fbx or .blend file")
+
+
+def _set_clip_aside(shape_keys: bpy.types.Key) -> None:
+    """An imported face clip keys every shape, so it would fight the line. It stays in the file."""
+    animation = shape_keys.animation_data
+    if animation and animation.action:
+        animation.action.use_fake_user = True
+        animation.action = None
+
+
+def _choose(path: Path, objects: Collection[Object], name: str | None) -> Avatar:
+    if name:
+        if (part := bpy.context.scene.objects.get(name)) is None:
+            raise LipSyncError(f"{path}: there is no object named {name}")
+        return avatars.find(part)
+    found = [avatar for avatar in avatars.in_scene(bpy.context.scene) if avatar.root in objects]
+    found = found or [Avatar(part, ()) for part in objects if part.type == "ARMATURE"]
+    found = [avatar for avatar in found if settings.mapping(avatar)] or found
+    if not found:
+        raise LipSyncError(f"{path}: no avatar: nothing in it has shape keys or bones")
+    if len(found) > 1:
+        names = few(sorted(avatar.name for avatar in found))
+        raise LipSyncError(f"{path}: it has several avatars ({names}). Choose one with --object")
+    return found[0]

@@ -1,0 +1,129 @@
+"""One process's avatar, which says line after line and is loaded once."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ... import rigs
+from ...errors import LipSyncError
+from ...track import Track
+from .. import baking
+from ..avatars import Avatar
+from ..keying import actions, keys
+from ..lines import settings, store
+from ..rekeying import HandKeys, HandKeysInTheWay
+from ..sequencer import strips
+from . import engines, scenes
+from .glb import Clip
+
+
+@dataclass(frozen=True)
+class Options:
+    scene_file: Path | None = None  # what a model is imported into
+    object_name: str | None = None
+    fps: float | None = None
+    direction: dict[str, Any] = field(default_factory=dict)  # settings that replace the avatar's own
+    mapping: rigs.Mapping | None = None
+    hand_keys: HandKeys = "ASK"
+
+
+class Studio:
+    def __init__(self, source: Path, options: Options, avatar: Avatar | None = None) -> None:
+        """Load an avatar's file, or take an `avatar` that is in the scene already."""
+        self.source, self._options = source, options
+        self.avatar = avatar or scenes.open_avatar(
+            source, options.scene_file, options.fps, options.object_name
+        )
+        self.is_worn = False  # whether a line has changed the avatar for good
+        self._warnings = self._silence_earlier_lines()
+        scene = bpy.context.scene
+        is_users_scene = options.scene_file or scenes.is_blend(source)
+        self._frames = (scene.frame_start, scene.frame_end) if is_users_scene else (1, 1)
+        self._models = engines.Models(source)
+
+    def write(self, track: Track, sound: Path | None, path: Path, file_format: str, name: str) -> list[str]:
+        """Write the avatar saying one line. Returns warnings."""
+        if file_format == "glb":
+            clip, warnings = self.clip(track, sound, name)
+            self.write_clips([clip], path)
+        elif file_format == "fbx":
+            with self.saying(track, sound, first_frame=0) as warnings:  # frame 0 is the take's second 0
+                engines.write_fbx(name, path)
+        else:
+            with self.saying(track, sound, audible=True) as warnings:
+                scene, (start, end) = bpy.context.scene, self._frames
+                scene.frame_start, scene.frame_end = min(start, 1), max(end, scene.frame_end)
+                scenes.save(path)
+        return warnings
+
+    def clip(self, track: Track, sound: Path | None, name: str) -> tuple[Clip, list[str]]:
+        with self.saying(track, sound) as warnings:
+            clip = engines.sample_clip(self.avatar, name)
+        self._models.for_clip(clip)  # so that a clip that cannot be written fails alone
+        return clip, warnings
+
+    def write_clips(self, clips: list[Clip], path: Path) -> None:
+        self._models.for_clip(clips[-1]).write(clips, path)
+
+    @contextmanager
+    def saying(
+        self, track: Track, sound: Path | None = None, first_frame: int = 1, audible: bool = False
+    ) -> Iterator[list[str]]:
+        """For the length of the block, the line is baked and the scene spans it. Gives the warnings."""
+        scene = bpy.context.scene
+        with ExitStack() as cleanup:
+            strip = None
+            with suppress(LipSyncError):  # we have analysed it, so the mouth can do without
+                strip = strips.add(scene, sound, first_frame) if sound else None
+            if strip:
+                cleanup.callback(strips.remove, strip)
+            warnings = self._bake(track, strip, first_frame)
+            if audible and sound and not strip:
+                warnings.append("this Blender cannot play the sound, so it is left out")
+            cleanup.callback(baking.remove_lines, scene, self.avatar.root)
+            sound_end = first_frame + math.ceil(track.duration * strips.frame_rate(scene))
+            scene.frame_start, scene.frame_end = first_frame, max(sound_end, self._last_move())
+            yield self._warnings + warnings
+
+    def _bake(self, track: Track, strip: strips.Strip | None, frame: int) -> list[str]:
+        direction = replace(settings.direction(self.avatar), **self._options.direction)
+        arguments = bpy.context.scene, self.avatar.root, track, strip, frame, direction, self._options.mapping
+        try:
+            return baking.bake_track(*arguments)
+        except HandKeysInTheWay as error:
+            if self._options.hand_keys == "ASK":
+                raise LipSyncError(f"{self.source}: {error}. Add --hand-keys keep or replace") from None
+        except LipSyncError as error:
+            raise LipSyncError(
+                f"{self.source}: {error}".replace("in the Rig panel", "with --mapping")
+            ) from None
+        self.is_worn = self._options.hand_keys == "REPLACE"
+        return baking.bake_track(*arguments, self._options.hand_keys)
+
+    def _silence_earlier_lines(self) -> list[str]:
+        """An output has its own line alone, so lines that were baked into the avatar's file give way."""
+        scene = bpy.context.scene
+        if not (lines := store.lines(scene, self.avatar)):
+            return []
+        marked = strips.by_identity(scene)
+        for strip in (strip for line in lines for strip in marked.get(line.strip_id, [])):
+            strip.mute = True
+        baking.remove_lines(scene, self.avatar.root)
+        return [f"the lines already baked in {self.source} are left out, and their strips muted"]
+
+    def _last_move(self) -> int:
+        """The frame on which the mouth is back at rest."""
+        last = 0
+        for _, curve in actions.keyed(self.avatar.owners):
+            found = keys.read(curve, stamps_only=True)
+            ours = found[keys.lines(found) > 0]
+            last = max(last, int(keys.frames(ours)[1:][np.diff(keys.values(ours)) != 0].max(initial=0)))
+        return last

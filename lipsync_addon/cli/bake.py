@@ -1,0 +1,97 @@
+"""`lipsync bake`: lines onto an avatar, saved as scenes or models."""
+
+from __future__ import annotations
+
+import argparse
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from ..errors import LipSyncError
+from ..track import Track
+from . import batch, inputs, staging
+from .process import UsageError
+
+if TYPE_CHECKING:
+    from ..blender.headless.glb import Clip
+    from ..blender.headless.studio import Studio
+
+_FORMATS = ("blend", "glb", "fbx")
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--avatar", type=Path, metavar="FILE", help="a .glb, .gltf, .fbx or .blend file")
+    add(
+        "--input",
+        nargs="+",
+        action="extend",
+        type=Path,
+        metavar="FILE|FOLDER",
+        help="sounds, lip sync files, or folders of them",
+    )
+    add("-o", "--output", metavar="FILE|FOLDER", help="default: beside each input")
+    add("-f", "--format", type=str.lower, choices=_FORMATS, help="default: the output's suffix, else blend")
+    add("--one-file", action="store_true", help="make all lines named clips of one .glb")
+    add("--hand-keys", choices=("keep", "replace"), help="what becomes of keys that the mouth already has")
+    staging.add_arguments(parser)
+    batch.add_arguments(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    scene_file = staging.open_scene()
+    args.avatar = args.avatar or scene_file
+    if not (args.avatar or args.list):
+        raise UsageError("no avatar: give --avatar, or a --list with avatars")
+    if args.one_file and (args.format not in (None, "glb") or args.shard != (1, 1)):
+        raise UsageError("--one-file writes one .glb, so it takes no other format and no --shard")
+    settings = staging.settings(args)
+    settings |= {"scene_file": scene_file, "hand_keys": (args.hand_keys or "ask").upper()}
+    staging.require_blender()
+    if args.avatar and not args.avatar.is_file():
+        raise LipSyncError(f"{args.avatar}: no such avatar file")
+    baker = _Baker(settings)
+    reads = [path for path in (args.mapping, scene_file) if path]
+    if args.one_file:
+        return batch.run(args, batch.Task(baker.gather, ("glb",), settings, reads, baker.write_gathered))
+    return batch.run(args, batch.Task(baker.write, _FORMATS, settings, reads))
+
+
+class _Baker:
+    def __init__(self, settings: dict[str, Any]) -> None:
+        self._settings = settings
+        self._studio: Studio | None = None
+        self._refusals: dict[Path, str] = {}
+        self._clips: list[Clip] = []
+
+    def write(self, job: batch.Job, track: Track) -> list[str]:
+        return self._studio_for(job).write(track, _sound(job), job.output, job.format, job.input.stem)
+
+    def gather(self, job: batch.Job, track: Track) -> list[str]:
+        if self._clips and self._studio and job.avatar != self._studio.source:
+            raise LipSyncError(f"--one-file has {self._studio.source} as its avatar, not {job.avatar}")
+        clip, warnings = self._studio_for(job).clip(track, _sound(job), job.name)
+        self._clips.append(clip)
+        return warnings
+
+    def write_gathered(self, job: batch.Job) -> None:
+        self._studio_for(job).write_clips(self._clips, job.output)
+
+    def _studio_for(self, job: batch.Job) -> Studio:
+        if not job.avatar:
+            raise LipSyncError("no avatar: give --avatar, or one in its row of the list")
+        if job.avatar in self._refusals:
+            raise LipSyncError(self._refusals[job.avatar])
+        if not self._studio or self._studio.source != job.avatar or self._studio.is_worn:
+            options, self._studio = staging.options(**self._settings), None
+            from ..blender.headless.studio import Studio
+
+            try:
+                self._studio = Studio(job.avatar, options)
+            except LipSyncError as error:
+                self._refusals[job.avatar] = str(error)
+                raise
+        return self._studio
+
+
+def _sound(job: batch.Job) -> Path | None:
+    return job.input if inputs.is_sound(job.input) else None

@@ -1,0 +1,29 @@
+"""`lipsync demo`: a talking head, from nothing but this package."""
+
+from __future__ import annotations
+
+import argparse
+from pathlib import Path
+
+from . import console, inputs, staging
+from .process import UsageError
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "-o", "--output", type=Path, default=Path("demo.blend"), metavar="FILE", help="default: demo.blend"
+    )
+
+
+def run(args: argparse.Namespace) -> int:
+    if args.output.suffix.lower() != ".blend":
+        raise UsageError(f"{args.output}: the name must end in .blend")
+    staging.require_blender()
+    options = staging.options()
+    from ..blender.headless import demo
+
+    track = inputs.load(staging.DEMO_SOUND, staging.DEMO_SOUND.with_suffix(".txt"))
+    for warning in demo.save(track, staging.DEMO_SOUND, args.output, options):
+        console.say(f"warning: {warning}")
+    console.say(f"Saved {args.output}. Open it in Blender and press Space.")
+    return 0

@@ -1,0 +1,54 @@
+"""`lipsync preview`: a line as a video of the face, with sound."""
+
+from __future__ import annotations
+
+import argparse
+from pathlib import Path
+
+from . import console, inputs, staging
+from .process import UsageError
+
+_SMALLEST, _LARGEST = 32, 4096
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--avatar", type=Path, metavar="FILE", help="a .glb, .gltf, .fbx or .blend (default: the demo head)")
+    add("--input", type=Path, metavar="FILE", help="a sound or lip sync file (default: the demo's line)")
+    add("-o", "--output", type=Path, metavar="FILE", help="an .mp4 (default: NAME.preview.mp4)")
+    add("--size", type=_size, default=480, metavar="PIXELS", help="width and height (default: 480)")
+    inputs.add_arguments(parser)
+    staging.add_arguments(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    line = args.input or staging.DEMO_SOUND
+    output = args.output or Path(f"{line.stem}.preview.mp4")
+    if output.suffix.lower() != ".mp4":
+        raise UsageError(f"{output}: the name must end in .mp4")
+    if not (args.input or args.dialog):
+        args.dialog_beside = True
+    settings, avatar = staging.settings(args), args.avatar or staging.open_scene()
+    staging.require_blender()
+    track = inputs.load_one(line, args)
+    options = staging.options(hand_keys="REPLACE", **settings)  # nothing is saved, so no key is lost
+    from ..blender.headless import demo, portrait
+    from ..blender.headless.studio import Studio
+
+    if avatar:
+        portrait.set_stage(studio := Studio(avatar, options))
+    else:
+        studio = demo.studio(options)
+    with studio.saying(track, line if inputs.is_sound(line) else None, audible=True) as warnings:
+        for warning in warnings:
+            console.say(f"warning: {line}: {warning}")
+        with console.Progress() as progress:
+            portrait.film(output, args.size, progress.show)
+    console.say(f"{line} -> {output}")
+    return 0
+
+
+def _size(text: str) -> int:
+    if not _SMALLEST <= int(text) <= _LARGEST or int(text) % 2:
+        raise argparse.ArgumentTypeError(f"it must be an even number from {_SMALLEST} to {_LARGEST}")
+    return int(text)

@@ -1,0 +1,83 @@
+"""What the commands that need Blender have in common: finding it, and the options of a performance."""
+
+from __future__ import annotations
+
+import argparse
+import sys
+from dataclasses import asdict
+from importlib.util import find_spec
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from .. import rigs
+from ..errors import LipSyncError
+from ..motion import LIMITS, PRESETS, Direction
+from ..motion.direction import STYLES
+from .process import UsageError
+
+if TYPE_CHECKING:
+    from ..blender.headless.studio import Options
+
+DEMO_SOUND = Path(__file__).parents[1] / "blender" / "headless" / "demo_line" / "hello.ogg"
+_SLOWEST_FPS, _FASTEST_FPS = 1, 240
+_SLIDERS = {
+    "strength": "how far the mouth moves",
+    "smoothness": "how softly shapes change",
+    "lead": "seconds by which the mouth is early",
+    "loudness": "how much wider loud syllables open",
+    "teeth": "how far the teeth follow the jaw",
+}
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("performance", "What is not given is as the avatar has it.").add_argument
+    add("--object", metavar="NAME", help="any part of the avatar that speaks, if the file has several")
+    add("--mapping", type=Path, metavar="FILE", help="a saved mapping, in place of the detected rig")
+    add("--fps", type=_fps, metavar="N", help="frames a second (default: the file's, else 24)")
+    add("--style", choices=STYLES, help="default: natural")
+    add("--preset", choices=PRESETS, help="a starting point for the settings below")
+    for name, meaning in _SLIDERS.items():
+        limits = "{:g} to {:g}, default {:g}".format(*LIMITS[name], getattr(Direction, name))
+        add(f"--{name}", type=float, metavar="X", help=f"{meaning} ({limits})")
+    add("--stepped", action="store_const", const=True, help="hold each pose for two frames")
+
+
+def settings(args: argparse.Namespace) -> dict[str, Any]:
+    """The checked options of `add_arguments`, as fields of the studio's `Options`."""
+    direction = asdict(PRESETS[args.preset]) if args.preset else {}
+    direction |= {name: given for name in asdict(Direction()) if (given := getattr(args, name)) is not None}
+    try:
+        Direction(**direction)
+    except LipSyncError as error:
+        raise UsageError(str(error)) from None
+    mapping = rigs.read_mapping(args.mapping) if args.mapping else None
+    return {"object_name": args.object, "fps": args.fps, "direction": direction, "mapping": mapping}
+
+
+def options(**fields: Any) -> Options:
+    """Start Blender, which takes a second and so waits until there is work for it."""
+    try:
+        from ..blender.headless.studio import Options
+    except ImportError as error:
+        raise LipSyncError(f"Blender's Python module cannot be loaded: {error}") from None
+    return Options(**fields)
+
+
+def require_blender() -> None:
+    if "bpy" not in sys.modules and not find_spec("bpy"):
+        raise LipSyncError(
+            'this command needs Blender. In the project\'s folder run pip install ".[blender]" '
+            "(on Python 3.11 or 3.13), or install the extension and run blender -c lipsync"
+        )
+
+
+def open_scene() -> Path | None:
+    """The SCENE.blend of `blender -b SCENE.blend …`."""
+    bpy = sys.modules.get("bpy")
+    return Path(bpy.data.filepath) if bpy and bpy.app.binary_path and bpy.data.filepath else None
+
+
+def _fps(text: str) -> float:
+    if not _SLOWEST_FPS <= float(text) <= _FASTEST_FPS:
+        raise argparse.ArgumentTypeError(f"it must be from {_SLOWEST_FPS} to {_FASTEST_FPS}")
+    return float(text)

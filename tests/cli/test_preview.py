@@ -1,0 +1,65 @@
+import math
+import os
+import shutil
+import subprocess
+
+import numpy as np
+import pytest
+import soundfile
+
+bpy = pytest.importorskip("bpy")
+pytestmark = pytest.mark.skipif(not shutil.which("ffmpeg"), reason="needs ffmpeg")
+
+SIZE = 96
+
+
+@pytest.fixture
+def preview(start):
+    """Render in a process of its own, and give the frames in grey."""
+
+    def preview(*words):
+        assert start("preview", "--size", SIZE, "--fps", 6, "-o", "顔 1.mp4", *words).wait(timeout=600) == 0
+        return decoded("rawvideo", np.uint8, "-pix_fmt", "gray").reshape(-1, SIZE, SIZE).astype(float)
+
+    return preview
+
+
+def decoded(container, dtype, *options):
+    command = ["ffmpeg", "-v", "error", "-i", "顔 1.mp4", *options, "-f", container, "-"]
+    return np.frombuffer(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout, dtype)
+
+
+def assert_a_mouth_moves_in_the_lower_middle(frames):
+    rows, columns = np.nonzero(np.abs(frames[3] - frames[0]) > 30)
+    assert len(rows) > 10
+    assert 0.55 < np.median(rows) / SIZE < 0.8
+    assert 0.4 < np.median(columns) / SIZE < 0.6
+
+
+@pytest.mark.skipif(not bpy.app.build_options.audaspace, reason="this bpy has no sound")
+def test_the_sound_is_in_the_film_and_on_time(preview, demo_line):
+    samples, rate = soundfile.read(demo_line, frames=22050)
+    soundfile.write("line.wav", samples, rate)
+    assert len(preview("--input", "line.wav")) == pytest.approx(7, abs=2)
+    heard = decoded("f32le", np.float32, "-ac", "1", "-ar", str(rate))
+    assert np.argmax(np.abs(heard) > 0.1) / rate == pytest.approx(
+        np.argmax(np.abs(samples) > 0.1) / rate, abs=0.03
+    )
+
+
+def test_a_face_is_found_at_any_size_place_and_heading(preview, save, head):
+    head.location, head.rotation_euler.z, head.scale = (30, -8, 2), math.radians(130), (100, 100, 100)
+    bpy.ops.wm.save_as_mainfile(filepath=os.path.abspath("giant.blend"))
+    assert_a_mouth_moves_in_the_lower_middle(preview("--avatar", "giant.blend", "--input", save("ah.tsv")))
+
+
+def test_a_real_avatar_is_framed(preview, save, shared):
+    avatar = shared / "avatars" / "rpm-full.glb"
+    assert_a_mouth_moves_in_the_lower_middle(
+        preview("--avatar", avatar, "--input", save("ah.tsv"), "--strength", 2)
+    )
+
+
+@pytest.mark.parametrize("words", ["-o a.avi", "--size 99", "--size 100000"])
+def test_wrong_usage(words, lipsync):
+    assert lipsync("preview", *words.split()).status == 2
