@@ -13,10 +13,10 @@ PACKAGE = "lipsync_addon"
 
 def find_package() -> str | None:
     """The installed extension, whose wheels Blender's own Python lacks; else one that can be imported."""
-    names = [module.__name__ for module in addon_utils.modules()]
+    names = [module.__name__ for module in addon_utils.modules()]  # type: ignore[attr-defined, func-returns-value]
     extensions = [name for name in names if name.startswith("bl_ext.") and name.endswith(f".{PACKAGE}")]
     for name in extensions:
-        if name in bpy.context.preferences.addons:
+        if name in bpy.context.preferences.addons:  # type: ignore[union-attr]
             return name
     if extensions:  # but disabled, or Blender was given --factory-startup
         bpy.ops.preferences.addon_enable(module=extensions[0])

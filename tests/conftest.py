@@ -76,7 +76,9 @@ def head_files(tmp_path_factory):
     folder = tmp_path_factory.mktemp("аватар 顔")
     bpy.ops.wm.save_as_mainfile(filepath=str(folder / "head.blend"), copy=True)
     bpy.ops.export_scene.gltf(filepath=str(folder / "head.glb"))
-    bpy.ops.export_scene.fbx(filepath=str(folder / "head.fbx"), bake_anim_use_all_actions=False)
+    bpy.ops.export_scene.fbx(
+        filepath=str(folder / "head.fbx"), bake_anim_use_nla_strips=False, bake_anim_use_all_actions=False
+    )
     return {suffix: folder / f"head{suffix}" for suffix in (".blend", ".glb", ".fbx")}
 
 

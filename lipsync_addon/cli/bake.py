@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import argparse
+from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
+from ..blender.headless.options import Options
 from ..errors import LipSyncError
 from ..track import Track
 from . import batch, inputs, staging
@@ -32,33 +34,36 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("-o", "--output", metavar="FILE|FOLDER", help="default: beside each input")
     add("-f", "--format", type=str.lower, choices=_FORMATS, help="default: the output's suffix, else blend")
     add("--one-file", action="store_true", help="make all lines named clips of one .glb")
-    add("--hand-keys", choices=("keep", "replace"), help="what becomes of keys that the mouth already has")
+    add(
+        "--hand-keys",
+        choices=("keep", "replace"),
+        default="ask",
+        help="what becomes of keys that the mouth already has",
+    )
     staging.add_arguments(parser)
     batch.add_arguments(parser)
 
 
 def run(args: argparse.Namespace) -> int:
-    scene_file = staging.open_scene()
-    args.avatar = args.avatar or scene_file
+    options = replace(staging.options(args), hand_keys=args.hand_keys.upper())
+    args.avatar = args.avatar or options.scene_file
     if not (args.avatar or args.list):
         raise UsageError("no avatar: give --avatar, or a --list with avatars")
     if args.one_file and (args.format not in (None, "glb") or args.shard != (1, 1)):
         raise UsageError("--one-file writes one .glb, so it takes no other format and no --shard")
-    settings = staging.settings(args)
-    settings |= {"scene_file": scene_file, "hand_keys": (args.hand_keys or "ask").upper()}
-    staging.require_blender()
     if args.avatar and not args.avatar.is_file():
         raise LipSyncError(f"{args.avatar}: no such avatar file")
-    baker = _Baker(settings)
-    reads = [path for path in (args.mapping, scene_file) if path]
+    staging.start_blender()
+    baker = _Baker(options)
+    reads = [path for path in (args.mapping, options.scene_file) if path]
     if args.one_file:
-        return batch.run(args, batch.Task(baker.gather, ("glb",), settings, reads, baker.write_gathered))
-    return batch.run(args, batch.Task(baker.write, _FORMATS, settings, reads))
+        return batch.run(args, batch.Task(baker.gather, ("glb",), options, reads, baker.write_gathered))
+    return batch.run(args, batch.Task(baker.write, _FORMATS, options, reads))
 
 
 class _Baker:
-    def __init__(self, settings: dict[str, Any]) -> None:
-        self._settings = settings
+    def __init__(self, options: Options) -> None:
+        self._options = options
         self._studio: Studio | None = None
         self._refusals: dict[Path, str] = {}
         self._clips: list[Clip] = []
@@ -82,11 +87,11 @@ class _Baker:
         if job.avatar in self._refusals:
             raise LipSyncError(self._refusals[job.avatar])
         if not self._studio or self._studio.source != job.avatar or self._studio.is_worn:
-            options, self._studio = staging.options(**self._settings), None
             from ..blender.headless.studio import Studio
 
+            self._studio = None  # a load that fails has still closed the earlier avatar
             try:
-                self._studio = Studio(job.avatar, options)
+                self._studio = Studio(job.avatar, self._options)
             except LipSyncError as error:
                 self._refusals[job.avatar] = str(error)
                 raise

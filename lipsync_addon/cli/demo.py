@@ -18,12 +18,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     if args.output.suffix.lower() != ".blend":
         raise UsageError(f"{args.output}: the name must end in .blend")
-    staging.require_blender()
-    options = staging.options()
+    staging.start_blender()
     from ..blender.headless import demo
 
     track = inputs.load(staging.DEMO_SOUND, staging.DEMO_SOUND.with_suffix(".txt"))
-    for warning in demo.save(track, staging.DEMO_SOUND, args.output, options):
+    for warning in demo.save(track, staging.DEMO_SOUND, args.output):
         console.say(f"warning: {warning}")
     console.say(f"Saved {args.output}. Open it in Blender and press Space.")
     return 0

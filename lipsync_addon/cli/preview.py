@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+from dataclasses import replace
 from pathlib import Path
 
 from . import console, inputs, staging
@@ -28,14 +29,13 @@ def run(args: argparse.Namespace) -> int:
         raise UsageError(f"{output}: the name must end in .mp4")
     if not (args.input or args.dialog):
         args.dialog_beside = True
-    settings, avatar = staging.settings(args), args.avatar or staging.open_scene()
-    staging.require_blender()
-    track = inputs.load_one(line, args)
-    options = staging.options(hand_keys="REPLACE", **settings)  # nothing is saved, so no key is lost
-    from ..blender.headless import demo, portrait
+    options = replace(staging.options(args), hand_keys="REPLACE")  # nothing is saved, so no key is lost
+    staging.start_blender()
+    from ..blender.headless import demo, film, portrait
     from ..blender.headless.studio import Studio
 
-    if avatar:
+    track = inputs.load_one(line, args)
+    if avatar := args.avatar or options.scene_file:
         portrait.set_stage(studio := Studio(avatar, options))
     else:
         studio = demo.studio(options)
@@ -43,7 +43,7 @@ def run(args: argparse.Namespace) -> int:
         for warning in warnings:
             console.say(f"warning: {line}: {warning}")
         with console.Progress() as progress:
-            portrait.film(output, args.size, progress.show)
+            film.render(output, args.size, progress.show)
     console.say(f"{line} -> {output}")
     return 0
 

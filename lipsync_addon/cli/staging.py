@@ -5,18 +5,15 @@ from __future__ import annotations
 import argparse
 import sys
 from dataclasses import asdict
-from importlib.util import find_spec
+from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
 
 from .. import rigs
+from ..blender.headless.options import Options
 from ..errors import LipSyncError
 from ..motion import LIMITS, PRESETS, Direction
 from ..motion.direction import STYLES
 from .process import UsageError
-
-if TYPE_CHECKING:
-    from ..blender.headless.studio import Options
 
 DEMO_SOUND = Path(__file__).parents[1] / "blender" / "headless" / "demo_line" / "hello.ogg"
 _SLOWEST_FPS, _FASTEST_FPS = 1, 240
@@ -42,8 +39,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--stepped", action="store_const", const=True, help="hold each pose for two frames")
 
 
-def settings(args: argparse.Namespace) -> dict[str, Any]:
-    """The checked options of `add_arguments`, as fields of the studio's `Options`."""
+def options(args: argparse.Namespace) -> Options:
     direction = asdict(PRESETS[args.preset]) if args.preset else {}
     direction |= {name: given for name in asdict(Direction()) if (given := getattr(args, name)) is not None}
     try:
@@ -51,27 +47,21 @@ def settings(args: argparse.Namespace) -> dict[str, Any]:
     except LipSyncError as error:
         raise UsageError(str(error)) from None
     mapping = rigs.read_mapping(args.mapping) if args.mapping else None
-    return {"object_name": args.object, "fps": args.fps, "direction": direction, "mapping": mapping}
+    return Options(_open_scene(), args.object, args.fps, direction, mapping)
 
 
-def options(**fields: Any) -> Options:
-    """Start Blender, which takes a second and so waits until there is work for it."""
+def start_blender() -> None:
+    """Call this before importing anything that needs `bpy`."""
     try:
-        from ..blender.headless.studio import Options
+        import_module("..blender.headless.studio", __package__)
     except ImportError as error:
-        raise LipSyncError(f"Blender's Python module cannot be loaded: {error}") from None
-    return Options(**fields)
-
-
-def require_blender() -> None:
-    if "bpy" not in sys.modules and not find_spec("bpy"):
         raise LipSyncError(
-            'this command needs Blender. In the project\'s folder run pip install ".[blender]" '
-            "(on Python 3.11 or 3.13), or install the extension and run blender -c lipsync"
-        )
+            f'this command needs Blender ({error}). In the project\'s folder run pip install ".[blender]" '
+            "on Python 3.11 or 3.13, or install the extension and run blender -c lipsync"
+        ) from None
 
 
-def open_scene() -> Path | None:
+def _open_scene() -> Path | None:
     """The SCENE.blend of `blender -b SCENE.blend …`."""
     bpy = sys.modules.get("bpy")
     return Path(bpy.data.filepath) if bpy and bpy.app.binary_path and bpy.data.filepath else None

@@ -1,5 +1,4 @@
 import json
-import os
 import shutil
 from pathlib import Path
 
@@ -20,7 +19,7 @@ def bake(lipsync, head_files):
 
 
 def save_scene(name):
-    bpy.ops.wm.save_as_mainfile(filepath=os.path.abspath(name))
+    bpy.ops.wm.save_as_mainfile(filepath=str(Path(name).absolute()))
     return name
 
 
@@ -109,7 +108,7 @@ def test_a_blend_runs_none_of_its_scripts(bake, save, head, here):
     try:
         assert bake("--input", save("a.tsv"), avatar=avatar).status == 0
         assert not Path("ran").exists()
-        bpy.ops.wm.open_mainfile(filepath=os.path.abspath(avatar), use_scripts=True)
+        bpy.ops.wm.open_mainfile(filepath=str(here / avatar), use_scripts=True)
         assert Path("ran").exists()
     finally:
         paths.use_scripts_auto_execute = before

@@ -1,5 +1,4 @@
 import math
-import os
 import shutil
 import subprocess
 
@@ -47,9 +46,9 @@ def test_the_sound_is_in_the_film_and_on_time(preview, demo_line):
     )
 
 
-def test_a_face_is_found_at_any_size_place_and_heading(preview, save, head):
+def test_a_face_is_found_at_any_size_place_and_heading(preview, save, head, here):
     head.location, head.rotation_euler.z, head.scale = (30, -8, 2), math.radians(130), (100, 100, 100)
-    bpy.ops.wm.save_as_mainfile(filepath=os.path.abspath("giant.blend"))
+    bpy.ops.wm.save_as_mainfile(filepath=str(here / "giant.blend"))
     assert_a_mouth_moves_in_the_lower_middle(preview("--avatar", "giant.blend", "--input", save("ah.tsv")))
 
 

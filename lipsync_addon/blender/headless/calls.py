@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
-import ctypes
+import io
 import os
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, redirect_stderr, redirect_stdout
+from pathlib import Path
+from typing import Any
 
 from ...errors import LipSyncError
 
 
-def call(operator: Callable[..., set[str]], failure: str, **options: object) -> None:
+def call(operator: Any, failure: str, **options: object) -> None:
     """Run an operator quietly. If it fails, raise `LipSyncError` with `failure` and Blender's reason."""
     try:
         with _silenced():
@@ -27,22 +29,14 @@ def call(operator: Callable[..., set[str]], failure: str, **options: object) -> 
 
 @contextmanager
 def _silenced() -> Iterator[None]:
-    _flush()
-    kept = {stream: os.dup(stream) for stream in (1, 2)}
-    nowhere = os.open(os.devnull, os.O_WRONLY)
-    try:
-        for stream in kept:
-            os.dup2(nowhere, stream)
-        yield
-    finally:
-        _flush()
-        for stream, original in kept.items():
-            os.dup2(original, stream)
-            os.close(original)
-        os.close(nowhere)
-
-
-def _flush() -> None:
-    sys.stdout.flush()
-    sys.stderr.flush()
-    ctypes.CDLL("ucrtbase" if os.name == "nt" else None).fflush(None)  # Blender's own buffers
+    """Python's streams and, beneath them, the descriptors that Blender's C code writes to."""
+    with ExitStack() as restore:
+        nowhere = restore.enter_context(Path(os.devnull).open("wb"))
+        for descriptor, stream in ((1, sys.stdout), (2, sys.stderr)):
+            stream.flush()
+            original = os.dup(descriptor)
+            restore.callback(os.close, original)
+            restore.callback(os.dup2, original, descriptor)
+            os.dup2(nowhere.fileno(), descriptor)
+        with redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()):
+            yield

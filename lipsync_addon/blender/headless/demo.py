@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from pathlib import Path
+from typing import Any
 
 import bpy
 
@@ -10,7 +11,8 @@ from ...track import Track
 from .. import avatars
 from . import portrait, scenes
 from .demo_head import build_head
-from .studio import Options, Studio
+from .options import Options
+from .studio import Studio
 
 _BLINK = ((0, 0.0), (2, 1.0), (3, 1.0), (6, 0.0))  # frames from its start, and how far the eyes are shut
 _BLINKS_AT = (22, 81)
@@ -28,13 +30,13 @@ def studio(options: Options) -> Studio:
     return demo
 
 
-def save(track: Track, sound: Path, path: Path, options: Options) -> list[str]:
+def save(track: Track, sound: Path, path: Path) -> list[str]:
     """Save a scene that opens on the face and needs no other file. Returns warnings."""
-    with studio(options).saying(track, sound, audible=True) as warnings:
+    with studio(Options()).saying(track, sound, audible=True) as warnings:
         for packable in bpy.data.sounds:
             packable.pack()
         for area in (area for screen in bpy.data.screens for area in screen.areas if area.type == "VIEW_3D"):
-            view = area.spaces.active
+            view: Any = area.spaces.active
             view.region_3d.view_perspective, view.show_region_ui = "CAMERA", True
             view.shading.type, view.shading.light = "SOLID", "STUDIO"
             view.shading.studio_light, view.shading.show_specular_highlight = "paint.sl", False

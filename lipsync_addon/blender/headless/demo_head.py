@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from functools import partial
+from typing import Any
 
 import bpy
 import numpy as np
@@ -46,31 +47,33 @@ def build_head() -> bpy.types.Object:
     armature = _armature()
     materials = {name: _material(name, colour) for name, colour in COLOURS.items()}
     for name, (shape, bone, has_keys) in MESHES.items():
-        part = bpy.data.objects.new(name, bpy.data.meshes.new(name))
+        mesh = bpy.data.meshes.new(name)
+        part = bpy.data.objects.new(name, mesh)
         bpy.context.scene.collection.objects.link(part)
-        _fill(part.data, list(shape(Expression())), materials)
+        _fill(mesh, list(shape(Expression())), materials)
         if has_keys:
             for key, expression in {"Basis": Expression(), **EXPRESSIONS}.items():
                 block = part.shape_key_add(name=key, from_mix=False)
                 block.data.foreach_set("co", _points(shape(expression)).ravel())
                 block.value = 0.0
         part.parent = armature
-        part.vertex_groups.new(name=bone).add(range(len(part.data.vertices)), 1.0, "REPLACE")
-        part.modifiers.new("Armature", "ARMATURE").object = armature
+        part.vertex_groups.new(name=bone).add(range(len(mesh.vertices)), 1.0, "REPLACE")
+        part.modifiers.new("Armature", "ARMATURE").object = armature  # type: ignore[attr-defined]
     return armature
 
 
 def _armature() -> bpy.types.Object:
-    armature = bpy.data.objects.new("Armature", bpy.data.armatures.new("Armature"))
+    skeleton = bpy.data.armatures.new("Armature")
+    armature = bpy.data.objects.new("Armature", skeleton)
     bpy.context.scene.collection.objects.link(armature)
-    armature.data.display_type = "STICK"
+    skeleton.display_type = "STICK"
     bpy.ops.object.select_all(action="DESELECT")
     armature.select_set(True)
     bpy.context.view_layer.objects.active = armature
     bpy.ops.object.mode_set(mode="EDIT")
     parent = None
     for name, (start, end) in BONES.items():
-        bone = armature.data.edit_bones.new(name)
+        bone = skeleton.edit_bones.new(name)
         bone.head, bone.tail, bone.parent = (0, 0.02, HEIGHT + start), (0, 0.02, HEIGHT + end), parent
         parent = bone
     bpy.ops.object.mode_set(mode="OBJECT")
@@ -78,8 +81,8 @@ def _armature() -> bpy.types.Object:
 
 
 def _material(name: str, srgb: str) -> bpy.types.Material:
-    colour = (*Color([byte / 255 for byte in bytes.fromhex(srgb)]).from_srgb_to_scene_linear(), 1.0)
-    material = bpy.data.materials.new(name)
+    colour = (*Color([byte / 255 for byte in bytes.fromhex(srgb)]).from_srgb_to_scene_linear()[:], 1.0)
+    material: Any = bpy.data.materials.new(name)
     material.diffuse_color, material.roughness = colour, 0.6
     if not material.node_tree:
         material.use_nodes = True

@@ -65,7 +65,8 @@ def sample_clip(avatar: Avatar, name: str) -> Clip:
     turns = {}
     for channel, curve in curves.items():
         if channel.owner == avatar.root and keys.lines(keys.read(curve, stamps_only=True)).any():
-            bone, count = channel.holder(), len(avatar.root.path_resolve(channel.path))
+            bone = channel.holder()
+            count = 3 if channel.path.endswith("euler") else 4
             parts = sampled([channel._replace(component=component) for component in range(count)])
             turns[avatar.name, bone.name] = [_turn(bone, row) for row in np.transpose(parts).tolist()]
     return Clip(name, (frames - frames[0]) / strips.frame_rate(scene), weights, turns)
@@ -76,7 +77,8 @@ class Models:
 
     def __init__(self, source: Path) -> None:
         self._source = source
-        self._original = Model(source.read_bytes()) if source.suffix.lower() == ".glb" else None
+        content = source.read_bytes() if source.suffix.lower() == ".glb" else b""
+        self._original = Model(content) if content.startswith(b"glTF") else None
         self._exported: Model | None = None
 
     def for_clip(self, clip: Clip) -> Model:

@@ -1,20 +1,18 @@
-"""Framing, lighting and filming an avatar's face, whatever its size and whichever way it looks."""
+"""Framing and lighting an avatar's face, whatever its size and whichever way it looks."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from pathlib import Path
+from typing import Any
 
 import bpy
 import numpy as np
 from bpy.types import Object
 from mathutils import Vector
 
-from ... import files, motion
+from ... import motion
 from ...track import Cue
 from ..avatars import Avatar
 from ..sequencer import strips
-from .calls import call
 from .studio import Studio
 
 _LENS_MM, _SENSOR_MM = 85, 36
@@ -24,7 +22,8 @@ _TURN = 0.16  # of the camera around the face: a pout does not show from straigh
 
 def set_stage(studio: Studio) -> None:
     """Hold the body still, and give the scene a camera on the face and a look that needs no GPU."""
-    scene, parts = bpy.context.scene, _parts(studio.avatar)
+    scene: Any = bpy.context.scene  # the stubs lack the engines, views and lights
+    parts = _parts(studio.avatar)
     for part in scene.objects:
         if part.animation_data:
             part.animation_data.action, part.animation_data.use_nla = None, False
@@ -41,33 +40,6 @@ def set_stage(studio: Studio) -> None:
     shading = scene.display.shading
     shading.light, shading.studio_light, shading.color_type = "STUDIO", "paint.sl", "TEXTURE"
     shading.show_specular_highlight = False
-
-
-def film(path: Path, size: int, progress: Callable[[float], object]) -> None:
-    """Render the scene's frame range, with its sound, as an MP4."""
-    scene = bpy.context.scene
-    render = scene.render
-    render.resolution_x, render.resolution_y, render.resolution_percentage = size, size, 100
-    render.pixel_aspect_x = render.pixel_aspect_y = scene.frame_step = 1
-    render.use_border = render.use_compositing = render.film_transparent = False
-    render.use_sequencer = True  # or the sound would be left out
-    scene.display.render_aa = "FXAA"  # sampling would take five times as long
-    if hasattr(render.image_settings, "media_type"):
-        render.image_settings.media_type = "VIDEO"
-    render.image_settings.file_format = "FFMPEG"
-    render.ffmpeg.format, render.ffmpeg.codec, render.ffmpeg.constant_rate_factor = "MPEG4", "H264", "HIGH"
-    render.ffmpeg.audio_codec = "AAC"
-
-    def note_frame(*_: object) -> None:
-        progress((scene.frame_current - scene.frame_start + 1) / (scene.frame_end - scene.frame_start + 1))
-
-    bpy.app.handlers.render_post.append(note_frame)
-    try:
-        with files.whole_file(path) as unfinished:
-            render.filepath, render.use_file_extension = str(unfinished.absolute()), False
-            call(bpy.ops.render.render, f"{path}: cannot be rendered", animation=True)
-    finally:
-        bpy.app.handlers.render_post.remove(note_frame)
 
 
 def _parts(avatar: Avatar) -> set[Object]:
@@ -94,7 +66,7 @@ def _find_face(studio: Studio, meshes: list[Object]) -> tuple[np.ndarray, np.nda
     return np.array([*mouth[:2], mouth[2] + 0.27 * tall]), (mouth - middle) * (1, 1, 0), 1.5 * tall
 
 
-def _points(meshes: list[Object]) -> list[np.ndarray]:
+def _points(meshes: list[Any]) -> list[np.ndarray]:
     """Each mesh's vertices in the world, a second into the scene."""
     scene = bpy.context.scene
     scene.frame_set(scene.render.fps)
@@ -109,11 +81,12 @@ def _points(meshes: list[Object]) -> list[np.ndarray]:
 
 
 def _camera(target: np.ndarray, facing: np.ndarray, height: float) -> Object:
-    camera = bpy.data.objects.new("Face Camera", bpy.data.cameras.new("Face Camera"))
+    lens = bpy.data.cameras.new("Face Camera")
+    camera = bpy.data.objects.new(lens.name, lens)
     bpy.context.scene.collection.objects.link(camera)
     bearing, distance = np.arctan2(facing[0], -facing[1]) + _TURN, height * _LENS_MM / _SENSOR_MM
-    camera.location = Vector(target) + Vector((np.sin(bearing), -np.cos(bearing), 0)) * distance
+    camera.location = Vector(target.tolist()) + Vector((np.sin(bearing), -np.cos(bearing), 0)) * distance
     camera.rotation_euler = (np.pi / 2, 0, bearing)
-    camera.data.lens, camera.data.sensor_width = _LENS_MM, _SENSOR_MM
-    camera.data.clip_start, camera.data.clip_end = distance / 10, distance * 100
+    lens.lens, lens.sensor_width = _LENS_MM, _SENSOR_MM
+    lens.clip_start, lens.clip_end = distance / 10, distance * 100
     return camera

@@ -16,6 +16,7 @@ from ..avatars import Avatar
 from ..lines import settings
 from ..messages import few
 from .calls import call
+from .options import Options
 
 
 def start(scene_file: Path | None, fps: float | None) -> None:
@@ -35,14 +36,15 @@ def start(scene_file: Path | None, fps: float | None) -> None:
     _set_frame_rate(fps)
 
 
-def open_avatar(path: Path, scene_file: Path | None, fps: float | None, name: str | None) -> Avatar:
-    """Open a .blend avatar, or import a model into `scene_file`. `name` chooses among several avatars."""
+def open_avatar(path: Path, options: Options) -> Avatar:
+    """Open a .blend avatar, or import a model."""
+    fps, name = options.fps, options.object_name
     if not path.is_file():
         raise LipSyncError(f"{path}: no such avatar file")
     if is_blend(path):
         start(path, fps)
         return _choose(path, set(bpy.context.scene.objects), name)
-    start(scene_file, fps)
+    start(options.scene_file, fps)
     before = set(bpy.context.scene.objects)
     _import(path)
     _set_frame_rate(fps)  # an FBX file brings its own
@@ -62,11 +64,10 @@ def save(path: Path) -> None:
         if not getattr(workspace, "sequencer_scene", True):  # from Blender 5.0, or no strip would show
             workspace.sequencer_scene = bpy.context.scene
     with files.whole_file(path) as unfinished:
-        failure = f"{path}: cannot be written"
-        # Blender would add .blend to another suffix, and so miss the temporary name.
-        named = unfinished.absolute().with_suffix(".blend")
-        call(bpy.ops.wm.save_as_mainfile, failure, filepath=str(named), copy=True, compress=True)
-        named.replace(unfinished)
+        if unfinished == path:  # Blender saves by renaming, which would replace a device
+            raise LipSyncError(f"{path}: a .blend can only be written to an ordinary file")
+        failure, filepath = f"{path}: cannot be written", str(unfinished.absolute())
+        call(bpy.ops.wm.save_as_mainfile, failure, filepath=filepath, copy=True, compress=True)
 
 
 def _set_frame_rate(fps: float | None) -> None:
@@ -96,9 +97,9 @@ def _set_clip_aside(shape_keys: bpy.types.Key) -> None:
 
 def _choose(path: Path, objects: Collection[Object], name: str | None) -> Avatar:
     if name:
-        if (part := bpy.context.scene.objects.get(name)) is None:
+        if name not in bpy.context.scene.objects:
             raise LipSyncError(f"{path}: there is no object named {name}")
-        return avatars.find(part)
+        return avatars.find(bpy.context.scene.objects[name])
     found = [avatar for avatar in avatars.in_scene(bpy.context.scene) if avatar.root in objects]
     found = found or [Avatar(part, ()) for part in objects if part.type == "ARMATURE"]
     found = [avatar for avatar in found if settings.mapping(avatar)] or found

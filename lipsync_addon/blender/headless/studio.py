@@ -5,43 +5,30 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import bpy
 import numpy as np
 
-from ... import rigs
 from ...errors import LipSyncError
 from ...track import Track
 from .. import baking
 from ..avatars import Avatar
 from ..keying import actions, keys
 from ..lines import settings, store
-from ..rekeying import HandKeys, HandKeysInTheWay
+from ..rekeying import HandKeysInTheWay
 from ..sequencer import strips
 from . import engines, scenes
 from .glb import Clip
-
-
-@dataclass(frozen=True)
-class Options:
-    scene_file: Path | None = None  # what a model is imported into
-    object_name: str | None = None
-    fps: float | None = None
-    direction: dict[str, Any] = field(default_factory=dict)  # settings that replace the avatar's own
-    mapping: rigs.Mapping | None = None
-    hand_keys: HandKeys = "ASK"
+from .options import Options
 
 
 class Studio:
     def __init__(self, source: Path, options: Options, avatar: Avatar | None = None) -> None:
         """Load an avatar's file, or take an `avatar` that is in the scene already."""
         self.source, self._options = source, options
-        self.avatar = avatar or scenes.open_avatar(
-            source, options.scene_file, options.fps, options.object_name
-        )
+        self.avatar = avatar or scenes.open_avatar(source, options)
         self.is_worn = False  # whether a line has changed the avatar for good
         self._warnings = self._silence_earlier_lines()
         scene = bpy.context.scene
