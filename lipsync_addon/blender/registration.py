@@ -70,6 +70,14 @@ def _follow_playhead(*_: object) -> None:
         base.redraw_sidebars()
 
 
+@bpy.app.handlers.persistent
+def _keep_overridden_settings(*_: object) -> None:
+    """Blender 5 loses an override's settings unless the linked object has some, which reading makes."""
+    for part in bpy.data.objects:
+        if part.override_library:
+            getattr(part.override_library.reference, "lipsync", None)
+
+
 def register() -> None:
     """Does nothing if Lip Sync is registered already."""
     if hasattr(bpy.types.Scene, "lipsync"):
@@ -88,6 +96,7 @@ def register() -> None:
             (bpy.types.TOPBAR_MT_file_import, file_operators.draw_import),
             (bpy.types.TOPBAR_MT_file_export, file_operators.draw_export),
             (bpy.app.handlers.frame_change_post, _follow_playhead),
+            (bpy.app.handlers.save_pre, _keep_overridden_settings),
         )
         for hook, function in hooks:
             hook.append(function)

@@ -79,6 +79,10 @@ def rekey(
         spliced[channel] = splice(channel, change, hand_keys == "REPLACE")
         yield 0.4 + 0.5 * done / len(channels)
     warnings += _settle_hand_keys(avatar, spliced, hand_keys)
+    present = status.count_keys(np.concatenate([keys.NONE, *(s.before for s in spliced.values())]))
+    for line in (store.line(scene, part.number) for part in played if hand_keys == "ASK" and not blocked):
+        if 0 < present[line.number] < line.key_count:
+            raise HandKeysInTheWay(say("Keys of {} were deleted by hand, and would come back", line.name))
 
     warnings += commit.commit(avatar, spliced, undo)
     _record(scene, avatar, wanted | {part.number: part.record for part in played}, spliced)
@@ -125,7 +129,18 @@ def _size(avatar: Avatar, mesh: str) -> int:
 def _play(scene: Scene, number: int, record: Baked) -> _Played:
     track = takes.track(store.line(scene, number))
     poses = motion.perform(track, record.placement, record.fps, record.direction)
+    if poses.first_frame < 0 <= record.timing.first:
+        poses = _from_frame_zero(poses)
     return _Played(number, replace(record, span=(int(poses.frames[0]), int(poses.frames[-1]))), poses)
+
+
+def _from_frame_zero(poses: motion.Poses) -> motion.Poses:
+    """Blender's glTF export shifts an action that has keys before frame 0, away from its sound."""
+    skipped = min(-poses.first_frame, len(poses.closed) - 2)
+    rows = {name: getattr(poses, name)[skipped:].copy() for name in ("visemes", "shapes", "vowels", "closed")}
+    for values in rows.values():
+        values[0] = 0
+    return replace(poses, first_frame=poses.first_frame + skipped, **rows)
 
 
 def _touches(span: Span, spans: list[Span]) -> bool:

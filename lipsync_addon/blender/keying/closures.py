@@ -36,7 +36,7 @@ def hold(scene: Scene, face: Object, poses: Poses, curves: dict[Channel, Curve])
     played = sample(scene, [channels[name] for name in parting], poses.frames[poses.closed])
     gap = np.zeros(len(poses.closed))
     gap[poses.closed] = sum(gaps[name] * values for name, values in zip(parting, played, strict=True))
-    gap[poses.closed] += sum(gaps[name] * values[poses.closed] for name, values in ours.items())
+    press = sum(gaps[name] * values for name, values in ours.items()) * poses.closed
 
     closers = [name for name in channels if name in ours or (_CLOSERS.search(name) and name not in theirs)]
     for name in sorted(closers, key=gaps.__getitem__):
@@ -46,7 +46,7 @@ def hold(scene: Scene, face: Object, poses: Poses, curves: dict[Channel, Curve])
         more = np.clip(gap / -gaps[name], 0, 1 - values)
         curves[channels[name]] = Curve(values + more)
         gap += more * gaps[name]
-    if gap.max() > 2 * _UNSEEN:
+    if (gap + press).max() > 2 * _UNSEEN:
         return [say("{} parts the lips farther than any key can close them for p, b and m", few(parting))]
     return []
 

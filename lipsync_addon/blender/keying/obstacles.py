@@ -25,15 +25,18 @@ def require_editable(avatar: Avatar) -> None:
 
 
 def passable(
-    avatar: Avatar, face: Object, channels: Collection[Channel], lines: Collection[int]
+    avatar: Avatar, face: Object, channels: Collection[Channel], lines: list[int]
 ) -> tuple[list[Channel], list[str]]:
     """The channels that can be keyed, and warnings of the others. Raises if the face has none."""
+    below = (keys.read(curve, stamps_only=True) for channel in channels for curve in channel.nla_curves())
+    if any(np.isin(keys.lines(found), lines).any() for found in below):
+        raise refusal("This line's keys were pushed down to an NLA strip. Mute or delete that strip first")
     holders = {shape_keys(mesh): mesh for mesh in avatar.meshes} | {avatar.root: avatar.root}
     whole = {owner: _of_object(avatar, holders[owner]) for owner in {channel.owner for channel in channels}}
     free, reasons = [], dict[tuple[Object, str], list[str]]()
     for channel in channels:
         holder = holders[channel.owner]
-        if reason := whole[channel.owner] or _of_channel(channel, lines):
+        if reason := whole[channel.owner] or _of_channel(channel):
             reasons.setdefault((holder, reason), []).append(channel.name())
         else:
             free.append(channel)
@@ -74,7 +77,7 @@ def _of_object(avatar: Avatar, holder: Object) -> str:
     return ""
 
 
-def _of_channel(channel: Channel, lines: Collection[int]) -> str:
+def _of_channel(channel: Channel) -> str:
     if channel.is_driven():
         return "{0}: a driver controls {1}. Delete the driver, or map other keys"
     if channel.path.startswith("key_blocks"):
@@ -89,8 +92,4 @@ def _of_channel(channel: Channel, lines: Collection[int]) -> str:
         repeats = any(modifier.type == "CYCLES" and not modifier.mute for modifier in curve.modifiers)
         if curve.sampled_points or (repeats and not keys.is_flat(keys.read(curve, stamps_only=True))):
             return "{0}: the curve of {1} is cyclic or sampled. Make it plain keys in the Graph Editor"
-    if any(
-        np.isin(keys.lines(keys.read(c, stamps_only=True)), list(lines)).any() for c in channel.nla_curves()
-    ):
-        return "{0}: this line's keys were pushed down to an NLA strip. Mute or delete that strip first"
     return ""

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Literal
 
 import bpy
 import numpy as np
@@ -21,13 +22,14 @@ _RAMP_RATE = 8000
 
 def decode(source: Path, sound: Sound, target: Path) -> None:
     """Write a sound, whose file is `source`, as a WAV file."""
-    with _scratch(bpy.data.scenes.new("Lip Sync")) as scene, ExitStack() as cleanup:
+    with _scratch(bpy.data.scenes.new("Lip Sync")) as scene:
         scene.render.fps = 100
         strip = strips.add(scene, source)
         if strip is None:
             raise refusal("{}: this Blender was built without sound. Convert the file to WAV", source)
-        cleanup.callback(bpy.data.sounds.remove, strip.sound)
-        strip.sound = sound  # it knows how late a video's sound track starts
+        loaded, strip.sound = strip.sound, sound  # which knows how late a video's sound track starts
+        if not loaded.users:  # Blender 5 may have found it among those that it has
+            bpy.data.sounds.remove(loaded)
         frames = int(strips.timing(strip).last) - 1
         if frames > LONGEST_S * scene.render.fps:
             raise refusal("{}: longer than the limit of {} hours", source, LONGEST_S // 3600)
@@ -77,9 +79,10 @@ def _solo(scene: Scene, name: str) -> strips.Strip:
     return chosen
 
 
-def _mix(scene: Scene, first: int, last: int, target: Path, sample_format: str) -> None:
+def _mix(scene: Scene, first: int, last: int, target: Path, sample_format: Literal["S16", "F32"]) -> None:
     scene.frame_start, scene.frame_end = first, last
-    scene.render.ffmpeg.audio_channels, scene.render.ffmpeg.audio_volume = "STEREO", 1.0
+    if output := scene.render.ffmpeg:
+        output.audio_channels, output.audio_volume = "STEREO", 1.0
     with bpy.context.temp_override(scene=scene, view_layer=scene.view_layers[0]):
         bpy.ops.sound.mixdown(
             filepath=str(target), container="WAV", codec="PCM", format=sample_format, accuracy=128

@@ -52,7 +52,9 @@ class LIPSYNC_UL_lines(UIList):
         places = sorted(range(len(order)), key=order.__getitem__)
         return [self.bitflag_filter_item * show for show in shown], places
 
-    def draw_item(self, context: Context, layout: UILayout, data: Any, item: Any, icon: int, owner: Any, name: str) -> None:
+    def draw_item(
+        self, context: Context, layout: UILayout, data: Any, item: Any, icon: int, owner: Any, name: str
+    ) -> None:
         line = self._found[item.number]
         layout.label(text=line.name, icon=state_icon(line.state), translate=False)
         right = layout.row(align=True)
@@ -63,7 +65,9 @@ class LIPSYNC_UL_lines(UIList):
 
 
 class LIPSYNC_UL_mapping(UIList):
-    def draw_item(self, context: Context, layout: UILayout, data: Any, item: Any, icon: int, owner: Any, name: str) -> None:
+    def draw_item(
+        self, context: Context, layout: UILayout, data: Any, item: Any, icon: int, owner: Any, name: str
+    ) -> None:
         target = layout.split(factor=0.25, align=True)
         target.prop(item, "target", text="")
         key = target.split(factor=0.72, align=True)

@@ -1,0 +1,92 @@
+"""The cue list."""
+
+import numpy as np
+import pytest
+import soundfile
+
+import lipsync_addon
+from lipsync_addon.blender import avatars
+from lipsync_addon.blender.lines import cue_list
+from tests.blender.stage import add_strip, assert_refused, lipsync, nudge, one, play, set_strip, speak, states
+
+
+@pytest.fixture
+def exported(avatar, cue_file, tmp_path):
+    """A function that exports the line, which starts on frame 101, and gives its cues' starts and shapes."""
+    speak(cue_file, 101)
+
+    def export():
+        lipsync.export_file(filepath=str(tmp_path / "out.json"))
+        return [(cue.start, cue.shape) for cue in lipsync_addon.read(tmp_path / "out.json").cues]
+
+    return export
+
+
+def test_the_list_follows_the_playhead_from_line_to_line(exported, avatar, scene, cue_file):
+    speak(cue_file, 1)
+    for frame, start, shape in ((13, 7, "D"), (127, 122, "F"), (119, 119, "A")):
+        scene.frame_set(frame)
+        cues = cue_list.at_playhead(scene, avatars.find(avatar))
+        index = cues.index_at(frame)
+        assert (round(cues.frame(index)), cues.cues[index].shape) == (start, shape)
+
+
+def test_change(exported, scene):
+    far = play(range(135, 160))
+    scene.frame_set(113)
+    lipsync.change_cue(shape="G")
+    assert one("viseme_FF", [113])[0] > 0.4 and one("viseme_aa", [113])[0] < 0.05
+    np.testing.assert_allclose(play(range(135, 160)), far, atol=0.06)
+    assert exported()[:3] == [(0, "X"), (0.25, "G"), (0.75, "A")]
+    assert states() == ["CURRENT"]
+
+
+def test_move(exported):
+    lipsync.move_cue(index=2, frames=-6)
+    assert one("viseme_PP", [116])[0] > 0.5
+    assert exported()[2] == (0.5, "A")
+    lipsync.move_cue(index=2, frames=-60)
+    assert exported()[1:3] == [(0.25, "D"), (0.26, "A")]
+    assert_refused("first cue", lipsync.move_cue, index=0)
+
+
+def test_add(exported, scene):
+    scene.frame_set(113)
+    lipsync.add_cue(shape="F")
+    assert one("viseme_U", [116])[0] > 0.3
+    assert exported()[1:4] == [(0.25, "D"), (0.5, "F"), (0.75, "A")]
+    scene.frame_set(300)
+    assert_refused("playhead is outside", lipsync.add_cue)
+
+
+def test_delete_and_reset(exported):
+    cues, played = exported(), play(range(95, 160))
+    lipsync.delete_cue(index=2)
+    assert one("viseme_PP", range(115, 125)).max() == 0
+    assert exported() == cues[:2] + cues[3:]
+    lipsync.reset_cues()
+    assert exported() == cues
+    np.testing.assert_array_equal(play(range(95, 160)), played)
+
+
+def test_hand_keys_outlast_a_cue_edit(exported):
+    frame = nudge("viseme_aa", 140, 0.95)
+    lipsync.change_cue(index=1, shape="G")
+    assert one("viseme_aa", [frame])[0] == pytest.approx(0.95)
+    assert exported()[1] == (0.25, "G")
+
+
+def test_edited_cues_move_with_their_strip_and_are_not_lost_with_its_sound(voice, scene):
+    strip = add_strip(voice)
+    lipsync.bake()
+    scene.frame_set(10)
+    lipsync.add_cue(shape="H")
+    edited = play(range(140))
+    set_strip(strip, content_start=101)
+    lipsync.bake()
+    np.testing.assert_allclose(play(range(100, 240)), edited, atol=1e-5)
+    samples, rate = soundfile.read(voice)
+    soundfile.write(voice, samples[::-1], rate)
+    assert_refused("cues were edited by hand", lipsync.bake)
+    lipsync.bake(hand_keys="REPLACE")
+    assert not scene.lipsync.lines[0].cues
