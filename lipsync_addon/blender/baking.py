@@ -127,9 +127,10 @@ def _settle_cues(line: Line, earlier_take: str, hand_keys: HandKeys) -> None:
 
 
 def _retiming(line: Line, strip: strips.Strip) -> tuple[tuple[float, float], ...]:
-    if not strips.timing(strip).retiming:
+    duration = takes.track(line).duration
+    if not strips.is_retimed(strip, duration):
         return ()
-    frames, seconds = mixer.heard_seconds(strip, takes.track(line).duration)
+    frames, seconds = mixer.heard_seconds(strip, duration)
     return tuple(zip(frames.tolist(), np.round(seconds.astype(float), 4).tolist(), strict=True))
 
 

@@ -113,8 +113,7 @@ def set_strip(strip, **values):
 
 
 def top_level():
-    editor = bpy.context.scene.sequence_editor
-    return editor.strips if hasattr(editor, "strips") else editor.sequences
+    return strips.top_level(bpy.context.scene)
 
 
 def lines():

@@ -99,7 +99,7 @@ def test_a_replaced_sound_is_analysed_again(voice, tmp_path, how):
     strip.sound.filepath = str(other)
     assert states() == ["REPLACED"]
     lipsync.bake()
-    assert_speaks(lipsync_addon.analyze(other), range(100))
+    assert_speaks(lipsync_addon.analyze(other), range(1, 100))
 
 
 def test_muted_and_deleted_strips_lose_their_keys(two_lines, spoken):

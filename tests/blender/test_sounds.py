@@ -76,6 +76,7 @@ def test_a_retimed_strip(voice, spoken, analyses):
     assert (snapshot()["data"], analyses) == (data, ["voice.ogg"])
 
 
+@pytest.mark.skipif(bpy.app.version < (4, 4), reason="Python cannot add retiming keys to a sound")
 def test_retiming_with_several_speeds_is_measured_as_it_is_heard(voice, tmp_path):
     soundfile.write(tmp_path / "four.wav", np.zeros(4 * 16000), 16000)
     strip = add_strip(tmp_path / "four.wav", 10)

@@ -21,7 +21,7 @@ def render(path: Path, size: int, progress: Callable[[float], object]) -> None:
     output.resolution_x, output.resolution_y, output.resolution_percentage = size, size, 100
     output.pixel_aspect_x = output.pixel_aspect_y = scene.frame_step = 1
     output.use_border = output.use_compositing = output.use_sequencer = output.film_transparent = False
-    output.use_file_extension = False
+    output.use_file_extension, output.dither_intensity = False, 0.0
     scene.display.render_aa = "FXAA"  # several samples a pixel are slow without a GPU
     _set_format(scene, "IMAGE", "JPEG")
     output.image_settings.quality = 97
@@ -50,7 +50,7 @@ def render(path: Path, size: int, progress: Callable[[float], object]) -> None:
 def _show_pictures(scene: Scene, pictures: list[Path]) -> None:
     scene.sequence_editor_create()
     channel = max((strip.channel for strip in strips.everything(scene)), default=0) + 1
-    strip = strips._top_level(scene).new_image("Frames", str(pictures[0]), channel, scene.frame_start)
+    strip = strips.top_level(scene).new_image("Frames", str(pictures[0]), channel, scene.frame_start)
     for picture in pictures[1:]:
         strip.elements.append(picture.name)
     scene.render.use_sequencer, scene.view_settings.exposure = True, 0.0  # they have been exposed once

@@ -80,8 +80,17 @@ def timing(strip: Strip) -> Timing:
     origin = _either(strip, "content_start", "frame_start")
     origin -= _either(strip, "content_trim_start", "animation_offset_start")
     origin += getattr(strip, "sound_offset", 0.0) * frame_rate(strip.id_data)
-    retiming = tuple(key.timeline_frame for key in strip.retiming_keys)
+    retiming = tuple(key.timeline_frame for key in getattr(strip, "retiming_keys", ()))
     return Timing(origin, max(starts), min(ends), retiming)
+
+
+def is_retimed(strip: Strip, duration: float) -> bool:
+    """Whether a strip of a sound this long may play at another speed."""
+    if hasattr(strip, "retiming_keys"):
+        return len(strip.retiming_keys) > 0
+    # Blender 4.2 and 4.3 hide a sound's retiming keys from Python.
+    length = strip.frame_duration + strip.animation_offset_start + strip.animation_offset_end
+    return strip.show_retiming_keys or abs(length - duration * frame_rate(strip.id_data)) > 2
 
 
 def add(scene: Scene, path: Path, frame: int = 1) -> Strip | None:
@@ -93,7 +102,7 @@ def add(scene: Scene, path: Path, frame: int = 1) -> Strip | None:
     channel = max((strip.channel for strip in everything(scene)), default=0) + 1
     if not scene.sequence_editor:
         scene.sequence_editor_create()
-    strip = _top_level(scene).new_sound(path.stem, str(path.absolute()), channel, frame)
+    strip = top_level(scene).new_sound(path.stem, str(path.absolute()), channel, frame)
     if _ends(strip)[1] - frame <= 1:
         remove(strip)
         raise refusal("{}: Blender finds no sound in this file. Choose a sound or video file", path)
@@ -104,7 +113,7 @@ def add(scene: Scene, path: Path, frame: int = 1) -> Strip | None:
 def remove(strip: Strip) -> None:
     """Take back `add`."""
     sound = strip.sound
-    _top_level(strip.id_data).remove(strip)
+    top_level(strip.id_data).remove(strip)
     if sound and not sound.users:
         bpy.data.sounds.remove(sound)
 
@@ -156,7 +165,7 @@ def _ends(strip: Strip) -> tuple[int, int]:
     )
 
 
-def _top_level(scene: Scene) -> Any:
+def top_level(scene: Scene) -> Any:
     return _either(scene.sequence_editor, "strips", "sequences")
 
 
