@@ -5,7 +5,6 @@ import importlib.util
 import os
 import sys
 
-import addon_utils
 import bpy
 
 PACKAGE = "lipsync_addon"
@@ -13,7 +12,8 @@ PACKAGE = "lipsync_addon"
 
 def find_package() -> str | None:
     """The installed extension, whose wheels Blender's own Python lacks; else one that can be imported."""
-    names = [module.__name__ for module in addon_utils.modules()]  # type: ignore[attr-defined, func-returns-value]
+    addon_utils = importlib.import_module("addon_utils")  # it exists only once bpy is imported
+    names = [module.__name__ for module in addon_utils.modules()]
     extensions = [name for name in names if name.startswith("bl_ext.") and name.endswith(f".{PACKAGE}")]
     for name in extensions:
         if name in bpy.context.preferences.addons:  # type: ignore[union-attr]

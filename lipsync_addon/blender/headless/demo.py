@@ -14,7 +14,14 @@ from .demo_head import build_head
 from .options import Options
 from .studio import Studio
 
-_BLINK = ((0, 0.0), (2, 1.0), (3, 1.0), (6, 0.0))  # frames from its start, and how far the eyes are shut
+_BLINK = (
+    (0, 0.0),
+    (1, 0.4),
+    (2, 1.0),
+    (4, 1.0),
+    (5, 0.4),
+    (6, 0.0),
+)  # frames from its start, and how far the eyes are shut
 _BLINKS_AT = (22, 81)
 
 

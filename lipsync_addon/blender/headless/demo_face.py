@@ -26,18 +26,18 @@ EXPRESSIONS = {
     "viseme_sil": Expression(),
     "viseme_PP": Expression(press=0.6, wide=-0.1, smile=-0.2, pout=0.15),
     "viseme_FF": Expression(upper=0.8, lower=0.0, wide=-0.15, bite=1.0, smile=-0.55),
-    "viseme_TH": Expression(jaw=0.7, upper=0.55, lower=0.55, tongue_up=0.6, tongue_out=3.0),
+    "viseme_TH": Expression(jaw=0.8, upper=0.6, lower=0.8, tongue_up=0.9, tongue_out=3.3),
     "viseme_DD": Expression(jaw=1.0, upper=0.5, lower=0.45, wide=0.15, tongue_up=0.95, tongue_out=0.6),
     "viseme_kk": Expression(jaw=1.2, upper=0.5, lower=0.5, wide=0.35),
-    "viseme_CH": Expression(jaw=0.3, upper=0.85, lower=0.9, wide=-0.8, pout=1.0, smile=-0.3),
-    "viseme_SS": Expression(jaw=0.1, upper=0.6, lower=0.65, wide=0.55, smile=0.1),
+    "viseme_CH": Expression(jaw=0.3, upper=0.85, lower=1.1, wide=-0.8, pout=1.0, smile=-0.3),
+    "viseme_SS": Expression(jaw=0.1, upper=0.7, lower=1.2, wide=0.55, tongue_up=-0.6),
     "viseme_nn": Expression(jaw=1.1, upper=0.4, lower=0.3, tongue_up=1.15, tongue_out=0.65),
     "viseme_RR": Expression(jaw=0.8, upper=0.55, lower=0.35, wide=-1.1, pout=0.7, tongue_up=0.6, smile=-0.3),
     "viseme_aa": Expression(jaw=2.9, upper=0.65, lower=0.5, wide=0.1),
     "viseme_E": Expression(jaw=1.6, upper=0.6, lower=0.4, wide=0.7, smile=0.15),
     "viseme_I": Expression(jaw=0.8, upper=0.55, lower=0.5, wide=1.0, smile=0.3),
     "viseme_O": Expression(jaw=2.5, upper=0.45, lower=0.3, wide=-1.55, pout=1.0, smile=-0.8, tongue_up=-0.5),
-    "viseme_U": Expression(jaw=1.1, upper=0.15, lower=0.3, wide=-2.2, pout=1.7, smile=-0.55, tongue_up=-0.7),
+    "viseme_U": Expression(jaw=0.8, upper=0.15, lower=-0.1, wide=-2.1, pout=1.6, smile=-0.6, tongue_up=-1.2),
     "mouthOpen": Expression(jaw=2.6),
     "mouthSmile": Expression(wide=0.7, smile=0.9),
     "eyesClosed": Expression(blink=1.0),
@@ -76,11 +76,11 @@ def head(face: Expression) -> Iterator[Patch]:
 def teeth(face: Expression) -> Iterator[Patch]:
     along = np.linspace(-1.5, 1.5, 24)[:, None]
     edge = np.sqrt(np.abs(SIN)) * np.sign(SIN)  # squarer than a circle
-    for depth, height in ((0.0, 0.55), (0.45, -0.95 - 0.95 * face.jaw)):
+    for depth, height in ((0.0, 0.55), (0.45, -1.15 - 1.05 * face.jaw)):
         reach = 0.2 * COS - depth
         x = (3.5 + reach) * np.sin(along)
         y = 3.7 - (3.0 + reach) * np.cos(along) + (0.25 * face.jaw if depth else 0.0)
-        z = height + 0.68 * edge * np.cos(along) ** 0.3 + 0.25 * along**2
+        z = height + 0.66 * edge * np.cos(along) ** 0.3 + 0.25 * along**2
         yield Patch("Teeth", _skin(0.0, 0.0) + np.stack([x, y, z], -1))
 
 
@@ -88,14 +88,15 @@ def eye(face: Expression, side: int) -> Iterator[Patch]:
     """Low domes, one upon another. A blink flattens them until only the lashes show."""
     height, x, z = 1 - face.blink, side * 4.0, 5.4 - 0.3 * face.blink
     arch = -0.6 * face.blink
-    yield Patch("Pupil", _spot(x, z + 0.2 * height, (1.9, 0.18 + 1.65 * height), (0.04, 0.0), arch))
+    yield Patch("Pupil", _spot(x, z + 0.16 * height, (1.92, 0.18 + 1.72 * height), (0.05, 0.0), arch))
     for material, across, up, size, lift in (
-        ("White", 0.0, 0.0, (1.75, 1.7), (0.14, 0.05)),
-        ("Iris", -0.2 * side, 0.16, (1.36, 1.48), (0.2, 0.06)),
-        ("Pupil", -0.2 * side, 0.2, (0.92, 1.0), (0.27, 0.03)),
-        ("White", -0.2 * side - 0.48, 0.75, (0.36, 0.36), (0.32, 0.02)),
+        ("White", 0.0, 0.0, (1.75, 1.66), (0.1, 0.06)),
+        ("Iris", -0.2 * side, 0.1, (1.42, 1.52), (0.17, 0.04)),
+        ("Pupil", -0.2 * side, 0.12, (1.0, 1.08), (0.22, 0.02)),
+        ("White", -0.2 * side - 0.48, 0.75, (0.36, 0.36), (0.26, 0.01)),
     ):
-        yield Patch(material, _spot(x + across, z + up * height, (size[0], size[1] * height), lift))
+        size, lift = (size[0], size[1] * height), (lift[0] * height, lift[1] * height)
+        yield Patch(material, _spot(x + across, z + up * height, size, lift, arch * (size[0] / 1.9) ** 2))
 
 
 def hair(_face: Expression) -> Iterator[Patch]:
@@ -148,7 +149,7 @@ def _tongue(face: Expression) -> np.ndarray:
     tongue = _ball((0, 0, 0), (1.8, 1.9, 0.65))
     tip = (1 - tongue[..., 1:2] / 1.9) / 2
     tongue += tip * (0, -face.tongue_out, face.tongue_up)
-    return tongue + _skin(0.0, 0.0) + (0, 3.3, -0.7 - 0.5 * face.jaw)
+    return tongue + _skin(0.0, 0.0) + (0, 3.3, -0.9 - 0.5 * face.jaw)
 
 
 def _skull(direction: np.ndarray) -> np.ndarray:

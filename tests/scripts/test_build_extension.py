@@ -1,0 +1,157 @@
+"""The zips, and what they do once installed. $BLENDER names a real Blender executable."""
+
+import ast
+import os
+import sys
+import tomllib
+import zipfile
+from functools import partial
+
+import pytest
+
+bpy = pytest.importorskip("bpy")
+
+shipping = pytest.mark.shipping
+on_linux = pytest.mark.skipif(sys.platform != "linux", reason="installs the Linux zip")
+
+
+@pytest.fixture(scope="module")
+def zips(run, root, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("dist")
+    run(sys.executable, root / "scripts" / "build_extension.py", "--output", folder)
+    return {path.stem.split("-", 2)[2]: path for path in folder.iterdir()}
+
+
+@pytest.fixture(scope="module")
+def blender(run):
+    """Run the real Blender with a profile of its own."""
+    if not os.environ.get("BLENDER"):
+        pytest.skip("needs $BLENDER, the path of a Blender executable")
+
+    def blender(profile, *words, **options):
+        command = os.environ["BLENDER"], "--offline-mode", *words
+        return run(*command, BLENDER_USER_RESOURCES=profile, **options)
+
+    return blender
+
+
+@pytest.fixture(scope="module")
+def installed(blender, zips, tmp_path_factory):
+    """A clean profile with the extension in a repository of the studio's own."""
+    profile = tmp_path_factory.mktemp("профиль 設定")
+    blender(profile, "-c", "extension", "repo-add", "studio")
+    blender(profile, "-c", "extension", "install-file", "--repo", "studio", "--enable", zips["linux-x64"])
+    return partial(blender, profile)
+
+
+@shipping
+def test_each_platform_gets_a_valid_zip_with_its_own_wheels(zips, run):
+    assert sorted(zips) == ["linux-x64", "macos-arm64", "macos-x64", "windows-arm64", "windows-x64"]
+    validator = bpy.utils.system_resource("SCRIPTS", path="addons_core/bl_pkg/cli") + "/blender_ext.py"
+    for platform, path in zips.items():
+        run(sys.executable, validator, "validate", path)
+        with zipfile.ZipFile(path) as archive:
+            names = archive.namelist()
+            manifest = tomllib.loads(archive.read("blender_manifest.toml").decode())
+        assert manifest["platforms"] == [platform]
+        assert manifest["wheels"] == [f"./{name}" for name in names if name.endswith(".whl")]
+        assert {"__init__.py", "LICENSE", "blender/headless/demo_line/hello.ogg"} <= set(names)
+        native = [name for name in manifest["wheels"] if not name.endswith("-any.whl")]
+        assert len(native) == 5 and all(platform[:3] in name.rpartition("-")[2] for name in native)
+
+
+@shipping
+@on_linux
+def test_the_extension_works_in_this_version_of_bpy(zips, run, tmp_path, played):
+    script = f"""
+import bpy, os, sys
+bpy.ops.extensions.package_install_files(filepath={str(zips["linux-x64"])!r}, repo="user_default")
+sys.path.sort(key=lambda folder: "extensions" not in folder)  # the zip's wheels before this Python's own
+from bl_ext.user_default.lipsync_addon import cli
+status = cli.main(["demo"])
+print(sys.modules["soundfile"].__file__, sys.modules["_cffi_backend"].__file__, flush=True)
+os._exit(status)
+"""
+    profile = tmp_path / "profile"
+    profile.mkdir()
+    said = run(sys.executable, "-c", script, cwd=tmp_path, BLENDER_USER_RESOURCES=profile)
+    assert said.splitlines()[-1].count(str(profile)) == 2
+    assert max(played(tmp_path / "demo.blend")["Wolf3D_Head"]["viseme_PP"]) > 0.7
+
+
+@shipping
+@on_linux
+def test_a_real_blender_bakes_through_the_batch_script(
+    installed, root, tmp_path, head_files, demo_line, played
+):
+    script = "-b", "--python", root / "scripts" / "batch.py", "--", "--avatar", head_files[".glb"]
+    said = installed(*script, "--input", demo_line, "--dialog-beside", "--output", tmp_path / "a.blend")
+    assert "warning" not in said  # the dictionary's wheel was found
+    assert max(played(tmp_path / "a.blend")["Wolf3D_Head"]["viseme_PP"]) > 0.7
+    installed(*script, "--input", tmp_path / "missing.wav", status=1)
+    installed(*script, "--no-such-option", status=2)
+
+
+@shipping
+@on_linux
+def test_the_batch_script_enables_the_extension_and_starts_workers(
+    blender, zips, root, tmp_path, head_files, played
+):
+    (profile := tmp_path / ".profile").mkdir()
+    blender(profile, "-c", "extension", "install-file", "--repo", "user_default", zips["linux-x64"])
+    for name, shape in (("ah", "D"), ("oo", "F")):
+        (tmp_path / f"{name}.tsv").write_text(f"0\t{shape}\n1\tX\n")
+    script = "--factory-startup", "-b", "--python", root / "scripts" / "batch.py", "--"
+    blender(profile, *script, "--avatar", head_files[".glb"], "--input", tmp_path, "--jobs", 2)
+    assert max(played(tmp_path / "ah.blend")["Wolf3D_Head"]["viseme_aa"]) > 0.3
+    assert max(played(tmp_path / "oo.blend")["Wolf3D_Head"]["viseme_U"]) > 0.3
+
+
+@shipping
+@on_linux
+def test_the_open_scene_is_the_avatar_or_takes_it_in(
+    installed, root, tmp_path, head_files, demo_line, played
+):
+    installed("-c", "lipsync", "demo", cwd=tmp_path)
+    script = "-b", "demo.blend", "--python", root / "scripts" / "batch.py", "--", "--input", demo_line
+    installed(*script, "--output", "own.blend", "--style", "classic", cwd=tmp_path)
+    assert max(played(tmp_path / "own.blend")["Wolf3D_Head"]["viseme_kk"]) > 0.9
+    installed(*script, "--output", "guest.blend", "--avatar", head_files[".glb"], cwd=tmp_path)
+    faces = played(tmp_path / "guest.blend")
+    assert min(max(faces[head]["viseme_PP"]) for head in ("Wolf3D_Head", "Wolf3D_Head.001")) > 0.7
+
+
+@shipping
+@on_linux
+def test_the_extension_alone_is_the_whole_command_line(installed, tmp_path, head_files, demo_line, played):
+    bake = "-c", "lipsync", "bake", "--avatar", head_files[".fbx"], "--output", tmp_path / "a.fbx"
+    installed(*bake, "--input", demo_line)
+    assert max(played(tmp_path / "a.fbx", 100)["Wolf3D_Head"]["viseme_PP"]) > 0.7
+    installed(*bake, "--input", tmp_path / "missing.wav", status=1)
+    installed("-c", "lipsync", "bake", status=2)
+
+
+@shipping
+def test_without_the_extension_the_batch_script_says_what_to_install(blender, root, tmp_path):
+    said = blender(tmp_path, "-b", "--python", root / "scripts" / "batch.py", cwd=tmp_path, status=1)
+    assert "extension install-file" in said
+
+
+def test_the_batch_script_takes_an_importable_package(run, root, tmp_path, head_files, demo_line, played):
+    words = "--avatar", head_files[".blend"], "--input", demo_line, "--output", tmp_path / "a.blend"
+    script = sys.executable, root / "scripts" / "batch.py", "--"
+    run(*script, *words, PYTHONPATH=root, BLENDER_USER_RESOURCES=tmp_path)
+    assert max(played(tmp_path / "a.blend")["Wolf3D_Head"]["viseme_PP"]) > 0.7
+
+
+def test_the_add_on_keeps_blenders_rules_for_extensions(root):
+    banned = {"lipsync_addon", "threading", "concurrent", "multiprocessing", "socket", "urllib", "http"}
+    package = root / "lipsync_addon"
+    for path in package.rglob("*.py"):
+        nodes = list(ast.walk(ast.parse(path.read_bytes())))
+        imported = [alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names]
+        imported += [node.module for node in nodes if isinstance(node, ast.ImportFrom) and not node.level]
+        names = {ast.unparse(node) for node in nodes if isinstance(node, ast.Name | ast.Attribute)}
+        assert not banned & {name.partition(".")[0] for name in imported}, path
+        assert not {"eval", "exec", "sys.path"} & names, path
+        assert "bpy" not in imported or path.is_relative_to(package / "blender"), path
