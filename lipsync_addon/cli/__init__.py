@@ -29,7 +29,7 @@ def main(argv: Sequence[str] | None = None, relaunch: Sequence[str] | None = Non
     It is needed only where `python -m lipsync_addon` cannot, which is inside Blender.
     """
     argv = list(sys.argv[1:] if argv is None else argv)
-    process.use_one_core()
+    process.tune()
     try:
         with process.stoppable():
             parser, args = _parse(argv)

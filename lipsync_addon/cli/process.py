@@ -42,11 +42,15 @@ def is_worker() -> bool:
     return WORKER_VARIABLE in os.environ
 
 
-def use_one_core() -> None:
-    """Our matrices are small: more threads gain little, and they fight when a scheduler runs many of us."""
+def tune() -> None:
+    """Set the process up for many small arrays."""
+    # More threads gain little on our matrices, and they fight when a scheduler runs many of us.
     if "numpy" not in sys.modules:
         for name, value in ONE_THREAD.items():
             os.environ.setdefault(name, value)
+    # Once glibc has freed a block this large, it keeps smaller ones for reuse. Otherwise it hands each
+    # array back to the system, and page faults take a quarter of an analysis.
+    bytes(2**24)
 
 
 def leave(status: int) -> NoReturn:

@@ -21,7 +21,7 @@ _SLOWEST_FPS, _FASTEST_FPS = 24, 100
 def main(argv: Sequence[str] | None = None) -> int:
     """Give Rhubarb's exit status: 0, or 1 for any failure, wrong usage included."""
     argv = list(sys.argv[1:] if argv is None else argv)
-    process.use_one_core()
+    process.tune()
     log = Log("events" if "--machineReadable" in argv else "plain")
     try:
         with process.stoppable():
