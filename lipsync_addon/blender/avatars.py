@@ -8,6 +8,8 @@ from typing import Any
 
 from bpy.types import Key, Object, Scene
 
+from ..rigs import Mapping
+from ..rigs.curves import face_meshes
 from .messages import refusal
 
 
@@ -40,6 +42,16 @@ class Avatar:
 
     def bone_names(self) -> list[str]:
         return self.armature.pose.bones.keys() if self.armature and self.armature.pose else []
+
+    def face(self, mapping: Mapping) -> Object | None:
+        """The mesh with the most of a mapping's keys: a head rather than its beard."""
+        names = self.key_names()
+
+        def size(label: str) -> tuple[int, int]:
+            points = shape_keys(self.mesh(label)).reference_key.data
+            return len(set(mapping.matched) & set(names[label])), len(points)
+
+        return self.mesh(max(faces, key=size)) if (faces := face_meshes(mapping, names)) else None
 
     def mesh(self, label: str) -> Object:
         return next(mesh for mesh in self.meshes if _label(mesh) == label)

@@ -12,9 +12,8 @@ from ..track import RATE, Track
 from .avatars import Avatar, shape_keys
 from .keying.curves import shape_key
 from .keying.sampling import sample
-from .lines import baked, status, store, takes
+from .lines import baked, settings, status, store, takes
 from .messages import refusal, say
-from .rekeying import face_of, usable_mapping
 
 
 def chosen_track(scene: Scene, avatar: Avatar) -> tuple[Track, list[str]]:
@@ -26,9 +25,9 @@ def chosen_track(scene: Scene, avatar: Avatar) -> tuple[Track, list[str]]:
     track, record = takes.track(line), baked.read(line)
     if not record or not status.of_lines(scene, avatar)[line.number].edited:
         return track, []
-    mapping = usable_mapping(avatar)
-    face = face_of(avatar, mapping)
-    if face.type != "MESH":
+    mapping = settings.usable_mapping(avatar)
+    face = avatar.face(mapping)
+    if not face:
         return track, [say("Hand edits to a jaw bone cannot be exported, so the line is as it was baked")]
 
     frames = record.placement.frames(np.arange(len(track.visemes)) / RATE, record.fps)

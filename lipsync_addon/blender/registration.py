@@ -64,8 +64,8 @@ _registered = ExitStack()
 
 
 @bpy.app.handlers.persistent
-def _follow_playhead(*_: object) -> None:
-    """Blender does not redraw sidebars during playback. A render calls this from another thread."""
+def _follow_changes(*_: object) -> None:
+    """Blender does not redraw sidebars for playback or a moved strip. A render has its own thread."""
     if not bpy.app.background and not bpy.app.is_job_running("RENDER"):
         base.redraw_sidebars()
 
@@ -95,7 +95,8 @@ def register() -> None:
         hooks: tuple[tuple[Any, Any], ...] = (
             (bpy.types.TOPBAR_MT_file_import, file_operators.draw_import),
             (bpy.types.TOPBAR_MT_file_export, file_operators.draw_export),
-            (bpy.app.handlers.frame_change_post, _follow_playhead),
+            (bpy.app.handlers.frame_change_post, _follow_changes),
+            (bpy.app.handlers.depsgraph_update_post, _follow_changes),
             (bpy.app.handlers.save_pre, _keep_overridden_settings),
         )
         for hook, function in hooks:

@@ -222,10 +222,12 @@ def test_a_stored_analysis_outlives_its_file(voice, spoken, capsys):
 def test_the_file_plays_without_the_add_on(avatar, cue_file, tmp_path):
     speak(cue_file)
     bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "scene.blend"))
-    script = (
-        "import bpy, os, sys; bpy.ops.wm.open_mainfile(filepath=sys.argv[1]); bpy.context.scene.frame_set(13);"
-        f"print(bpy.data.objects['{HEAD}'].data.shape_keys.key_blocks['viseme_aa'].value, flush=True); os._exit(0)"
-    )
+    script = f"""if True:
+        import bpy, os, sys
+        bpy.ops.wm.open_mainfile(filepath=sys.argv[1])
+        bpy.context.scene.frame_set(13)
+        print(bpy.data.objects["{HEAD}"].data.shape_keys.key_blocks["viseme_aa"].value, flush=True)
+        os._exit(0)"""
     played = subprocess.check_output([sys.executable, "-c", script, tmp_path / "scene.blend"], timeout=120)
     assert float(played.split()[-1]) == one("viseme_aa", [13])[0] > 0.3
 

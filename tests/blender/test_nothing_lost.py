@@ -7,7 +7,7 @@ import pytest
 import lipsync_addon
 from lipsync_addon.blender import avatars, baking
 from lipsync_addon.blender.headless.demo_head import build_head
-from lipsync_addon.blender.keying import keys
+from lipsync_addon.blender.keying import actions, keys
 from lipsync_addon.blender.lines import store
 from tests.blender.stage import (
     HEAD,
@@ -83,7 +83,7 @@ def test_remove_puts_sliders_back(avatar, cue_file, scene):
 def test_hand_keys_in_the_way_need_the_users_say(avatar, cue_file, track):
     hand_key("viseme_aa", {20: 0, 24: 0.9, 28: 0})
     theirs = one("viseme_aa", range(20, 29))
-    assert_refused("viseme_aa, from frame 20 to 28.*hand_keys", lipsync.import_file, filepath=str(cue_file))
+    assert_refused("viseme_aa, starting at frame 20.*hand_keys", lipsync.import_file, filepath=str(cue_file))
     speak(cue_file, hand_keys="KEEP")
     np.testing.assert_allclose(one("viseme_aa", range(20, 29)), theirs, atol=1e-6)
     assert one("viseme_aa", [13])[0] > 0.3
@@ -148,6 +148,30 @@ def test_keys_moved_along_with_their_strip_are_replaced_when_asked(voice, spoken
     assert_refused("hand-made keys", lipsync.bake_all)
     lipsync.bake_all(hand_keys="REPLACE")
     assert_speaks(spoken, range(450), origin=21)
+
+
+def test_kept_edits_move_with_their_line(avatar, cue_file, scene):
+    speak(cue_file, 11)
+    speak(cue_file, 301)
+    nudge("viseme_aa", 23, 0.95)
+    hand_key("viseme_U", {50: 0.4})
+    edited = play(range(100))
+    scene.lipsync.lines[0].frame += 100
+    lipsync.bake_all(hand_keys="KEEP")
+    np.testing.assert_allclose(play(range(100, 200)), edited, atol=1e-5)
+    assert not play(range(100)).any() and not play(range(200, 290)).any()
+
+
+@pytest.mark.parametrize("answer", ["KEEP", "REPLACE"])
+def test_keys_that_were_slid_by_hand_are_not_slid_twice(avatar, cue_file, scene, track, answer):
+    speak(cue_file, 11)
+    speak(cue_file, 301)
+    for moved in actions.curves(shape_keys().animation_data):
+        for point in moved.keyframe_points:
+            point.co.x += 20 * (point.co.x < 200)
+    scene.lipsync.lines[0].frame += 20
+    lipsync.bake_all(hand_keys=answer)
+    assert_speaks(track, range(290), origin=31)
 
 
 def test_remove_keeps_hand_made_keys_unless_told(avatar, cue_file):

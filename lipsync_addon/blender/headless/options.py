@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from ...rigs import Mapping
-    from ..rekeying import HandKeys
+    from ..baking import HandKeys
 
 
 @dataclass(frozen=True)

@@ -15,9 +15,9 @@ from ...errors import LipSyncError
 from ...track import Track
 from .. import baking
 from ..avatars import Avatar
+from ..baking import HandKeysInTheWay
 from ..keying import actions, keys
 from ..lines import settings, store
-from ..rekeying import HandKeysInTheWay
 from ..sequencer import strips
 from . import engines, scenes
 from .glb import Clip

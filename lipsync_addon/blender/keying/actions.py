@@ -123,7 +123,7 @@ def prepare(owner: Owner, siblings: list[Owner], name: str, undo: ExitStack) -> 
         undo.callback(_activate, owner, before, slot)
         _activate(owner, action, action.slots[slot.identifier] if slot else None)
         return None if _OURS in before else before
-    faces = [s.animation_data.action for s in siblings if isinstance(s, bpy.types.Key) and has_action(s)]
+    faces = [s.animation_data.action for s in siblings if s.id_type == "KEY" and has_action(s)]
     action = next((action for action in faces if _HAS_SLOTS and not action.library), None)
     if not action:
         action = bpy.data.actions.new(f"{name} {NAME}")
@@ -159,7 +159,7 @@ def tidy(owner: Owner) -> None:
 def _activate(owner: Owner, action: Action, slot: Any = None) -> None:
     owner.animation_data.action = action
     if _HAS_SLOTS:
-        name = f"{NAME} {getattr(owner, 'user', owner).name}"
+        name = f"{NAME} {(owner.user if owner.id_type == 'KEY' else owner).name}"
         owner.animation_data.action_slot = slot or action.slots.new(owner.id_type, name)
 
 

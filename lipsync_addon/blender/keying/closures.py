@@ -79,7 +79,7 @@ def _gaps(face: Object, open_mouth: dict[str, float]) -> dict[str, float]:
     apart /= max(float(apart @ apart), 1e-20)
 
     def gap(name: str) -> float:
-        return float(np.array(blocks[name].data[lower].co - blocks[name].data[upper].co) @ apart)
+        return float(np.array(blocks[name].points[lower].co - blocks[name].points[upper].co) @ apart)
 
     return {block.name: gap(block.name) - gap(block.relative_key.name) for block in blocks}
 

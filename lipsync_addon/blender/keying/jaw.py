@@ -20,7 +20,7 @@ def rotations(avatar: Avatar, name: str, angles: np.ndarray) -> Iterator[tuple[C
     if mode == "QUATERNION":
         path, table = "rotation_quaternion", [Quaternion(hinge, angle)[:] for angle in (0, *steps)]
     elif mode == "AXIS_ANGLE":
-        path, table = "rotation_axis_angle", [(angle, *hinge) for angle in (0, *steps)]
+        path, table = "rotation_axis_angle", [(angle, *hinge[:]) for angle in (0, *steps)]
     else:
         path, table = "rotation_euler", [Quaternion(hinge, angle).to_euler(mode)[:] for angle in (0, *steps)]
     for component, (rest, *values) in enumerate(zip(*table, strict=True)):
@@ -33,9 +33,8 @@ def _hinge(avatar: Avatar, bone: Bone) -> Vector:
     up = _nearest_axis(avatar.root.matrix_world.inverted_safe().to_3x3() @ Vector((0, 0, 1)))
     chin = _carried(avatar, bone) - bone.head_local
     forward = chin - chin.project(up)
-    side = up.cross(_nearest_axis(forward)) if forward.length > chin.length / 100 else Vector((1, 0, 0))
-    hinge = bone.matrix_local.to_3x3().transposed() @ side
-    return Vector([round(part, 4) for part in hinge]).normalized()
+    side = np.cross(up[:], _nearest_axis(forward)[:]) if forward.length > chin.length / 100 else (1, 0, 0)
+    return Vector(np.round(side @ np.array(bone.matrix_local)[:3, :3], 4)).normalized()
 
 
 def _carried(avatar: Avatar, bone: Bone) -> Vector:

@@ -6,6 +6,9 @@ that made the key and where it was put. So a key tells its own history, whatever
 
 from __future__ import annotations
 
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
 import numpy as np
 from bpy.types import FCurve
 
@@ -74,13 +77,33 @@ def lines(keys: Keys) -> np.ndarray:
     return np.where(keys["type"] == _GENERATED, keys[_LINE], 0).astype(int)
 
 
+def count(curves: Iterable[Keys]) -> Counter[int]:
+    """How many of these keys each line made."""
+    numbers, counts = np.unique(lines(np.concatenate([NONE, *curves])), return_counts=True)
+    return Counter(dict(zip(numbers.tolist(), counts.tolist(), strict=True)))
+
+
+def slid(keys: Keys, chosen: np.ndarray, by: float) -> np.ndarray:
+    """How far to slide each key to follow its line: not at all if the animator has done so."""
+    ours = keys[chosen & (lines(keys) > 0)]
+    done = frames(ours) - ours[_FRAME]
+    return chosen * by * (not (np.abs(done - by) < np.abs(done)).any())
+
+
+def shifted(keys: Keys, by: np.ndarray) -> Keys:
+    keys = keys.copy()
+    for name in ("co", "handle_left", "handle_right"):
+        keys[name][:, 0] += by
+    return keys
+
+
 def untouched(keys: Keys) -> np.ndarray:
     """Which keys are ours, and still as we made them."""
     in_place = (frames(keys) == keys[_FRAME]) & (values(keys) == keys[_VALUE])
     return (lines(keys) > 0) & in_place & (keys["interpolation"] <= _LINEAR)
 
 
-def within(keys: Keys, spans: list[tuple[int, int]]) -> np.ndarray:
+def within(keys: Keys, spans: Sequence[tuple[float, float]]) -> np.ndarray:
     inside = np.zeros(len(keys), bool)
     for first, last in spans:
         inside |= (frames(keys) >= first) & (frames(keys) <= last)
@@ -89,4 +112,4 @@ def within(keys: Keys, spans: list[tuple[int, int]]) -> np.ndarray:
 
 def is_flat(keys: Keys) -> bool:
     """Whether the keys only hold one value, as imported clips do for all that they leave alone."""
-    return len(keys) > 1 and np.ptp(values(keys)) < 1e-4 and not lines(keys).any()
+    return bool(len(keys) > 1 and np.ptp(values(keys)) < 1e-4 and not lines(keys).any())

@@ -24,10 +24,10 @@ def require_editable(avatar: Avatar) -> None:
             raise refusal("An NLA strip of {} is being tweaked. Press Tab in the NLA editor", avatar.name)
 
 
-def passable(
+def blocked(
     avatar: Avatar, face: Object, channels: Collection[Channel], lines: list[int]
 ) -> tuple[list[Channel], list[str]]:
-    """The channels that can be keyed, and warnings of the others. Raises if the face has none."""
+    """The channels that cannot be keyed, and warnings that say why. Raises if that is all of the face."""
     below = (keys.read(curve, stamps_only=True) for channel in channels for curve in channel.nla_curves())
     if any(np.isin(keys.lines(found), lines).any() for found in below):
         raise refusal("This line's keys were pushed down to an NLA strip. Mute or delete that strip first")
@@ -43,9 +43,9 @@ def passable(
     messages = {
         (holder, reason): say(reason, holder.name, few(names)) for (holder, reason), names in reasons.items()
     }
-    if not any(holders[channel.owner] == face for channel in free):
+    if channels and not any(holders[channel.owner] == face for channel in free):
         raise LipSyncError(". ".join(message for (holder, _), message in messages.items() if holder == face))
-    return free, list(messages.values())
+    return [channel for channel in channels if channel not in free], list(messages.values())
 
 
 def _of_object(avatar: Avatar, holder: Object) -> str:

@@ -37,6 +37,7 @@ class Change:
     occupied: list[Span]  # where any line was before
     changing: list[int]  # line numbers
     staying: list[int]
+    moves: list[tuple[Span, float]]  # hand edits that are kept slide with their line, by so many frames
 
 
 class Spliced(NamedTuple):
@@ -51,26 +52,34 @@ def splice(channel: Channel, change: Change, replace_hand_keys: bool) -> Spliced
     before = old = keys.read(curve)
     stretches = [stretch for stretch in change.stretches if channel in stretch.curves]
     rest = stretches[0].curves[channel].rest if stretches else float(keys.values(old)[:1].sum())
-    cleared = keys.within(old, change.cleared)
-    in_the_way = curve and (cleared.any() or len(curve.modifiers))
+    in_the_way = curve and (keys.within(old, change.cleared).any() or len(curve.modifiers))
     if stretches and in_the_way and keys.is_flat(old) and abs(keys.values(old)[0] - rest) < 1e-4:
-        old, cleared = keys.NONE, cleared[:0]
+        old = keys.NONE
 
-    lines, untouched = keys.lines(old), keys.untouched(old)
+    lines, untouched, cleared = keys.lines(old), keys.untouched(old), keys.within(old, change.cleared)
     contested = ~untouched & (np.isin(lines, change.changing) | cleared & ~np.isin(lines, change.staying))
-    dropped = (untouched & cleared) | (contested & replace_hand_keys)
-    kept = old[~dropped]
+    keeps = ~(untouched & cleared) & ~(contested & replace_hand_keys)
+    slides = (keys.slid(old, contested & keys.within(old, [span]), by) for span, by in change.moves)
+    placed = keys.shifted(old, sum(slides, np.zeros(len(old))))
+    kept = placed[keeps]
 
     # A curve that would only lie at rest is left out, unless something else would move it there.
-    disturbed = (~keys.untouched(kept)).any() if len(old) else abs(channel.value() - rest) > 1e-6
-    outside = curve if len(kept) else None
-    parts = [_keys_of(s, channel, outside, change.occupied, disturbed) for s in stretches]
-    new = np.concatenate([keys.NONE, *parts])
-    new = new[~np.isin(keys.frames(new), keys.frames(kept))]
-    hand_made = contested & ~dropped & cleared
-    for index in np.flatnonzero(hand_made[:-1] & hand_made[1:]):  # the way between two of them stays too
-        new = new[~keys.within(new, [keys.frames(old)[index : index + 2]])]
-    after = np.concatenate([kept, new])
+    disturbed = bool((~untouched & keeps).any() if len(old) else abs(channel.value() - rest) > 1e-6)
+    animated = bool(((lines == 0) & keeps & ~keys.within(old, change.occupied)).any())
+    new = keys.NONE
+    for stretch in stretches:
+        values = stretch.curves[channel].values.astype(np.float32)
+        if curve and len(kept):  # the ends meet the curve outside, which therefore plays as before
+            for end, cut in zip((0, -1), stretch.cut, strict=True):
+                if cut or animated:
+                    values[end] = _outside(curve, stretch.frames[end], [] if cut else change.occupied)
+        if disturbed or (values != rest).any() or (len(kept) and any(stretch.cut)):
+            new = np.concatenate([new, _keys_of(stretch, stretch.curves[channel]._replace(values=values))])
+
+    hand_made = contested & keeps & cleared
+    pairs = np.flatnonzero(hand_made[:-1] & hand_made[1:])  # the way between two of them stays too
+    taken = keys.within(new, [(keys.frames(placed)[i], keys.frames(placed)[i + 1]) for i in pairs])
+    after = np.concatenate([kept, new[~taken & ~np.isin(keys.frames(new), keys.frames(kept))]])
     return Spliced(before, after[np.argsort(keys.frames(after))], keys.frames(old)[contested], rest)
 
 
@@ -85,27 +94,16 @@ def merged(spans: list[Span]) -> list[Span]:
     return result
 
 
-def _keys_of(
-    stretch: Stretch, channel: Channel, outside: FCurve | None, occupied: list[Span], disturbed: bool
-) -> Keys:
-    """A stretch's keys. Its two ends meet the curve outside it, which therefore plays as before."""
-    curve = stretch.curves[channel]
-    values = curve.values.astype(np.float32)
-    if outside:
-        for end, cut in zip((0, -1), stretch.cut, strict=True):
-            frame = int(stretch.frames[end])
-            values[end] = outside.evaluate(frame) if cut else _between_lines(outside, frame, occupied)
-    if (values == curve.rest).all() and not disturbed and not (outside and any(stretch.cut)):
-        return keys.NONE
+def _keys_of(stretch: Stretch, curve: Curve) -> Keys:
     stepped = bool(stretch.stepped.all())
-    at = curve._replace(values=values).needs_keys_at(stretch.exact, stepped)
+    at = curve.needs_keys_at(stretch.exact, stepped)
     held = np.append(np.full(len(at) - 1, stepped), stretch.stepped[-1])
-    return keys.stamped(stretch.frames[at], values[at], stretch.lines[at], held)
+    return keys.stamped(stretch.frames[at], curve.values[at], stretch.lines[at], held)
 
 
-def _between_lines(curve: FCurve, frame: int, occupied: list[Span]) -> float:
-    """What a curve would be with no speech in it."""
-    for span in occupied:
+def _outside(curve: FCurve, frame: int, speech: list[Span]) -> float:
+    """What a curve would be without the speech in these spans."""
+    for span in speech:
         if span[0] < frame < span[1]:
             return float(np.interp(frame, span, [curve.evaluate(end) for end in span]))
     return curve.evaluate(frame)

@@ -21,6 +21,7 @@ from ...motion import LIMITS, Direction
 from ...track import SHAPES, VISEMES
 from .. import avatars
 from ..avatars import Avatar
+from ..messages import few, refusal
 from ..sequencer import strips
 
 OVERRIDABLE: Any = {"LIBRARY_OVERRIDABLE"}
@@ -31,12 +32,12 @@ SHAPE_LOOKS = dict(
         (
             "Rest",
             "Closed: p, b, m",
-            "Teeth together: k, s, t, ee",
+            "Narrow: k, s, ee",
             "Open: eh",
             "Wide open: ah",
-            "Rounded: aw, er",
-            "Puckered: oo, w",
-            "Teeth on lip: f, v",
+            "Round: aw, er",
+            "Pucker: oo, w",
+            "Bite: f, v",
             "Tongue up: l",
         ),
         strict=True,
@@ -154,6 +155,17 @@ def mapping(avatar: Avatar) -> rigs.Mapping:
         rows[kind].append((name, row.key, _double(row.weight)))
     jaw = settings.jaw_bone, _double(settings.jaw_degrees)
     return rigs.Mapping.of_rows(rows["viseme"], rows["shape"], *jaw, settings.rig)
+
+
+def usable_mapping(avatar: Avatar) -> rigs.Mapping:
+    """Raises `LipSyncError` if the mapping would move nothing."""
+    found = mapping(avatar)
+    if avatar.face(found) or found.jaw_bone in avatar.bone_names():
+        return found
+    if found:
+        template = "{} has none of the mapping's keys ({}). Mend it in the Rig panel"
+        raise refusal(template, avatar.name, few(found.matched))
+    raise refusal("{} has no known mouth shape keys or jaw bone. Map yours in the Rig panel", avatar.name)
 
 
 def own_mapping(avatar: Avatar) -> rigs.Mapping | None:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import zlib
-from collections import Counter
 from enum import Enum
 from typing import NamedTuple
 
@@ -35,6 +34,7 @@ class Status(NamedTuple):
     frame: float
     state: State
     edited: bool  # its curves, by hand
+    needs_baking: bool
 
 
 def of_lines(scene: Scene, avatar: Avatar) -> dict[int, Status]:
@@ -43,7 +43,7 @@ def of_lines(scene: Scene, avatar: Avatar) -> dict[int, Status]:
     ours = np.concatenate(
         [keys.NONE, *(keys.read(c, stamps_only=True) for _, c in actions.keyed(avatar.owners))]
     )
-    counts, touched = count_keys(ours), ours[~keys.untouched(ours)]
+    counts, touched = keys.count([ours]), ours[~keys.untouched(ours)]
     direction, mapping = settings.direction(avatar), mapping_print(avatar)
     result = {}
     for line in lines:
@@ -57,14 +57,9 @@ def of_lines(scene: Scene, avatar: Avatar) -> dict[int, Status]:
         inserted = (keys.lines(touched) == 0) & keys.within(touched, [record.span] if record else [])
         edited = counts[line.number] != line.key_count or (keys.lines(touched) == line.number).any()
         name, frame = (strip.name, strips.timing(strip).first) if strip else (line.name, line.frame)
-        result[line.number] = Status(name, frame, state, bool(record and (edited or inserted.any())))
+        due = bool(record) if state in (State.MUTED, State.GONE) else state is not State.CURRENT
+        result[line.number] = Status(name, frame, state, bool(record and (edited or inserted.any())), due)
     return result
-
-
-def count_keys(found: keys.Keys) -> Counter[int]:
-    """How many of these keys each line made."""
-    numbers, counts = np.unique(keys.lines(found), return_counts=True)
-    return Counter(dict(zip(numbers.tolist(), counts.tolist(), strict=True)))
 
 
 def mapping_print(avatar: Avatar) -> str:

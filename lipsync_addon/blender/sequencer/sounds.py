@@ -62,7 +62,7 @@ def analysis(sound: Sound, dialog: str | None) -> Generator[float, None, Track]:
 
 
 def _packed_bytes(sound: Sound) -> bytes:
-    return sound.packed_file.data  # type: ignore[union-attr, return-value]
+    return sound.packed_file.data  # type: ignore[union-attr]
 
 
 @lru_cache(maxsize=4096)

@@ -95,7 +95,7 @@ def is_retimed(strip: Strip, duration: float) -> bool:
 
 def add(scene: Scene, path: Path, frame: int = 1) -> Strip | None:
     """Put a sound file on a new channel. None where Blender was built without sound."""
-    if not bpy.app.build_options.audaspace:
+    if not bpy.app.build_options.audaspace:  # type: ignore[attr-defined]
         return None
     if not path.is_file():
         raise refusal("{}: no such file. Choose a sound file", path)

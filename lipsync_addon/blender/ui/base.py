@@ -14,12 +14,12 @@ from ... import pipeline
 from ...errors import LipSyncError
 from .. import avatars
 from ..avatars import Avatar
-from ..baking import Job
+from ..baking import HandKeysInTheWay, Job
 from ..messages import say
-from ..rekeying import HandKeysInTheWay
 
 Outcome = set[Any]
 
+CATEGORY = "Lip Sync"
 UNREMEMBERED: Any = {"SKIP_SAVE"}
 HIDDEN: Any = {"SKIP_SAVE", "HIDDEN"}
 _SLICE_S = 0.05
@@ -40,11 +40,12 @@ def hand_keys(default: str = "ASK") -> Any:
     )
 
 
-def redraw_sidebars(*_: object) -> None:
+def redraw_sidebars() -> None:
     for window in (window for manager in bpy.data.window_managers for window in manager.windows):
         for area in (area for area in window.screen.areas if area.type in ("VIEW_3D", "SEQUENCE_EDITOR")):
-            for region in (region for region in area.regions if region.type == "UI"):
-                region.tag_redraw()
+            for region in area.regions:
+                if region.type == "UI" and region.active_panel_category == CATEGORY:
+                    region.tag_redraw()
 
 
 class AvatarOperator(Operator):

@@ -11,12 +11,11 @@ from ...errors import LipSyncError
 from ...motion import PRESETS
 from ..avatars import Avatar
 from ..lines import cue_list, settings, status, store
-from ..lines.status import State
 from ..messages import few, say
 from ..sequencer import choice, strips
-from .base import JobOperator, active_avatar, progress_text
+from .base import CATEGORY, JobOperator, active_avatar, progress_text
 from .cue_operators import SHAPE_LABELS
-from .widgets import paragraph, state_icon
+from .widgets import paragraph, state_icon, statuses
 
 Section = Callable[[UILayout, Context, Avatar], None]
 
@@ -31,23 +30,22 @@ def _main(layout: UILayout, context: Context) -> None:
         layout.menu("LIPSYNC_MT_avatars", text="Choose Avatar", icon="OUTLINER_OB_ARMATURE")
         paragraph(layout, context, str(error), "INFO")
         return
+    statuses.clear()
+    statuses.update(status.of_lines(context.scene, avatar))
     layout.menu("LIPSYNC_MT_avatars", text=avatar.name, icon="OUTLINER_OB_ARMATURE", translate=False)
     row = layout.row(align=True)
     row.prop(avatar.settings, "strip", text="", icon="SOUND", placeholder=_implied_strip(context))
     row.operator("lipsync.add_sound", text="", icon="FILE_FOLDER")
     layout.row().prop(avatar.settings, "style", expand=True)
     layout.prop(avatar.settings, "strength", slider=True)
-    button = layout.row()
+    button = layout.row(align=True)
     button.scale_y = 1.6
     if JobOperator.progress:
         button.progress(text=progress_text(), factor=JobOperator.progress[0], translate=False)
         return
     button.operator("lipsync.bake", text="Bake", icon="PLAY_SOUND")
-    states = [line.state for line in status.of_lines(context.scene, avatar).values()]
-    if stale := sum(state_icon(state) == "ERROR" or state is State.NEW for state in states):
-        layout.operator(
-            "lipsync.bake_all", text=say("Bake All ({} to do)", stale), icon="ERROR", translate=False
-        )
+    if due := sum(line.needs_baking for line in statuses.values()):
+        button.operator("lipsync.bake_all", text=say("Bake All ({})", due), icon="ERROR", translate=False)
 
 
 def _implied_strip(context: Context) -> str:
@@ -60,14 +58,13 @@ def _implied_strip(context: Context) -> str:
 def _lines(layout: UILayout, context: Context, avatar: Avatar) -> None:
     stored, line = store.of(context.scene), store.active(context.scene, avatar)
     row = layout.row()
-    row.template_list("LIPSYNC_UL_lines", "", stored, "lines", stored, "line_index", rows=4)
+    row.template_list("LIPSYNC_UL_lines", "", stored, "lines", stored, "line_index", rows=6)
     side = row.column(align=True)
     side.menu("LIPSYNC_MT_add_lines", text="", icon="ADD")
     side.operator("lipsync.remove_line", text="", icon="REMOVE")
     side.separator()
     side.operator("lipsync.remove_all", text="", icon="TRASH")
-    if line:
-        found = status.of_lines(context.scene, avatar)[line.number]
+    if line and (found := statuses.get(line.number)):
         paragraph(layout, context, f"{found.name}: {say(found.state.value)}", state_icon(found.state))
         if found.edited or line.cues:
             paragraph(layout, context, say("Edited by hand"), "GREASEPENCIL")
@@ -128,8 +125,8 @@ def _cues(layout: UILayout, context: Context, avatar: Avatar) -> None:
         split.operator("lipsync.jump", text=str(frame), depress=index == current).frame = frame
         row, label = split.row(align=True), SHAPE_LABELS[cues.cues[index].shape]
         row.operator_menu_enum("lipsync.change_cue", "shape", text=label).index = index
-        for frames, icon in ((-1, "TRIA_LEFT"), (1, "TRIA_RIGHT")):
-            move = row.operator("lipsync.move_cue", text="", icon=icon)
+        for frames in (-1, 1):
+            move = row.operator("lipsync.move_cue", text="", icon="TRIA_LEFT" if frames < 0 else "TRIA_RIGHT")
             move.index, move.frames = index, frames
         row.operator("lipsync.delete_cue", text="", icon="X").index = index
     row = layout.row(align=True)
@@ -184,7 +181,7 @@ def _drawing(section: Section) -> Callable[[Any, Context], None]:
 def _panels(space: str) -> Iterator[type[Panel]]:
     """A panel class belongs to one editor, so each editor gets its own set."""
     parent = f"LIPSYNC_PT_{space.lower()}"
-    place = {"bl_space_type": space, "bl_region_type": "UI", "bl_category": "Lip Sync"}
+    place = {"bl_space_type": space, "bl_region_type": "UI", "bl_category": CATEGORY}
     main = {"bl_label": "Lip Sync", "draw": lambda panel, context: _main(panel.layout, context)}
     yield type(parent, (Panel,), place | main)
     for label, section in SECTIONS.items():

@@ -10,11 +10,8 @@ from typing import Any
 from bpy.types import Context, Menu, UILayout, UIList
 
 from .. import avatars
-from ..lines import status
-from ..lines.status import State
-from ..messages import say
+from ..lines.status import State, Status
 from ..sequencer import strips
-from .base import active_avatar
 
 _STATE_ICONS = {
     State.CURRENT: "CHECKMARK",
@@ -23,6 +20,9 @@ _STATE_ICONS = {
     State.GONE: "X",
 }
 _LETTER_WIDTH, _MARGIN = 6.2, 62  # in pixels, at an interface scale of 1
+
+# The main panel works these out once a redraw, for itself and all that is drawn below it.
+statuses: dict[int, Status] = {}
 
 
 def state_icon(state: State) -> Any:
@@ -45,9 +45,8 @@ class LIPSYNC_UL_lines(UIList):
     """The active avatar's lines, in the order of time."""
 
     def filter_items(self, context: Context, data: Any, name: str) -> tuple[list[int], list[int]]:
-        self._found = status.of_lines(context.scene, active_avatar(context))
-        found = [self._found.get(line.number) for line in data.lines]
-        shown = [bool(line) and self.filter_name.casefold() in line.name.casefold() for line in found]
+        found = [statuses.get(line.number) for line in data.lines]
+        shown = [line is not None and self.filter_name.casefold() in line.name.casefold() for line in found]
         order = sorted(range(len(found)), key=lambda index: line.frame if (line := found[index]) else 0)
         places = sorted(range(len(order)), key=order.__getitem__)
         return [self.bitflag_filter_item * show for show in shown], places
@@ -55,13 +54,13 @@ class LIPSYNC_UL_lines(UIList):
     def draw_item(
         self, context: Context, layout: UILayout, data: Any, item: Any, icon: int, owner: Any, name: str
     ) -> None:
-        line = self._found[item.number]
+        line = statuses[item.number]
         layout.label(text=line.name, icon=state_icon(line.state), translate=False)
         right = layout.row(align=True)
         right.alignment = "RIGHT"
         if line.edited or item.cues:
             right.label(icon="GREASEPENCIL")
-        right.label(text=f"{line.frame:.0f}", translate=False)
+        right.operator("lipsync.jump", text=f"{line.frame:.0f}", emboss=False).frame = round(line.frame)
 
 
 class LIPSYNC_UL_mapping(UIList):
@@ -102,8 +101,9 @@ class LIPSYNC_MT_add_lines(Menu):
         heard = Counter(
             strips.channel_of(strip) for strip in strips.sounds(scene) if strips.is_audible(strip)
         )
+        self.layout.label(text="Whole Channel")
         for channel, count in sorted(heard.items()):
-            text = say("{} ({} strips)", strips.channel_name(scene, channel), count)
+            text = f"{strips.channel_name(scene, channel)} ({count})"
             self.layout.operator(
                 "lipsync.add_lines", text=text, icon="SEQUENCE", translate=False
             ).channel = channel

@@ -1,7 +1,4 @@
-"""Baking and removing lines. Each job either succeeds, or leaves the scene as it was.
-
-Long jobs are generators that yield the share done and return warnings. Closing one undoes it.
-"""
+"""The jobs that operators run. The long ones are generators, and closing one undoes it."""
 
 from __future__ import annotations
 
@@ -12,20 +9,20 @@ from typing import TypeVar
 import numpy as np
 from bpy.types import Object, Scene
 
-from .. import pipeline, rigs
-from ..motion import Direction
-from ..track import Track
-from . import avatars
-from .avatars import Avatar
-from .lines import baked, listening, settings, status, store, takes
-from .lines.baked import Baked
-from .lines.properties import Line
-from .lines.status import State
-from .messages import few, say
-from .rekeying import HandKeys, HandKeysInTheWay, rekey, usable_mapping
-from .sequencer import mixer, strips
+from ... import pipeline, rigs
+from ...motion import Direction
+from ...track import Track
+from .. import avatars
+from ..avatars import Avatar
+from ..lines import baked, listening, settings, status, store, takes
+from ..lines.baked import Baked
+from ..lines.properties import Line
+from ..lines.status import State
+from ..messages import few, say
+from ..sequencer import mixer, strips
+from .hand_work import HandKeys, settle_cues
+from .rekeying import Job, rekey
 
-Job = Generator[float, None, list[str]]
 Result = TypeVar("Result")
 
 _LISTENING = 0.6  # its share of the progress
@@ -62,7 +59,7 @@ def bake_track(
         line = store.line(scene, number)
         earlier = line.take
         takes.keep(line, track)
-        _settle_cues(line, earlier, hand_keys)
+        settle_cues(line, earlier, hand_keys)
         return pipeline.finish(bake_lines(scene, avatar, [number], hand_keys, undo))
 
 
@@ -100,7 +97,7 @@ def bake_lines(scene: Scene, avatar: Avatar, numbers: list[int], hand_keys: Hand
         elif strip and strips.is_audible(strip):
             earlier, share = line.take, _LISTENING / len(numbers)
             warnings += yield from _scaled(listening.listen(line, strip), done * share, share)
-            _settle_cues(line, earlier, hand_keys)
+            settle_cues(line, earlier, hand_keys)
             timing, fps = strips.timing(strip), strips.frame_rate(strip.id_data)
             line.name, line.frame = strip.name, int(timing.first)
             wanted[number] = Baked(timing, _retiming(line, strip), fps, *how)
@@ -113,17 +110,9 @@ def bake_lines(scene: Scene, avatar: Avatar, numbers: list[int], hand_keys: Hand
 
 def _unknown_names(avatar: Avatar) -> list[str]:
     """Raises, before any analysis, if nothing could move."""
-    mapping = usable_mapping(avatar)
+    mapping = settings.usable_mapping(avatar)
     absent = [*mapping.absent_from(avatar.key_names()), *{mapping.jaw_bone} - {"", *avatar.bone_names()}]
     return [say("The mapping names {}, which {} does not have", few(absent), avatar.name)] if absent else []
-
-
-def _settle_cues(line: Line, earlier_take: str, hand_keys: HandKeys) -> None:
-    if line.cues and line.take != earlier_take:
-        if hand_keys == "ASK":
-            raise HandKeysInTheWay(say("{} has changed since its cues were edited by hand", line.name))
-        if hand_keys == "REPLACE":
-            line.cues = ""
 
 
 def _retiming(line: Line, strip: strips.Strip) -> tuple[tuple[float, float], ...]:
