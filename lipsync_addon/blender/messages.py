@@ -9,8 +9,12 @@ from bpy.app.translations import pgettext_rpt
 from ..errors import LipSyncError
 
 
+def translated(text: str) -> str:
+    return pgettext_rpt(text) or text
+
+
 def say(template: str, *values: object) -> str:
-    return (pgettext_rpt(template) or template).format(*values)
+    return translated(template).format(*values)
 
 
 def refusal(template: str, *values: object) -> LipSyncError:

@@ -15,10 +15,10 @@ from .ui import (
     base,
     cue_operators,
     file_operators,
-    japanese,
     line_operators,
     mapping_operators,
     panels,
+    translations,
     widgets,
 )
 
@@ -102,10 +102,7 @@ def register() -> None:
         for hook, function in hooks:
             hook.append(function)
             undo.callback(hook.remove, function)
-        words = {
-            (context, text): word for text, word in japanese.WORDS.items() for context in ("*", "Operator")
-        }
-        bpy.app.translations.register(__name__, {"ja_JP": words})
+        bpy.app.translations.register(__name__, translations.dictionary())
         undo.callback(bpy.app.translations.unregister, __name__)
         command.register()
         undo.callback(command.unregister)

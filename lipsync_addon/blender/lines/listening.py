@@ -10,7 +10,7 @@ import bpy
 
 from ...errors import LipSyncError
 from ...files import read_text
-from ..messages import refusal, say
+from ..messages import refusal, say, translated
 from ..sequencer import sounds
 from ..sequencer.strips import Strip
 from . import store, takes
@@ -35,7 +35,7 @@ def listen(line: Line, strip: Strip) -> Generator[float, None, list[str]]:
     else:
         takes.keep(line, (yield from sounds.analysis(strip.sound, dialog)))
     note_source(line, strip)
-    return [f"{strip.name}: {note}" for note in line.notes.splitlines()]
+    return [f"{strip.name}: {translated(note)}" for note in line.notes.splitlines()]
 
 
 def note_source(line: Line, strip: Strip) -> None:

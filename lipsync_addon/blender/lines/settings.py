@@ -26,28 +26,22 @@ from ..sequencer import strips
 
 OVERRIDABLE: Any = {"LIBRARY_OVERRIDABLE"}
 _FIXED: Any = {"options": set(), "override": OVERRIDABLE}  # not to be animated
-SHAPE_LOOKS = dict(
-    zip(
-        SHAPES,
-        (
-            "Rest",
-            "Closed: p, b, m",
-            "Narrow: k, s, ee",
-            "Open: eh",
-            "Wide open: ah",
-            "Round: aw, er",
-            "Pucker: oo, w",
-            "Bite: f, v",
-            "Tongue up: l",
-        ),
-        strict=True,
-    )
-)
+SHAPE_LABELS = {
+    "X": "X  Rest",
+    "A": "A  Closed: p, b, m",
+    "B": "B  Narrow: k, s, ee",
+    "C": "C  Open: eh",
+    "D": "D  Wide open: ah",
+    "E": "E  Round: aw, er",
+    "F": "F  Pucker: oo, w",
+    "G": "G  Bite: f, v",
+    "H": "H  Tongue up: l",
+}
 _TARGETS: Any = [
     ("", "Visemes", ""),
     *((f"viseme {name}", name, "An Oculus viseme", n) for n, name in enumerate(VISEMES)),
     ("", "Rhubarb Shapes", ""),
-    *((f"shape {name}", f"({name})", SHAPE_LOOKS[name], 100 + n) for n, name in enumerate(SHAPES)),
+    *((f"shape {name}", f"({name})", SHAPE_LABELS[name], 100 + n) for n, name in enumerate(SHAPES)),
 ]
 
 

@@ -14,16 +14,19 @@ from .. import baking
 from ..avatars import Avatar
 from ..lines import cue_list, store, takes
 from ..lines.cue_list import CueList
-from ..lines.settings import SHAPE_LOOKS
+from ..lines.settings import SHAPE_LABELS
 from ..messages import refusal
 from .base import HIDDEN, UNREMEMBERED, AvatarOperator, Outcome
-
-SHAPE_LABELS = {shape: f"{shape}  {look}" for shape, look in SHAPE_LOOKS.items()}
 
 
 def _shape() -> Any:
     items = [(shape, label, "") for shape, label in SHAPE_LABELS.items()]
-    return EnumProperty(name="Mouth Shape", items=items, options=UNREMEMBERED)
+    return EnumProperty(
+        name="Mouth Shape",
+        description="One of Rhubarb's nine mouth shapes",
+        items=items,
+        options=UNREMEMBERED,
+    )
 
 
 def _index() -> Any:

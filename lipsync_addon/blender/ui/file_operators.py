@@ -25,7 +25,7 @@ _FORMATS: Any = [
     (".dat", "Moho Switch (.dat)", "Mouth cues on frames"),
     (".csv", "Viseme Curves (.csv)", "The 15 visemes, 100 rows a second"),
 ]
-_DECODED_BY_BLENDER = (".m4a", ".aac", ".mp4", ".mov", ".mkv", ".webm")
+_OTHER_SOUNDS = (".m4a", ".aac", ".mp4", ".mov", ".mkv", ".webm")  # which Blender decodes for us
 
 
 def _dat_rate() -> Any:
@@ -138,7 +138,7 @@ class LIPSYNC_FH_file(FileHandler):
 class LIPSYNC_FH_sound(FileHandler):
     bl_label = "Lip Sync"
     bl_import_operator = "lipsync.bake"
-    bl_file_extensions = ";".join(sorted({*SUFFIXES, *_DECODED_BY_BLENDER}))
+    bl_file_extensions = ";".join(sorted({*SUFFIXES, *_OTHER_SOUNDS}))
 
     @classmethod
     def poll_drop(cls, context: Context) -> bool:

@@ -18,7 +18,7 @@ from ..lines.properties import Line
 from ..messages import refusal
 from ..sequencer import choice, strips
 from ..transaction import transaction
-from .base import HIDDEN, UNREMEMBERED, AvatarOperator, JobOperator, Outcome, hand_keys
+from .base import HIDDEN, AvatarOperator, JobOperator, Outcome, hand_keys
 
 
 class LIPSYNC_OT_bake(JobOperator):
@@ -149,7 +149,7 @@ class LIPSYNC_OT_preset(AvatarOperator):
     bl_label = "Direction Preset"
     bl_description = "Set all of the direction at once. Bake to see it"
 
-    preset: EnumProperty(items=[(name, name.title(), "") for name in PRESETS], options=UNREMEMBERED)
+    preset: EnumProperty(items=[(name, name.title(), "") for name in PRESETS], options=HIDDEN)
 
     def run(self, context: Context, avatar: Avatar) -> None:
         style = avatar.settings.style

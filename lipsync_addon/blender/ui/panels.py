@@ -11,10 +11,10 @@ from ...errors import LipSyncError
 from ...motion import PRESETS
 from ..avatars import Avatar
 from ..lines import cue_list, settings, status, store
-from ..messages import few, say
+from ..messages import few, say, translated
 from ..sequencer import choice, strips
 from .base import CATEGORY, JobOperator, active_avatar, progress_text
-from .cue_operators import SHAPE_LABELS
+from .translations import CONTEXT
 from .widgets import paragraph, state_icon, statuses
 
 Section = Callable[[UILayout, Context, Avatar], None]
@@ -95,19 +95,19 @@ def _transcript(layout: UILayout, context: Context, avatar: Avatar) -> None:
     row.active = not line.text
     row.prop(line, "text_file", text="", placeholder="or a text file")
     for note in line.notes.splitlines():
-        paragraph(layout, context, note, "ERROR")
+        paragraph(layout, context, translated(note), "ERROR")
     layout.operator("lipsync.bake_line")
 
 
 def _direction(layout: UILayout, context: Context, avatar: Avatar) -> None:
     presets = layout.grid_flow(row_major=True, columns=2, align=True)
     for name in PRESETS:
-        presets.operator("lipsync.preset", text=name.title()).preset = name
+        presets.operator("lipsync.preset", text=name.title(), text_ctxt=CONTEXT).preset = name
     column = layout.column(align=True)
     for name in ("smoothness", "lead", "loudness", "teeth"):
         row = column.row(align=True)
         row.active = avatar.settings.style == "natural" or name in ("lead", "teeth")
-        row.prop(avatar.settings, name, slider=name != "lead")
+        row.prop(avatar.settings, name, text=name.title(), text_ctxt=CONTEXT, slider=name != "lead")
     layout.prop(avatar.settings, "stepped")
 
 
@@ -123,7 +123,7 @@ def _cues(layout: UILayout, context: Context, avatar: Avatar) -> None:
     for index in range(first, min(first + _CUES_SHOWN, len(cues.cues))):
         split, frame = column.split(factor=0.2, align=True), round(cues.frame(index))
         split.operator("lipsync.jump", text=str(frame), depress=index == current).frame = frame
-        row, label = split.row(align=True), SHAPE_LABELS[cues.cues[index].shape]
+        row, label = split.row(align=True), settings.SHAPE_LABELS[cues.cues[index].shape]
         row.operator_menu_enum("lipsync.change_cue", "shape", text=label).index = index
         for frames in (-1, 1):
             move = row.operator("lipsync.move_cue", text="", icon="TRIA_LEFT" if frames < 0 else "TRIA_RIGHT")
@@ -182,6 +182,7 @@ def _panels(space: str) -> Iterator[type[Panel]]:
     """A panel class belongs to one editor, so each editor gets its own set."""
     parent = f"LIPSYNC_PT_{space.lower()}"
     place = {"bl_space_type": space, "bl_region_type": "UI", "bl_category": CATEGORY}
+    place["bl_translation_context"] = CONTEXT
     main = {"bl_label": "Lip Sync", "draw": lambda panel, context: _main(panel.layout, context)}
     yield type(parent, (Panel,), place | main)
     for label, section in SECTIONS.items():

@@ -1,3 +1,0 @@
-"""The interface in Japanese."""
-
-WORDS: dict[str, str] = {}
