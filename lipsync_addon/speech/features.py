@@ -12,7 +12,7 @@ PEAK_REACH, LEVEL_REACH, COLOUR_REACH = 12, 6, 30  # groups to each side
 REACH = GROUP * (PEAK_REACH + LEVEL_REACH + COLOUR_REACH)  # rows on which one row's features depend
 FIRST_VOICE_BAND = 3  # hum and rumble lie below, and must not set the level
 QUIETEST_LEVEL = 1e-9
-FLOOR = 1e-7  # of the level
+FLOOR = 1e-6  # of the level
 COLOUR_REMOVED = 0.6  # removing it all would also remove a long sung vowel
 
 
@@ -37,7 +37,9 @@ def features(powers: np.ndarray) -> np.ndarray:
 
 
 def _around(values: np.ndarray, reach: int) -> np.ndarray:
-    return sliding_window_view(values.take(np.arange(-reach, len(values) + reach), mode="clip"), 2 * reach + 1)
+    return sliding_window_view(
+        values.take(np.arange(-reach, len(values) + reach), mode="clip"), 2 * reach + 1
+    )
 
 
 def _summed(values: np.ndarray) -> np.ndarray:

@@ -15,7 +15,13 @@ MODEL = Path(__file__).with_name("model.npy")
 REACH = 176  # rows to each side on which one row's result depends, made up to whole groups
 
 # The dilation of each residual convolution, by stage.
-STAGES = {"fine": (1, 1, 1), "middle": (1, 1, 1), "coarse": (1, 2, 4, 8), "middle_up": (1,), "fine_up": (1, 1)}
+STAGES = {
+    "fine": (1, 1, 1),
+    "middle": (1, 1, 1),
+    "coarse": (1, 2, 4, 8),
+    "middle_up": (1,),
+    "fine_up": (1, 1),
+}
 
 
 class Network:

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import mmap
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import BinaryIO
 
 import numpy as np
 import soundfile
@@ -15,6 +17,9 @@ from ..track import LONGEST_S
 LOWEST_RATE, HIGHEST_RATE, MOST_CHANNELS = 4_000, 768_000, 64
 BLOCK_SAMPLES = 1 << 17  # over all channels; small enough for a block's spectra to stay in the cache
 LOUDEST = 1e10  # leaves room for float files that hold integer-sized values, and keeps powers finite
+HEAD_BYTES = 4096
+UNKNOWN_LENGTH = 2**63 - 1
+WAY_OUT = "convert it to WAV (ffmpeg -i FILE out.wav), or add it to Blender as a sound strip"
 
 DECODED = ".wav .wave .w64 .rf64 .flac .ogg .oga .opus .mp3 .aif .aiff .aifc .caf .au"
 UNDECODED = ".m4a .aac .wma .ac3 .amr .mp4 .m4v .mov .mkv .webm .avi"
@@ -39,16 +44,18 @@ def opened(path: Path) -> Iterator[soundfile.SoundFile]:
     """The sound at `path`. Raises `LipSyncError` if it is unreadable or past a limit."""
     try:
         with path.open("rb") as file:
-            head = file.read(16)
-        if not head:
-            raise LipSyncError(f"{path}: the file is empty")
-        with soundfile.SoundFile(path) as sound:
-            _check_limits(path, sound)
-            yield sound
+            head = file.read(HEAD_BYTES)
+            if not head:
+                raise LipSyncError(f"{path}: the file is empty")
+            if path.suffix.lower() == ".raw":
+                raise LipSyncError(f"{path}: raw samples do not say their rate; save the sound as WAV")
+            with soundfile.SoundFile(_with_length(file, head) or path) as sound:
+                _check_limits(path, sound)
+                yield sound
     except OSError as error:
         raise LipSyncError(f"{path}: cannot be read ({error.strerror})") from error
     except soundfile.LibsndfileError as error:
-        raise _undecodable(path, head, error.error_string) from error
+        raise _undecodable(path, head[:16]) from error
 
 
 def blocks(sound: soundfile.SoundFile) -> Iterator[np.ndarray]:
@@ -59,6 +66,17 @@ def blocks(sound: soundfile.SoundFile) -> Iterator[np.ndarray]:
         yield block.T
 
 
+def _with_length(file: BinaryIO, head: bytes) -> mmap.mmap | None:
+    """A mended view of a WAV whose writer could not go back to fill in its length, and left 0 there."""
+    if not head.startswith(b"RIFF") or (at := head.find(b"data\0\0\0\0")) < 0:
+        return None
+    view = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY)
+    view[4:8] = view[at + 4 : at + 8] = (
+        b"\xff" * 4
+    )  # the other way to say "up to the end", which soundfile knows
+    return view
+
+
 def _check_limits(path: Path, sound: soundfile.SoundFile) -> None:
     if not LOWEST_RATE <= sound.samplerate <= HIGHEST_RATE:
         raise LipSyncError(
@@ -66,15 +84,18 @@ def _check_limits(path: Path, sound: soundfile.SoundFile) -> None:
         )
     if sound.channels > MOST_CHANNELS:
         raise LipSyncError(f"{path}: it has {sound.channels} channels; the limit is {MOST_CHANNELS}")
+    if sound.frames == UNKNOWN_LENGTH:
+        raise UndecodableSound(f"{path}: this {sound.format} file does not say its length; {WAY_OUT}")
     if sound.frames > LONGEST_S * sound.samplerate:
-        raise LipSyncError(f"{path}: the sound is longer than the limit of {LONGEST_S // 3600} hours; split it")
+        raise LipSyncError(
+            f"{path}: the sound is longer than the limit of {LONGEST_S // 3600} hours; split it"
+        )
 
 
-def _undecodable(path: Path, head: bytes, reason: str) -> UndecodableSound:
+def _undecodable(path: Path, head: bytes) -> UndecodableSound:
     kind = next((name for mark, name in OTHER_FORMATS.items() if mark in head), None)
     if not kind and path.suffix.lower() not in UNDECODED.split():
-        return UndecodableSound(f"{path}: not a sound file, or a damaged one ({reason.rstrip('.')})")
+        return UndecodableSound(f"{path}: not a sound file, or one that is damaged or cut off")
     return UndecodableSound(
-        f"{path}: {kind or path.suffix[1:].upper()} sound cannot be decoded here; "
-        "convert it to WAV (ffmpeg -i FILE out.wav), or add it to Blender as a sound strip"
+        f"{path}: {kind or path.suffix[1:].upper()} sound cannot be decoded here; {WAY_OUT}"
     )

@@ -63,7 +63,9 @@ class Spectrum:
 
     def finish(self) -> np.ndarray:
         """Rows x bands for the whole sound; row n is centred between n / RATE and the next row."""
-        self._take(self._pending[:, -1:].repeat(self._size, axis=1), -(-self.samples_seen * RATE // self.rate))
+        self._take(
+            self._pending[:, -1:].repeat(self._size, axis=1), -(-self.samples_seen * RATE // self.rate)
+        )
         rows, self._rows = self._rows, []
         return np.concatenate(rows)
 

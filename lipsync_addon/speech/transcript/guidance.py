@@ -46,7 +46,9 @@ def follow(text: str, scores: np.ndarray, done: float) -> Generator[float, None,
     return None if covered >= WELL_COVERED else f"the text was not used for {1 - covered:.0%} of the speech"
 
 
-def believed(alignment: Alignment, words: Sequence[Word], scores: np.ndarray, speech: np.ndarray) -> np.ndarray:
+def believed(
+    alignment: Alignment, words: Sequence[Word], scores: np.ndarray, speech: np.ndarray
+) -> np.ndarray:
     """The rows of the runs of consecutive words that are long enough, and fit well enough, not to be chance."""
     rows = np.flatnonzero(alignment.words >= 0)
     if not len(rows):

@@ -25,7 +25,14 @@ ROWS = {
 }
 MORAE = {kana: (onset, "aiueo"[at]) for onset, row in ROWS.items() for at, kana in enumerate(row)}
 MORAE |= {"し": ("sh", "i"), "じ": ("jh", "i"), "ち": ("ch", "i"), "ぢ": ("jh", "i"), "つ": ("ts", "u")}
-MORAE |= {"づ": ("z", "u"), "ふ": ("fu", "u"), "ゔ": ("b", "u"), "を": ("", "o"), "ゐ": ("", "i"), "ゑ": ("", "e")}
+MORAE |= {
+    "づ": ("z", "u"),
+    "ふ": ("fu", "u"),
+    "ゔ": ("b", "u"),
+    "を": ("", "o"),
+    "ゐ": ("", "i"),
+    "ゑ": ("", "e"),
+}
 MORAE |= {"は": ("hh|w", "a"), "へ": ("hh|e", "e")}  # as particles they are "wa" and "e"
 SMALL = dict(zip("ぁぃぅぇぉゃゅょゎ", "aiueoauoa", strict=True))
 LENGTHENED = {("o", "う"): "o|u", ("e", "い"): "e|i"}  # mostly one long vowel, but not across words

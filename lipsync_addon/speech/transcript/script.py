@@ -9,7 +9,9 @@ from . import english, kana
 from .alignment import Word
 
 # Stage directions, subtitle times and tags. A speaker's name needs no rule: it is skipped as unheard.
-UNSPOKEN = re.compile(r"\[[^\[\]\n]*\]|<[^<>\n]*>|\{[^{}\n]*\}|【[^【】\n]*】|^(\d+\s+)?[\d:.,]+ --> .*$", re.M)
+UNSPOKEN = re.compile(
+    r"\[[^\[\]\n]*\]|<[^<>\n]*>|\{[^{}\n]*\}|【[^【】\n]*】|^(\d+\s+)?[\d:.,]+ --> .*$", re.M
+)
 TOKEN = re.compile(
     r"(?P<kana>[ぁ-ゖァ-ヶー]+)"
     r"|(?P<number>\d+(?:,\d{3})*(?:st\b|nd\b|rd\b|th\b|\.\d+)?)"

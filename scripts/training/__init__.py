@@ -1,0 +1,1 @@
+"""The recipe that trains the shipped model. docs/model.md describes it."""

@@ -1,0 +1,107 @@
+"""What the shipped model hears, and that working in blocks changes nothing."""
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import lipsync_addon
+from lipsync_addon.pipeline import finish
+from lipsync_addon.speech import decoding, hearing, network
+from lipsync_addon.speech.phones import INDEX, PHONES
+from lipsync_addon.speech.spectrum import Spectrum
+
+TIMES = np.arange(4 * 48_000) / 48_000
+
+
+def powers_of(samples, rate=48_000, cuts=()):
+    spectrum = Spectrum(rate, 1)
+    for block in np.split(samples.astype(np.float32), cuts):
+        if len(block):
+            spectrum.add(block[None])
+    return spectrum.finish()
+
+
+def test_the_model_is_small():
+    assert network.MODEL.stat().st_size <= 5_000_000
+
+
+def test_the_lips_close_and_bite_where_the_demo_line_says(demo_line):
+    shown = "".join(cue.shape for cue in lipsync_addon.analyze(demo_line).cues)
+    # Pop, my, mouth, my, lips and move close the lips seven times; few and "move for" bite.
+    assert 6 <= shown.count("A") <= 8
+    assert 2 <= shown.count("G") <= 4
+    assert shown[-1] == "X"
+
+
+def test_the_same_sound_gives_the_same_track(demo_line):
+    first, second = lipsync_addon.analyze(demo_line), lipsync_addon.analyze(demo_line)
+    assert first.cues == second.cues
+    assert np.array_equal(first.visemes, second.visemes)
+
+
+def test_progress_rises_to_the_end(speech, heard, tmp_path):
+    heard(np.tile(speech, 3))
+    shares = []
+    lipsync_addon.analyze(tmp_path / "line.wav", "Hello", progress=shares.append)
+    assert len(shares) > 5
+    assert shares == sorted(shares)
+    assert 0 <= shares[0] < 0.2 and 0.9 < shares[-1] <= 1
+
+
+@given(st.lists(st.integers(0, 22_050), max_size=6).map(sorted), st.sampled_from([8_000, 22_050, 44_100]))
+def test_the_spectrum_is_the_same_however_the_sound_is_cut(cuts, rate):
+    noise = np.random.default_rng(0).normal(0, 0.1, 22_050)
+    np.testing.assert_allclose(powers_of(noise, rate, cuts), powers_of(noise, rate), rtol=1e-4)
+
+
+def test_blocks_of_rows_leave_no_seams(speech, monkeypatch):
+    powers = powers_of(np.concatenate([speech, speech / 30, speech[::-1], speech]))
+    whole, _ = finish(hearing.listen(powers, network.shipped()))
+    monkeypatch.setattr(hearing, "BLOCK_ROWS", 240)
+    np.testing.assert_allclose(finish(hearing.listen(powers, network.shipped()))[0], whole, atol=0.01)
+
+
+def test_loudness_is_in_decibels_below_full_scale(heard):
+    loudness = heard(0.1 * np.sin(2 * np.pi * 1000 * TIMES)).loudness
+    assert np.median(loudness) == pytest.approx(20 * np.log10(0.1 / 2**0.5), abs=0.2)
+
+
+def test_a_quiet_speaker_after_a_loud_one_moves_the_mouth_as_much(speech, heard, shapes):
+    line = speech[: len(speech) // 480 * 480]
+    track = heard(np.concatenate([line, line / 30]), subtype="FLOAT")
+    loud, quiet = np.split(shapes(track), 2)
+    assert (loud == quiet).mean() > 0.85
+    loud, quiet = (half[:, 3:].sum() for half in np.array_split(track.visemes, 2))
+    assert quiet > 0.85 * loud
+
+
+@pytest.mark.parametrize(
+    "samples",
+    [
+        pytest.param(sum(np.sin(2 * np.pi * 50 * n * TIMES) / n for n in range(1, 9)) / 20, id="hum"),
+        pytest.param(np.random.default_rng(0).normal(0, 0.02, len(TIMES)), id="hiss"),
+        pytest.param(
+            np.convolve(np.random.default_rng(0).normal(0, 1e-3, len(TIMES)), np.ones(90)), id="room"
+        ),
+        pytest.param(
+            sum(np.sin(2 * np.pi * note * n * TIMES) / n**2 for note in (262, 330, 392) for n in (1, 2, 3, 4))
+            * np.exp(-4 * (TIMES % 0.5))
+            / 8,
+            id="chords",
+        ),
+    ],
+)
+def test_sound_that_is_no_voice_leaves_the_mouth_at_rest(heard, samples):
+    assert [cue.shape for cue in heard(samples).cues] == ["X"]
+
+
+def test_a_brief_doubt_is_no_new_phone_but_a_brief_certainty_is():
+    def decoded(lead):
+        scores = np.full((30, len(PHONES)), decoding.WORST, np.float32)
+        scores[:, INDEX["aa"]] = 0
+        scores[10:13, [INDEX["aa"], INDEX["b"]]] = -lead, 0
+        return [tuple(phone) for phone in decoding.decode(scores, 0.3)]
+
+    assert decoded(0.2) == [(0, 0.3, "aa")]
+    assert decoded(6) == [(0, 0.1, "aa"), (0.1, 0.13, "b"), (0.13, 0.3, "aa")]
