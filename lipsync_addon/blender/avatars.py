@@ -6,10 +6,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from bpy.types import Key, Object, Scene
+import numpy as np
+from bpy.types import Key, Object, Scene, ShapeKey
+from mathutils import Vector
 
 from ..rigs import Mapping
 from ..rigs.curves import face_meshes
+from ..rigs.names import is_eye, words
 from .messages import refusal
 
 
@@ -48,8 +51,8 @@ class Avatar:
         names = self.key_names()
 
         def size(label: str) -> tuple[int, int]:
-            points = shape_keys(self.mesh(label)).reference_key.data
-            return len(set(mapping.matched) & set(names[label])), len(points)
+            basis = shape_keys(self.mesh(label)).reference_key
+            return len(set(mapping.matched) & set(names[label])), len(basis.points)
 
         return self.mesh(max(faces, key=size)) if (faces := face_meshes(mapping, names)) else None
 
@@ -95,6 +98,12 @@ def shape_keys(mesh: Object) -> Key:
     return mesh.data.shape_keys  # type: ignore[union-attr, return-value]
 
 
+def points(key: ShapeKey) -> np.ndarray:
+    flat = np.empty(len(key.points) * 3, np.float32)
+    key.points.foreach_get("co", flat)
+    return flat.reshape(-1, 3)
+
+
 def _label(mesh: Object) -> str:
     """With the name of its data, by which teeth and eyes are still known after they are renamed."""
     return f"{mesh.name} ({getattr(mesh.data, 'name', '')})"
@@ -114,4 +123,24 @@ def _armature(part: Object) -> Object | None:
 
 
 def _group(part: Object) -> Object:
-    return _group(part.parent) if part.type == "MESH" and part.parent else part
+    if part.type != "MESH":
+        return part
+    if part.parent:
+        return _group(part.parent)
+    if _is_mouth_part(part):  # with no parent to say whose it is, it belongs to the nearest face
+        loose = [other for scene in part.users_scene for other in scene.objects if not other.parent]
+        faces = [o for o in loose if o.type == "MESH" and shape_keys(o) and _may_be_face(o)]
+        return min(faces, key=lambda face: (_middle(face) - _middle(part)).length, default=part)
+    return part
+
+
+def _is_mouth_part(mesh: Object) -> bool:
+    return not {"teeth", "tongue", "beard"}.isdisjoint(words(_label(mesh)))
+
+
+def _may_be_face(mesh: Object) -> bool:
+    return not (_is_mouth_part(mesh) or is_eye(_label(mesh)) or _armature(mesh))
+
+
+def _middle(mesh: Object) -> Vector:
+    return mesh.matrix_world @ (sum(map(Vector, mesh.bound_box), Vector()) / 8)

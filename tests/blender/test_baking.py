@@ -91,7 +91,7 @@ def test_style_and_strength_reach_the_keys(voice, spoken, avatar):
 
 
 def test_the_chosen_strip_comes_before_the_active_one(voice, spoken, avatar, scene):
-    add_strip(voice, 1, name="first")
+    first = add_strip(voice, 1, name="first")
     scene.sequence_editor.active_strip = add_strip(voice, 200, name="second")
     lipsync.bake()
     assert not play(range(150)).any()
@@ -99,9 +99,14 @@ def test_the_chosen_strip_comes_before_the_active_one(voice, spoken, avatar, sce
     avatar.lipsync.strip = "first"
     lipsync.bake()
     assert_speaks(spoken, FRAMES)
+    first.name = "renamed"
+    set_strip(first, content_start=11)
+    lipsync.bake()
+    assert_speaks(spoken, FRAMES, origin=11)
 
 
 def test_a_file_becomes_a_strip_at_the_playhead(voice, spoken, scene):
+    add_strip(voice, 500, name="music")
     scene.frame_set(30)
     lipsync.add_sound(filepath=str(voice))
     lipsync.bake()

@@ -4,6 +4,7 @@ import bpy
 import pytest
 
 import lipsync_addon
+from lipsync_addon.blender.avatars import points
 from tests.blender.stage import (
     HEAD,
     TEETH,
@@ -69,6 +70,13 @@ def test_single_keys_that_cannot_move_are_named(avatar, cue_file, capsys):
     assert one("viseme_aa", [13])[0] > 0.3
     assert one("mouthOpen", [13], TEETH)[0] == pytest.approx(0.25)
     assert len(curve("viseme_U").keyframe_points) == 1
+
+
+def test_keys_that_were_never_sculpted_are_reported(avatar, cue_file, capsys):
+    for name in VISEME_KEYS:
+        key(name).data.foreach_set("co", points(key("Basis")).ravel())
+    speak(cue_file)
+    assert "move no vertex" in capsys.readouterr().out
 
 
 def test_a_line_that_was_pushed_down_is_not_doubled(avatar, cue_file):

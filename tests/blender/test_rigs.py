@@ -9,6 +9,7 @@ from mathutils import Matrix
 
 from lipsync_addon import rigs
 from lipsync_addon.blender import baking
+from lipsync_addon.blender.headless.demo_head import build_head
 from tests.blender.stage import (
     HEAD,
     TEETH,
@@ -53,12 +54,18 @@ def test_one_key_is_enough(avatar, cue_file):
     assert one("jawOpen", [13])[0] > 0.15 and one("jawOpen", [21])[0] == 0
 
 
-def test_meshes_without_an_armature(avatar, cue_file):
-    bpy.data.objects.remove(avatar)
-    bpy.data.objects[TEETH].parent = bpy.data.objects[HEAD]
+@pytest.mark.parametrize("parent", [HEAD, ""])
+def test_meshes_without_an_armature(avatar, cue_file, parent):
+    other = build_head()
+    for part in other.children:
+        part.location.x = 1
+    bpy.data.batch_remove([avatar, other])
+    bpy.data.objects[TEETH].parent = bpy.data.objects.get(parent)
+    bpy.context.view_layer.update()
     activate(TEETH)
     speak(cue_file)
     assert one("viseme_aa", [13])[0] > 0.3 and one("mouthOpen", [13], TEETH)[0] > 0.2
+    assert one("viseme_aa", [13], f"{HEAD}.001")[0] == one("mouthOpen", [13], f"{TEETH}.001")[0] == 0
 
 
 def add_jaw(armature, tail, roll):
@@ -117,10 +124,21 @@ def test_a_jaw_bone_speaks_during_a_walk_cycle_that_keys_it(avatar, cue_file):
     assert jaw.rotation_quaternion.angle > 0.05
 
 
+def test_a_jaw_bone_that_cannot_turn_is_refused(avatar, cue_file):
+    keep_only({})
+    add_jaw(avatar, (0, -0.1, 0), 0)
+    avatar.data.pose_position = "REST"
+    assert_refused("rest position", lipsync.import_file, filepath=str(cue_file))
+    avatar.data.pose_position = "POSE"
+    avatar.pose.bones["CC_Base_JawRoot"].constraints.new("COPY_ROTATION").target = avatar
+    assert_refused("a constraint turns CC_Base_JawRoot", lipsync.import_file, filepath=str(cue_file))
+
+
 def test_the_editor_gives_a_viseme_any_keys_with_weights(avatar, cue_file, tmp_path):
     speak(cue_file)
     full = one("viseme_aa", [13])[0]
     lipsync.edit_mapping()
+    assert states() == ["CURRENT"]
     rows = avatar.lipsync.rows
     avatar.lipsync.row_index = next(index for index, row in enumerate(rows) if row.key == "viseme_aa")
     lipsync.add_mapping_row()

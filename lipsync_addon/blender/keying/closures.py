@@ -10,7 +10,7 @@ from mathutils.kdtree import KDTree
 
 from ...motion import Poses
 from ...track import VISEMES
-from ..avatars import shape_keys
+from ..avatars import points, shape_keys
 from ..messages import few, say
 from . import keys
 from .actions import Channel
@@ -65,15 +65,10 @@ def _gaps(face: Object, open_mouth: dict[str, float]) -> dict[str, float]:
     """How far each key parts the lips, where the given values of keys part them by 1."""
     blocks = shape_keys(face).key_blocks
 
-    def points(name: str) -> np.ndarray:
-        flat = np.empty(len(blocks[name].data) * 3, np.float32)
-        blocks[name].data.foreach_get("co", flat)
-        return flat.reshape(-1, 3)
-
-    rest = points(blocks[0].name)
+    rest = points(blocks[0])
     moves = np.zeros_like(rest)
     for name, value in open_mouth.items():
-        moves += (points(name) - points(blocks[name].relative_key.name)) * value if value else 0
+        moves += (points(blocks[name]) - points(blocks[name].relative_key)) * value if value else 0
     upper, lower = _lips(rest, moves)
     apart = moves[lower] - moves[upper]
     apart /= max(float(apart @ apart), 1e-20)

@@ -8,10 +8,12 @@ import numpy as np
 from bpy.types import Object
 
 from ...errors import LipSyncError
-from ..avatars import Avatar, shape_keys
+from ..avatars import Avatar, points, shape_keys
 from ..messages import few, refusal, say
 from . import keys
 from .actions import Channel
+
+_OVERRULING = ("COPY_ROTATION", "COPY_TRANSFORMS")
 
 
 def require_editable(avatar: Avatar) -> None:
@@ -45,7 +47,11 @@ def blocked(
     }
     if channels and not any(holders[channel.owner] == face for channel in free):
         raise LipSyncError(". ".join(message for (holder, _), message in messages.items() if holder == face))
-    return [channel for channel in channels if channel not in free], list(messages.values())
+    warnings = list(messages.values())
+    blocks = [channel.holder() for channel in free if face.type == "MESH" and holders[channel.owner] == face]
+    if blocks and all(np.array_equal(points(block), points(block.relative_key)) for block in blocks):
+        warnings.append(say("The mouth keys of {} move no vertex. Sculpt them, or map other keys", face.name))
+    return [channel for channel in channels if channel not in free], warnings
 
 
 def _of_object(avatar: Avatar, holder: Object) -> str:
@@ -86,6 +92,8 @@ def _of_channel(channel: Channel) -> str:
             return "{0}: {1} is muted. Tick it in the list of shape keys"
         if block.slider_max <= 0.01:
             return "{0}: the range of {1} ends at 0. Raise its maximum below the list of shape keys"
+    elif any(c.type in _OVERRULING and c.enabled and c.influence == 1 for c in channel.holder().constraints):
+        return "{0}: a constraint turns {1}. Map the bone that controls it as the jaw"
     if curve := channel.curve():
         if curve.mute or curve.lock or (curve.group and (curve.group.mute or curve.group.lock)):
             return "{0}: the curve of {1} is muted or locked. Free it in the Graph Editor"

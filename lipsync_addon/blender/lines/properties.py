@@ -4,10 +4,14 @@ from __future__ import annotations
 
 from typing import Any
 
+import bpy
 from bpy.props import CollectionProperty, IntProperty, PointerProperty, StringProperty
 from bpy.types import Object, PropertyGroup, Text
 
 VERSION = 1
+
+# From Blender 4.5, a path that may start with // has to say so.
+RELATIVE: Any = {"PATH_SUPPORTS_BLEND_RELATIVE"} if bpy.app.version >= (4, 5) else set()
 
 Line = Any  # a LipSyncLine; a type checker cannot see through Blender's properties
 
@@ -32,6 +36,7 @@ class LipSyncLine(PropertyGroup):
         name="Text File",
         description="A file with the words that are spoken. Used if no text block is chosen",
         subtype="FILE_PATH",
+        options=RELATIVE,
     )
     take: StringProperty()
     sound_name: StringProperty()  # these three say what the take was made from

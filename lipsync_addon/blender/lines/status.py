@@ -63,10 +63,10 @@ def of_lines(scene: Scene, avatar: Avatar) -> dict[int, Status]:
 
 
 def mapping_print(avatar: Avatar) -> str:
-    mapping = settings.own_mapping(avatar)
-    if mapping is None:
-        return ""
-    rows = mapping.viseme_rows, mapping.shape_rows, mapping.jaw_bone, mapping.jaw_degrees
+    """A checksum that is the same for a detected mapping and for its copy in the editor."""
+    mapping = settings.mapping(avatar)
+    forms = (mapping.viseme_rows, mapping.shape_rows, [("", mapping.jaw_bone, mapping.jaw_degrees)])
+    rows = [sorted((name, key, f"{weight:.3f}") for name, key, weight in form) for form in forms]
     return f"{zlib.crc32(ascii(rows).encode()):x}"
 
 

@@ -12,7 +12,10 @@ from .strips import Strip
 def chosen(scene: Scene, name: str) -> list[Strip]:
     """The named strip, or else the active one or the only one that is heard. A meta strip holds several."""
     if name:
-        strip = next((strip for strip in strips.everything(scene) if strip.name == name), None)
+        named = [strip for strip in strips.everything(scene) if strip.name == name]
+        strip = next(
+            iter(named or [s for s in strips.sounds(scene) if strips.name_when_marked(s) == name]), None
+        )
         if not strip or not strips.sounds_of(strip):
             raise refusal("There is no sound strip named {}. Choose another", name)
         return _audible(strip)

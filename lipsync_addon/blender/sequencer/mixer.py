@@ -33,7 +33,7 @@ def decode(source: Path, sound: Sound, target: Path) -> None:
         frames = int(strips.timing(strip).last) - 1
         if frames > LONGEST_S * scene.render.fps:
             raise refusal("{}: longer than the limit of {} hours", source, LONGEST_S // 3600)
-        _mix(scene, 1, frames, target, "S16")
+        _mix(scene, 1, frames, target, "S16", block=16384)
 
 
 def heard_seconds(strip: strips.Strip, duration: float) -> tuple[np.ndarray, np.ndarray]:
@@ -51,7 +51,7 @@ def heard_seconds(strip: strips.Strip, duration: float) -> tuple[np.ndarray, np.
         sound = bpy.data.sounds.load(str(path))
         cleanup.callback(bpy.data.sounds.remove, sound)
         _solo(scene, strip.name).sound = sound
-        _mix(scene, int(first), int(last), mix, "F32")
+        _mix(scene, int(first), int(last), mix, "F32", block=128)
         samples, rate = soundfile.read(mix, dtype="float32")
     at = ((frames - max(first, 0)) / strips.frame_rate(strip.id_data) * rate).astype(int)
     left, right = samples[np.minimum(at, len(samples) - 1)].T
@@ -79,13 +79,15 @@ def _solo(scene: Scene, name: str) -> strips.Strip:
     return chosen
 
 
-def _mix(scene: Scene, first: int, last: int, target: Path, sample_format: Literal["S16", "F32"]) -> None:
+def _mix(
+    scene: Scene, first: int, last: int, target: Path, sample_format: Literal["S16", "F32"], block: int
+) -> None:
     scene.frame_start, scene.frame_end = first, last
     if output := scene.render.ffmpeg:
         output.audio_channels, output.audio_volume = "STEREO", 1.0
     with bpy.context.temp_override(scene=scene, view_layer=scene.view_layers[0]):
         bpy.ops.sound.mixdown(
-            filepath=str(target), container="WAV", codec="PCM", format=sample_format, accuracy=128
+            filepath=str(target), container="WAV", codec="PCM", format=sample_format, accuracy=block
         )
 
 

@@ -123,7 +123,7 @@ def by_identity(scene: Scene) -> dict[str, list[Strip]]:
     found: dict[str, list[Strip]] = {}
     for source in (scene, *(other for other in bpy.data.scenes if other != scene)):
         here: dict[str, list[Strip]] = {}
-        for strip in sorted(sounds(source), key=lambda s: s.get(_MARK, "").partition(" ")[2] != s.name):
+        for strip in sorted(sounds(source), key=lambda s: name_when_marked(s) != s.name):
             if _MARK in strip:
                 here.setdefault(mark_of(strip), []).append(strip)
         found = here | found
@@ -133,6 +133,10 @@ def by_identity(scene: Scene) -> dict[str, list[Strip]]:
 def mark_of(strip: Strip) -> str:
     """The id on a strip, which it may have from the strip that it was split from."""
     return strip.get(_MARK, "").partition(" ")[0]
+
+
+def name_when_marked(strip: Strip) -> str:
+    return strip.get(_MARK, "").partition(" ")[2]
 
 
 def mark(strip: Strip, undo: ExitStack) -> str:

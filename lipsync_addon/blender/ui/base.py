@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 import bpy
-from bpy.props import EnumProperty
+from bpy.props import EnumProperty, StringProperty
 from bpy.types import Context, Event, Operator
 
 from ... import pipeline
@@ -15,6 +15,7 @@ from ...errors import LipSyncError
 from .. import avatars
 from ..avatars import Avatar
 from ..baking import HandKeysInTheWay, Job
+from ..lines.properties import RELATIVE
 from ..messages import say
 
 Outcome = set[Any]
@@ -22,7 +23,7 @@ Outcome = set[Any]
 CATEGORY = "Lip Sync"
 UNREMEMBERED: Any = {"SKIP_SAVE"}
 HIDDEN: Any = {"SKIP_SAVE", "HIDDEN"}
-_SLICE_S = 0.05
+_SLICE_S = 0.1
 _NAVIGATION = ("MIDDLEMOUSE", "WHEEL", "TRACKPAD", "NDOF", "MOUSEMOVE")
 
 
@@ -38,6 +39,10 @@ def hand_keys(default: str = "ASK") -> Any:
         default=default,
         options=HIDDEN,
     )
+
+
+def file_path() -> Any:
+    return StringProperty(name="File Path", subtype="FILE_PATH", options=HIDDEN | RELATIVE)
 
 
 def redraw_sidebars() -> None:

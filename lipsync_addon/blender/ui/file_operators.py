@@ -15,7 +15,7 @@ from ...speech.sound import SUFFIXES
 from .. import baking, exporting
 from ..avatars import Avatar
 from ..lines import store
-from .base import HIDDEN, UNREMEMBERED, AvatarOperator, Outcome, active_avatar, hand_keys
+from .base import HIDDEN, UNREMEMBERED, AvatarOperator, Outcome, active_avatar, file_path, hand_keys
 
 _FORMATS: Any = [
     (".adxlip", "CRI ADX LipSync (.adxlip)", "Five vowels, tongue and volume, 100 rows a second"),
@@ -56,6 +56,7 @@ class FileOperator(AvatarOperator):
             self.suggest(context, active_avatar(context))
             if is_given:
                 return self.execute(context)
+            self.filepath = self.filepath  # once it is set, the browser does not suggest the .blend file
             context.window_manager.fileselect_add(self)
             return {"RUNNING_MODAL"}
 
@@ -67,7 +68,7 @@ class LIPSYNC_OT_import_file(FileOperator):
     bl_label = "Import Lip Sync"
     bl_description = "Make the avatar speak an .adxlip or Rhubarb file"
 
-    filepath: StringProperty(subtype="FILE_PATH", options=HIDDEN)
+    filepath: file_path()
     filter_glob: StringProperty(default=";".join(f"*{suffix}" for suffix in formats.READABLE), options=HIDDEN)
     frame: IntProperty(
         name="Start Frame", description="The frame on which the file starts", default=1, options=UNREMEMBERED
@@ -94,7 +95,7 @@ class LIPSYNC_OT_export_file(FileOperator):
     bl_description = "Write the chosen line, with your edits, as an .adxlip or Rhubarb file"
     bl_options = set()
 
-    filepath: StringProperty(subtype="FILE_PATH", options=HIDDEN)
+    filepath: file_path()
     filter_glob: StringProperty(default=";".join(f"*{suffix}" for suffix in formats.WRITABLE), options=HIDDEN)
     check_existing: BoolProperty(default=True, options=HIDDEN)
     format: EnumProperty(name="Format", description="The kind of file to write", items=_FORMATS)
@@ -106,6 +107,11 @@ class LIPSYNC_OT_export_file(FileOperator):
             line = store.active(context.scene, avatar)
             name = Path(line.sound_name or line.name).stem if line else avatar.name
             self.filepath = str(Path(bpy.data.filepath).parent / f"{name}{self.format}")
+
+    def draw(self, context: Context) -> None:
+        self.layout.column().prop(self, "format", expand=True)
+        if self.format == ".dat":
+            self.layout.prop(self, "dat_rate")
 
     def check(self, context: Context) -> bool:
         """Keep the name's suffix and the chosen format alike, whichever of them the user changed."""

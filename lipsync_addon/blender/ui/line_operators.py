@@ -17,8 +17,8 @@ from ..lines import settings, store
 from ..lines.properties import Line
 from ..messages import refusal
 from ..sequencer import choice, strips
-from ..transaction import transaction
-from .base import HIDDEN, AvatarOperator, JobOperator, Outcome, hand_keys
+from ..transaction import assign, transaction
+from .base import HIDDEN, AvatarOperator, JobOperator, Outcome, file_path, hand_keys
 
 
 class LIPSYNC_OT_bake(JobOperator):
@@ -27,9 +27,7 @@ class LIPSYNC_OT_bake(JobOperator):
     bl_description = "Make the avatar speak the sound strip"
 
     strip: StringProperty(description="The name of a strip, in place of the chosen one", options=HIDDEN)
-    filepath: StringProperty(
-        description="A sound to add at the playhead", subtype="FILE_PATH", options=HIDDEN
-    )
+    filepath: file_path()
     text: StringProperty(description="The name of a text block with the transcript", options=HIDDEN)
     text_file: StringProperty(description="A file with the transcript", options=HIDDEN)
     hand_keys: hand_keys()
@@ -40,7 +38,7 @@ class LIPSYNC_OT_bake(JobOperator):
             raise refusal("There is no text block named {}", self.text)
         with store.changing(scene, avatar) as undo:
             if self.filepath:
-                chosen = [_add_sound(edit, self.filepath, undo)]
+                chosen = [_add_sound(edit, avatar, self.filepath, undo)]
             else:
                 chosen = choice.chosen(edit, self.strip or avatar.settings.strip)
             numbers = [store.for_strip(scene, avatar, strip, undo) for strip in chosen]
@@ -98,18 +96,19 @@ class LIPSYNC_OT_add_sound(AvatarOperator):
     bl_label = "Add Sound"
     bl_description = "Add a sound or video file as a strip at the playhead, and choose it"
 
-    filepath: StringProperty(subtype="FILE_PATH", options=HIDDEN)
+    filepath: file_path()
     filter_folder: BoolProperty(default=True, options=HIDDEN)
     filter_sound: BoolProperty(default=True, options=HIDDEN)
     filter_movie: BoolProperty(default=True, options=HIDDEN)
 
     def invoke(self, context: Context, event: Event) -> Outcome:
+        self.filepath = ""  # or the browser suggests the .blend file
         context.window_manager.fileselect_add(self)
         return {"RUNNING_MODAL"}
 
     def run(self, context: Context, avatar: Avatar) -> None:
         with transaction() as undo:
-            avatar.settings.strip = _add_sound(strips.edit_scene(context), self.filepath, undo).name
+            _add_sound(strips.edit_scene(context), avatar, self.filepath, undo)
 
 
 class _Removal(AvatarOperator):
@@ -179,11 +178,14 @@ def _chosen_line(scene: Scene, avatar: Avatar) -> Line:
     raise refusal("{} has no lines. Bake a strip, or add some with the + button", avatar.name)
 
 
-def _add_sound(scene: Scene, filepath: str, undo: ExitStack) -> strips.Strip:
+def _add_sound(scene: Scene, avatar: Avatar, filepath: str, undo: ExitStack) -> strips.Strip:
+    """Add a strip at the playhead, as the one that Bake takes."""
     strip = strips.add(scene, Path(bpy.path.abspath(filepath)), scene.frame_current)
     if strip is None:
         raise refusal(
             "This Blender was built without sound. Analyse on the command line, and import the result"
         )
     undo.callback(strips.remove, strip)
+    assign(scene.sequence_editor, "active_strip", strip, undo)
+    assign(avatar.settings, "strip", "", undo)
     return strip

@@ -8,7 +8,7 @@ from bpy.types import Context
 from ... import rigs
 from ..avatars import Avatar
 from ..lines import settings, store
-from .base import HIDDEN, AvatarOperator
+from .base import HIDDEN, AvatarOperator, file_path
 from .file_operators import FileOperator
 
 
@@ -65,7 +65,7 @@ class LIPSYNC_OT_load_mapping(FileOperator):
     bl_label = "Load Mapping"
     bl_description = "Give the avatar the mapping in a file"
 
-    filepath: StringProperty(subtype="FILE_PATH", options=HIDDEN)
+    filepath: file_path()
     filter_glob: StringProperty(default="*.json", options=HIDDEN)
 
     def run(self, context: Context, avatar: Avatar) -> None:
@@ -79,7 +79,7 @@ class LIPSYNC_OT_save_mapping(FileOperator):
     bl_description = "Write the mapping to a file, for other avatars or the command line"
     bl_options = set()
 
-    filepath: StringProperty(subtype="FILE_PATH", options=HIDDEN)
+    filepath: file_path()
     filter_glob: StringProperty(default="*.json", options=HIDDEN)
     check_existing: BoolProperty(default=True, options=HIDDEN)
 

@@ -140,12 +140,15 @@ def _rig(layout: UILayout, context: Context, avatar: Avatar) -> None:
     mapping, own = settings.mapping(avatar), avatar.settings
     absent = mapping.absent_from(avatar.key_names())
     if own.own_mapping:
-        layout.label(text="Your own mapping", icon="GREASEPENCIL")
         row = layout.row()
         row.template_list("LIPSYNC_UL_mapping", "", own, "rows", own, "row_index", rows=6)
         side = row.column(align=True)
         side.operator("lipsync.add_mapping_row", text="", icon="ADD")
         side.operator("lipsync.remove_mapping_row", text="", icon="REMOVE")
+        for chosen in own.rows[own.row_index : own.row_index + 1]:
+            fields = layout.split(factor=0.27, align=True)
+            fields.prop(chosen, "target", text="")
+            fields.prop(chosen, "key", text="", icon="SHAPEKEY_DATA")
         if avatar.armature:
             layout.prop(own, "jaw_bone", text="", icon="BONE_DATA", placeholder="Jaw Bone")
         if own.jaw_bone:

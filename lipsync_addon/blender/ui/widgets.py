@@ -67,11 +67,11 @@ class LIPSYNC_UL_mapping(UIList):
     def draw_item(
         self, context: Context, layout: UILayout, data: Any, item: Any, icon: int, owner: Any, name: str
     ) -> None:
-        target = layout.split(factor=0.25, align=True)
-        target.prop(item, "target", text="")
-        key = target.split(factor=0.72, align=True)
-        key.prop(item, "key", text="")
-        key.prop(item, "weight", text="")
+        target = layout.split(factor=0.2)
+        target.label(text=layout.enum_item_name(item, "target", item.target), translate=False)
+        key = target.split(factor=0.75)
+        key.label(text=item.key, translate=False)
+        key.prop(item, "weight", text="", emboss=False)
 
     def draw_filter(self, context: Context, layout: UILayout) -> None:
         """Rows have no names to filter by."""
