@@ -9,7 +9,7 @@ import numpy as np
 from ..track import RATE, Phone
 from .phones import INDEX, PHONES
 
-# Phones that look alike lend each other their probability: a doubt between p and b is no doubt about the lips.
+# Phones that look alike lend each other their probability: whether p or b, the lips close.
 ALIKE = (
     "p b m",
     "f v",

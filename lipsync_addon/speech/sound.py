@@ -71,16 +71,15 @@ def _with_length(file: BinaryIO, head: bytes) -> mmap.mmap | None:
     if not head.startswith(b"RIFF") or (at := head.find(b"data\0\0\0\0")) < 0:
         return None
     view = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY)
-    view[4:8] = view[at + 4 : at + 8] = (
-        b"\xff" * 4
-    )  # the other way to say "up to the end", which soundfile knows
+    for field in (4, at + 4):  # each holds the length of all that follows it
+        view[field : field + 4] = min(len(view) - field - 4, 2**32 - 1).to_bytes(4, "little")
     return view
 
 
 def _check_limits(path: Path, sound: soundfile.SoundFile) -> None:
     if not LOWEST_RATE <= sound.samplerate <= HIGHEST_RATE:
         raise LipSyncError(
-            f"{path}: its sample rate is {sound.samplerate} Hz; the limits are {LOWEST_RATE} and {HIGHEST_RATE}"
+            f"{path}: its sample rate is {sound.samplerate} Hz, not within {LOWEST_RATE} to {HIGHEST_RATE}"
         )
     if sound.channels > MOST_CHANNELS:
         raise LipSyncError(f"{path}: it has {sound.channels} channels; the limit is {MOST_CHANNELS}")

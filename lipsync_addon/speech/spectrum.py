@@ -16,7 +16,7 @@ from ..track import RATE
 BANDS = 48
 WINDOW_S = 0.025
 LOWEST_HZ, HIGHEST_HZ = 60, 7600
-QUICK_FFT_SIZES = [2**a * 3**b * 5**c for a in range(1, 15) for b in range(4) for c in range(4)]
+QUICK_FFT_SIZES = np.outer(2 ** np.arange(1, 15), np.outer([1, 3, 9, 27], [1, 5, 25, 125])).ravel()
 
 
 @lru_cache(maxsize=256)
@@ -49,7 +49,7 @@ class Spectrum:
     def __init__(self, rate: int, channels: int) -> None:
         self.rate = rate
         self.samples_seen = 0
-        self._size = min(QUICK_FFT_SIZES, key=lambda size: abs(size - rate * WINDOW_S))
+        self._size = int(QUICK_FFT_SIZES[np.abs(QUICK_FFT_SIZES - rate * WINDOW_S).argmin()])
         self._pending = np.zeros((channels, 0), np.float32)
         self._pending_from = -self._size  # the sample number of the first pending one
         self._row = 0

@@ -59,7 +59,7 @@ class Batches:
         backgrounds = ([clip for clip in clips if clip.corpus == name] for name in BACKGROUNDS)
         self.backgrounds = [corpus for corpus in backgrounds if corpus]
         self.voices: dict[str, list[tuple[Source, list[Source]]]] = defaultdict(list)
-        speakers = defaultdict(list)
+        speakers: dict[tuple[str, str], list[Source]] = defaultdict(list)
         for clip in clips:
             if clip.phones:
                 same_speaker = speakers[clip.corpus, clip.speaker]

@@ -52,7 +52,7 @@ def load(data: Path, work: Path) -> list[Clip]:
         for file, phones in read_labels(folder / "phones.tsv").items():
             labels[file] = phones if rows[0]["language"] != "ja" else from_japanese(phones, folder.name)
         for row, samples in zip(rows, _decoded(folder, rows, work / "decoded"), strict=True):
-            about = (row[column] for column in ("file", "speaker", "language", "text"))
+            about = row["file"], row["speaker"], row["language"], row["text"]
             clips.append(Clip(folder.name, *about, samples, labels.get(row["file"], [])))
     return clips
 

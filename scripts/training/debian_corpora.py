@@ -24,7 +24,7 @@ PROMPTS_PER_LANGUAGE = 170  # one person speaks them, so more would teach little
 MUSIC_S = 20
 
 
-def unpack(packages: tuple[str, ...], folder: Path) -> Path:
+def unpack(folder: Path, packages: tuple[str, ...] = PACKAGES) -> Path:
     """Download packages without installing them. Returns their usr/share."""
     if not (folder / "root").exists():
         folder.mkdir(parents=True, exist_ok=True)

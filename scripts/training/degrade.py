@@ -40,7 +40,7 @@ def background(length: int, corpora: list[list[Clip]], rng: Generator) -> np.nda
     else:
         harmonics = rng.standard_normal(rng.integers(2, 40))
         harmonics *= np.arange(1, len(harmonics) + 1) ** -rng.uniform(0, 2)
-        period = rng.choice([320, 267, 160, 133, rng.integers(82, 320)])
+        period = rng.choice([320, 267, 160, 133, int(rng.integers(82, 320))])
         noise = np.resize(np.fft.irfft([0, *harmonics], period), length)
     noise = noise.astype(np.float32)
     return noise / rms(noise)

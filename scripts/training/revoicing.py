@@ -49,11 +49,13 @@ def revoiced(clips: list[Clip]) -> Iterator[Clip]:
 def _sung(phones: list[Phone], rng: Generator) -> tuple[list[Phone], np.ndarray, np.ndarray]:
     """The phones with their vowels held, and for each new row its old row and its pitch."""
     key, note = np.exp(rng.uniform(np.log(120), np.log(480))), 0
-    sung, rows, notes = [], [], []
+    sung: list[Phone] = []
+    rows: list[int] = []
+    notes: list[int] = []
     for start, end, name in phones:
         length = (end - start) * RATE * (1 if name == SILENCE else 1.2)
         if name in VOWEL_PHONES:
-            length, note = max(length, rng.choice([15, 22, 30, 45, 90])), rng.integers(-5, 7)
+            length, note = max(length, rng.choice([15, 22, 30, 45, 90])), int(rng.integers(-5, 7))
         along = np.linspace(-1, 1, max(1, round(length)), endpoint=False)
         if name in VOWEL_PHONES:  # hurry through the transitions, and dwell on the middle
             along = 0.3 * along + 0.7 * along**5

@@ -18,7 +18,7 @@ def sounds(text):
 
 
 def lip_sounds(track):
-    return "".join(phone.name for phone in track.phones if phone.name in "p b m f v".split())
+    return "".join(phone.name for phone in track.phones if phone.name in set("pbmfv"))
 
 
 @pytest.mark.parametrize(

@@ -49,7 +49,7 @@ def follow(text: str, scores: np.ndarray, done: float) -> Generator[float, None,
 def believed(
     alignment: Alignment, words: Sequence[Word], scores: np.ndarray, speech: np.ndarray
 ) -> np.ndarray:
-    """The rows of the runs of consecutive words that are long enough, and fit well enough, not to be chance."""
+    """The rows of those runs of words that are too long, and fit too well, to be chance."""
     rows = np.flatnonzero(alignment.words >= 0)
     if not len(rows):
         return rows
