@@ -23,7 +23,7 @@ BLENDERS = {
 BPY_LIBRARIES = (
     "libegl1 libgl1 libgl1-mesa-dri libsm6 libxfixes3 libxi6 libxkbcommon0 libxrender1 libxxf86vm1"
 )
-TEST_PROGRAMS = "espeak-ng ffmpeg parallel sox"
+TEST_PROGRAMS = "espeak-ng ffmpeg parallel sox xauth xvfb"
 
 
 def main() -> None:

@@ -1,6 +1,9 @@
 import math
+import os
 import shutil
+import signal
 import subprocess
+import time
 
 import numpy as np
 import pytest
@@ -57,6 +60,19 @@ def test_a_real_avatar_is_framed(preview, save, shared):
     assert_a_mouth_moves_in_the_lower_middle(
         preview("--avatar", avatar, "--input", save("ah.tsv"), "--strength", 2)
     )
+
+
+def test_ctrl_c_stops_the_render_and_keeps_the_earlier_film(start, save, here, listing):
+    (scratch := here / "scratch").mkdir()
+    line = save("long.tsv", "0\tD\n600\tX\n")
+    process = start(
+        "preview", "--input", line, "-o", save("a.mp4", "earlier"), env={**os.environ, "TMPDIR": str(scratch)}
+    )
+    while process.poll() is None and not list(scratch.rglob("2.jpg")):
+        time.sleep(0.1)
+    process.send_signal(signal.SIGINT)
+    assert process.wait(timeout=120) == 130
+    assert (listing("."), (here / "a.mp4").read_text()) == (["a.mp4", "long.tsv"], "earlier")
 
 
 @pytest.mark.parametrize("words", ["-o a.avi", "--size 99", "--size 100000"])

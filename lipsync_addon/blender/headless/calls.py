@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import io
 import os
+import signal
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, redirect_stderr, redirect_stdout
@@ -16,15 +17,36 @@ from ...errors import LipSyncError
 def call(operator: Any, failure: str, **options: object) -> None:
     """Run an operator quietly. If it fails, raise `LipSyncError` with `failure` and Blender's reason."""
     try:
-        with _silenced():
+        with _interruptible(), _silenced():
             finished = "FINISHED" in operator(**options)
     except RuntimeError as error:
         lines = [line for line in str(error).splitlines() if line and not line.startswith("Location: ")]
-        if lines[-1].startswith("KeyboardInterrupt"):  # Blender turns even this into a report
-            raise KeyboardInterrupt from None
         raise LipSyncError(f"{failure}: {lines[-1].removeprefix('Error: ')}") from error
     if not finished:
         raise LipSyncError(failure)
+
+
+@contextmanager
+def _interruptible() -> Iterator[None]:
+    """Blender swallows a KeyboardInterrupt that lands in a handler or an operator, so raise it again."""
+    arrived = []
+
+    def interrupt(number: int, _frame: object) -> None:
+        arrived.append(number)
+        raise KeyboardInterrupt
+
+    stopping = [
+        n for n in (signal.SIGINT, signal.SIGTERM) if signal.getsignal(n) is signal.default_int_handler
+    ]
+    try:
+        for number in stopping:
+            signal.signal(number, interrupt)
+        yield
+    finally:
+        for number in stopping:
+            signal.signal(number, signal.default_int_handler)
+        if arrived:
+            raise KeyboardInterrupt
 
 
 @contextmanager

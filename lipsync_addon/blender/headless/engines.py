@@ -22,9 +22,10 @@ from .calls import call
 from .glb import Clip, Model
 
 
-def write_fbx(name: str, path: Path) -> None:
+def write_fbx(avatar: Avatar, name: str, path: Path) -> None:
     """Export the scene's frame range as one take."""
     scene = bpy.context.scene
+    _shift(avatar, -1)  # the exporter puts second 0 on frame 0
     scene_name, scene.name = scene.name, name  # which the take is named after
     try:
         with files.whole_file(path) as unfinished:
@@ -42,6 +43,7 @@ def write_fbx(name: str, path: Path) -> None:
             )
     finally:
         scene.name = scene_name
+        _shift(avatar, 1)
 
 
 def sample_clip(avatar: Avatar, name: str) -> Clip:
@@ -99,6 +101,18 @@ class Models:
             failure = f"{self._source}: Blender cannot export it as glTF"
             call(bpy.ops.export_scene.gltf, failure, filepath=str(path), use_active_scene=True)
             return Model(path.read_bytes())
+
+
+def _shift(avatar: Avatar, frames: int) -> None:
+    scene = bpy.context.scene
+    scene.frame_start, scene.frame_end = scene.frame_start + frames, scene.frame_end + frames
+    for curve in {curve for owner in avatar.owners for curve in actions.curves(owner.animation_data)}:
+        points = np.empty((len(curve.keyframe_points), 2), np.float32)
+        for part in ("co", "handle_left", "handle_right"):
+            curve.keyframe_points.foreach_get(part, points.ravel())
+            points[:, 0] += frames
+            curve.keyframe_points.foreach_set(part, points.ravel())
+        curve.id_data.update_tag()
 
 
 def _turn(bone: PoseBone, values: list[float]) -> Quaternion:

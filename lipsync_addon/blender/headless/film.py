@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shutil
 from collections.abc import Callable
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -30,8 +31,7 @@ def render(path: Path, size: int, progress: Callable[[float], object]) -> None:
         unfinished.touch()  # so that a folder that cannot be written to is refused before the long part
         pictures = [Path(folder, f"{frame}.jpg") for frame in frames]
         for done, (frame, picture) in enumerate(zip(frames, pictures, strict=True), 1):
-            scene.frame_set(frame)
-            output.filepath = str(picture)
+            scene.frame_current, output.filepath = frame, str(picture)
             call(bpy.ops.render.render, failure, write_still=True)
             progress(done / len(frames))
         _show_pictures(scene, pictures)
@@ -43,8 +43,9 @@ def render(path: Path, size: int, progress: Callable[[float], object]) -> None:
             "HIGH",
             "AAC",
         )
-        output.filepath = str(unfinished.absolute())
+        output.filepath = str(Path(folder, "film.mp4"))
         call(bpy.ops.render.render, failure, animation=True)
+        shutil.copyfile(output.filepath, unfinished)  # Blender's encoder would not notice a full disk
 
 
 def _show_pictures(scene: Scene, pictures: list[Path]) -> None:

@@ -42,8 +42,8 @@ class Studio:
             clip, warnings = self.clip(track, sound, name)
             self.write_clips([clip], path)
         elif file_format == "fbx":
-            with self.saying(track, sound, first_frame=0) as warnings:  # frame 0 is the take's second 0
-                engines.write_fbx(name, path)
+            with self.saying(track, sound) as warnings:
+                engines.write_fbx(self.avatar, name, path)
         else:
             with self.saying(track, sound, audible=True) as warnings:
                 scene, (start, end) = bpy.context.scene, self._frames
@@ -61,28 +61,29 @@ class Studio:
         self._models.for_clip(clips[-1]).write(clips, path)
 
     @contextmanager
-    def saying(
-        self, track: Track, sound: Path | None = None, first_frame: int = 1, audible: bool = False
-    ) -> Iterator[list[str]]:
+    def saying(self, track: Track, sound: Path | None = None, audible: bool = False) -> Iterator[list[str]]:
         """For the length of the block, the line is baked and the scene spans it. Gives the warnings."""
         scene = bpy.context.scene
         with ExitStack() as cleanup:
             strip = None
             with suppress(LipSyncError):  # we have analysed it, so the mouth can do without
-                strip = strips.add(scene, sound, first_frame) if sound else None
+                strip = strips.add(scene, sound) if sound else None
             if strip:
                 cleanup.callback(strips.remove, strip)
-            warnings = self._bake(track, strip, first_frame)
+            warnings = self._bake(track, strip)
+            warnings = [
+                text for text in warnings if not text.endswith(track.warnings)
+            ]  # the caller has those
             if audible and sound and not strip:
                 warnings.append("this Blender cannot play the sound, so it is left out")
             cleanup.callback(baking.remove_lines, scene, self.avatar.root)
-            sound_end = first_frame + math.ceil(track.duration * strips.frame_rate(scene))
-            scene.frame_start, scene.frame_end = first_frame, max(sound_end, self._last_move())
+            sound_end = 1 + math.ceil(track.duration * strips.frame_rate(scene))
+            scene.frame_start, scene.frame_end = 1, max(sound_end, self._last_move())
             yield self._warnings + warnings
 
-    def _bake(self, track: Track, strip: strips.Strip | None, frame: int) -> list[str]:
+    def _bake(self, track: Track, strip: strips.Strip | None) -> list[str]:
         direction = replace(settings.direction(self.avatar), **self._options.direction)
-        arguments = bpy.context.scene, self.avatar.root, track, strip, frame, direction, self._options.mapping
+        arguments = bpy.context.scene, self.avatar.root, track, strip, 1, direction, self._options.mapping
         try:
             return baking.bake_track(*arguments)
         except HandKeysInTheWay as error:

@@ -55,7 +55,6 @@ def test_the_lower_teeth_drop_and_the_eyes_shut(head):
     shut, wide = points("Wolf3D_Teeth", "Teeth"), points("Wolf3D_Teeth", "Teeth", mouthOpen=1.0)
     assert wide[:, 2].max() == shut[:, 2].max()
     assert wide[:, 2].min() < shut[:, 2].min() - 20
-    assert (
-        np.ptp(points("EyeLeft", "White", eyesClosed=1.0)[:, 2])
-        < np.ptp(points("EyeLeft", "White")[:, 2]) / 10
-    )
+    lashes = points("EyeLeft", "Pupil", eyesClosed=1.0)
+    middle = np.abs(lashes[:, 0] - np.median(lashes[:, 0])) < 1
+    assert np.ptp(lashes[middle, 2]) < 5 < 30 < np.ptp(points("EyeLeft", "White")[:, 2])

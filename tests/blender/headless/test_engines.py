@@ -74,6 +74,18 @@ def test_one_file_has_a_clip_for_each_line_that_sets_the_whole_face(tmp_path, he
         assert {document["nodes"][c["target"]["node"]]["name"] for c in clip["channels"]} == set(FACE)
 
 
+def test_the_merged_mesh_of_an_atlased_avatar_speaks(head, tmp_path, demo_line, baked, played, clients):
+    for part in head.children:
+        part.select_set(True)
+    head.select_set(False)
+    bpy.context.view_layer.objects.active = bpy.data.objects["Wolf3D_Head"]
+    bpy.ops.object.join()
+    bpy.context.object.name = "Wolf3D_Avatar"
+    bpy.ops.export_scene.gltf(filepath=str(avatar := tmp_path / "merged.glb"))
+    shown = clients(baked(avatar, demo_line, "line.glb"))["clips"]["hello"]["weights"]
+    assert_same_face(shown, played(baked(avatar, demo_line, "line.blend")), ["Wolf3D_Avatar"])
+
+
 def test_a_line_may_not_take_the_name_of_a_body_clip(tmp_path, head_files, capfd):
     (line := tmp_path / "Nod.tsv").write_text("0\tD\n1\tX\n")
     assert cli.main(["bake", "--avatar", str(head_files[".glb"]), "--input", str(line), "-f", "glb"]) == 1
@@ -134,3 +146,12 @@ def test_fbx_carries_the_same_animation(suffix, head_files, demo_line, baked, pl
     )
     assert bpy.context.scene.render.fps == 30
     assert all("hello" in action.name for action in bpy.data.actions)
+
+
+def test_an_fbx_line_leaves_the_body_clip_in_place_for_the_next(tmp_path, head_files, baked, played):
+    (tmp_path / "lines").mkdir()
+    for name in "ab":
+        (tmp_path / "lines" / f"{name}.tsv").write_text("0\tD\n1\tX\n")
+    played(baked(head_files[".blend"], tmp_path / "lines", "out", "-f", "fbx") / "b.fbx", 13)
+    neck = bpy.data.objects["Armature"].pose.bones["Neck"]
+    assert neck.rotation_quaternion.angle == pytest.approx(2 * np.arctan2(0.14, 0.99), abs=1e-3)
