@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Generator
+from collections.abc import Generator
 from dataclasses import replace
 from pathlib import Path
-from typing import TypeVar
 
 from . import motion
 from .speech.hearing import hear
+from .steps import finish as finish
 from .track import Track
-
-Result = TypeVar("Result")
 
 
 def analysis(sound: Path, dialog: str | None = None) -> Generator[float, None, Track]:
@@ -19,16 +17,3 @@ def analysis(sound: Path, dialog: str | None = None) -> Generator[float, None, T
     heard = yield from hear(sound, dialog)
     track = motion.from_phones(heard.phones, heard.loudness, heard.duration)
     return replace(track, sound_file=sound.name, confidence=heard.confidence, warnings=heard.warnings)
-
-
-def finish(
-    steps: Generator[float, None, Result], progress: Callable[[float], object] | None = None
-) -> Result:
-    """Run sliced work to its end."""
-    while True:
-        try:
-            done = next(steps)
-        except StopIteration as stop:
-            return stop.value
-        if progress:
-            progress(done)

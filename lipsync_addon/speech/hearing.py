@@ -8,13 +8,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..steps import scaled
 from ..track import Phone
 from . import decoding, features, network, sound
 from .phones import INDEX, PHONES, SILENCE
 from .spectrum import Spectrum
 
 BLOCK_ROWS = 4000
-READING, LISTENING = 0.35, 0.6  # shares of the work; a transcript takes the rest
+READING, LISTENING, GUIDING = 0.3, 0.6, 0.1  # shares of the progress
 
 
 class Heard(NamedTuple):
@@ -34,7 +35,7 @@ def hear(path: Path, dialog: str | None = None) -> Generator[float, None, Heard]
             yield READING * min(1, spectrum.samples_seen / file.frames)
     powers, duration = spectrum.finish(), spectrum.samples_seen / spectrum.rate
     loudness = features.loudness(powers)
-    scores, sureness = yield from listen(powers, network.shipped())
+    scores, sureness = yield from scaled(listen(powers, network.shipped()), READING, LISTENING)
     del powers
 
     speech = scores[:, INDEX[SILENCE]] < 0
@@ -43,7 +44,7 @@ def hear(path: Path, dialog: str | None = None) -> Generator[float, None, Heard]
     if dialog is not None:
         from .transcript import follow  # most runs have no text, and should not wait for its import
 
-        if complaint := (yield from follow(dialog, scores, READING + LISTENING)):
+        if complaint := (yield from scaled(follow(dialog, scores), READING + LISTENING, GUIDING)):
             warnings += (f"{path.name}: {complaint}",)
     return Heard(decoding.decode(scores, duration), loudness, duration, confidence, warnings)
 
@@ -65,5 +66,5 @@ def listen(
         probabilities = probabilities[first - heard_from : last - heard_from]
         scores[first:last] = decoding.scores_of(probabilities, model.prior)
         sureness[first:last] = probabilities.max(axis=1)
-        yield READING + LISTENING * last / len(powers)
+        yield last / len(powers)
     return scores, sureness

@@ -7,12 +7,12 @@ from pathlib import Path
 
 import numpy as np
 
-from lipsync_addon.pipeline import finish
 from lipsync_addon.speech.hearing import listen
 from lipsync_addon.speech.network import Network
 from lipsync_addon.speech.phones import INDEX, PHONES, SILENCE
 from lipsync_addon.speech.spectrum import Spectrum
 from lipsync_addon.speech.transcript.alignment import align
+from lipsync_addon.steps import finish
 from lipsync_addon.track import RATE, Phone
 
 from .corpus import SAMPLE_RATE, UNKNOWN, Clip, read_labels, write_labels

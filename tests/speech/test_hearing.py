@@ -6,10 +6,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import lipsync_addon
-from lipsync_addon.pipeline import finish
 from lipsync_addon.speech import decoding, hearing, network
 from lipsync_addon.speech.phones import INDEX, PHONES
 from lipsync_addon.speech.spectrum import Spectrum
+from lipsync_addon.steps import finish
 
 TIMES = np.arange(4 * 48_000) / 48_000
 

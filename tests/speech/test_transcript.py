@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 import lipsync_addon
-from lipsync_addon.pipeline import finish
 from lipsync_addon.speech.phones import INDEX, PHONES
 from lipsync_addon.speech.transcript import alignment, english
 from lipsync_addon.speech.transcript.script import words_of
+from lipsync_addon.steps import finish
 
 SPOKEN = "Hello! Pop a few words in my mouth, and my lips will move for you."
 OTHER = "Seven green kettles stood idle near the station clock, waiting until Christian could sell them. "
