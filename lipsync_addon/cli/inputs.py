@@ -62,8 +62,7 @@ def load(
     else:
         warnings = ("the text was not used, as only a sound can be aligned to one",) if dialog else ()
         track = formats.read(path, formats.Options(dat_fps=dat_fps))
-    unnamed = (warning.removeprefix(f"{path.name}: ") for warning in track.warnings)  # we give the whole path
-    return replace(track, warnings=(*warnings, *unnamed))
+    return replace(track, warnings=(*warnings, *track.warnings))
 
 
 def load_one(path: Path, args: argparse.Namespace) -> Track:

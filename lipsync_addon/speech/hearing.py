@@ -40,12 +40,12 @@ def hear(path: Path, dialog: str | None = None) -> Generator[float, None, Heard]
 
     speech = scores[:, INDEX[SILENCE]] < 0
     confidence = float(sureness[speech].mean()) if speech.any() else 0.0
-    warnings: tuple[str, ...] = () if speech.any() else (f"{path.name}: no speech was heard",)
+    warnings: tuple[str, ...] = () if speech.any() else ("no speech was heard",)
     if dialog is not None:
         from .transcript import follow  # most runs have no text, and should not wait for its import
 
         if complaint := (yield from scaled(follow(dialog, scores), READING + LISTENING, GUIDING)):
-            warnings += (f"{path.name}: {complaint}",)
+            warnings += (complaint,)
     return Heard(decoding.decode(scores, duration), loudness, duration, confidence, warnings)
 
 

@@ -98,7 +98,7 @@ def test_no_sound_is_a_mouth_at_rest_and_a_warning(heard, samples):
     track = heard(samples, subtype="FLOAT", dialog="Hello")
     assert [cue.shape for cue in track.cues] == ["X"]
     assert track.duration == len(samples) / 48_000
-    assert "line.wav: no speech was heard" in track.warnings
+    assert "no speech was heard" in track.warnings
 
 
 def test_a_cut_off_wav_gives_what_is_left(speech, tmp_path):
