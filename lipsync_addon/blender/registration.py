@@ -28,6 +28,7 @@ CLASSES: tuple[Any, ...] = (
     properties.LipSyncTake,
     properties.LipSyncLine,
     properties.LipSyncScene,
+    base.LIPSYNC_OT_ask,
     line_operators.LIPSYNC_OT_bake,
     line_operators.LIPSYNC_OT_bake_line,
     line_operators.LIPSYNC_OT_bake_all,

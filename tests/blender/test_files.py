@@ -124,3 +124,11 @@ def test_blenders_own_gltf_export_moves_head_and_teeth_together(avatar, cue_file
     named = {part.data.name: part.name for part in bpy.data.objects if part.data}
     played = one("viseme_aa", range(1, 49), named[HEAD]), one("mouthOpen", range(1, 49), named[TEETH])
     np.testing.assert_allclose(played, wanted, atol=0.01)
+
+
+def test_the_script_in_the_reference(voice, root, spoken, tmp_path, monkeypatch):
+    voice.rename(tmp_path / "line.ogg")
+    monkeypatch.chdir(tmp_path)
+    exec((root / "docs" / "blender.md").read_text().split("```python")[1].split("```")[0], {})
+    assert_speaks(spoken, range(150), strength=0.8)
+    assert play(range(200, 350)).max() > 0.3

@@ -227,6 +227,14 @@ def test_two_avatars_stay_apart(avatar, cue_file, track):
     assert_speaks(track, range(160), f"{HEAD}.001", origin=101)
 
 
+def test_a_strip_given_to_two_avatars_is_pointed_out(voice, spoken, capsys):
+    lipsync.bake(filepath=str(voice))
+    build_head()
+    lipsync.bake()
+    assert "voice is a line of Armature as well" in capsys.readouterr().out
+    assert_speaks(spoken, range(150), f"{HEAD}.001")
+
+
 def test_avatars_that_share_their_blinks_stay_apart(avatar, cue_file, track, capsys):
     build_head()
     hand_key("eyesClosed", {10: 0, 12: 1, 15: 0})

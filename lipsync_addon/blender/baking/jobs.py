@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Generator, Sequence
+from collections.abc import Sequence
 from contextlib import ExitStack
-from typing import TypeVar
 
 import numpy as np
 from bpy.types import Object, Scene
 
-from ... import pipeline, rigs
+from ... import rigs, steps
 from ...motion import Direction
 from ...track import Track
 from .. import avatars
@@ -22,8 +21,6 @@ from ..messages import few, say
 from ..sequencer import mixer, strips
 from .hand_work import HandKeys, settle_cues
 from .rekeying import Job, rekey
-
-Result = TypeVar("Result")
 
 _LISTENING = 0.6  # its share of the progress
 
@@ -60,7 +57,7 @@ def bake_track(
         earlier = line.take
         takes.keep(line, track)
         settle_cues(line, earlier, hand_keys)
-        return pipeline.finish(bake_lines(scene, avatar, [number], hand_keys, undo))
+        return steps.finish(bake_lines(scene, avatar, [number], hand_keys, undo))
 
 
 def remove_lines(
@@ -71,7 +68,7 @@ def remove_lines(
     with store.changing(scene, avatar) as undo:
         gone = [line.number for line in store.lines(scene, avatar)] if numbers is None else numbers
         job = rekey(scene, avatar, dict.fromkeys(gone), hand_keys, undo, everywhere=numbers is None)
-        warnings = pipeline.finish(job)
+        warnings = steps.finish(job)
         for number in gone:
             store.remove(scene, number)
         return warnings
@@ -96,7 +93,7 @@ def bake_lines(scene: Scene, avatar: Avatar, numbers: list[int], hand_keys: Hand
             wanted[number] = Baked(baked.unbounded(line.frame), (), strips.frame_rate(scene), *how)
         elif strip and strips.is_audible(strip):
             earlier, share = line.take, _LISTENING / len(numbers)
-            warnings += yield from _scaled(listening.listen(line, strip), done * share, share)
+            warnings += yield from steps.scaled(listening.listen(line, strip), done * share, share)
             settle_cues(line, earlier, hand_keys)
             timing, fps = strips.timing(strip), strips.frame_rate(strip.id_data)
             line.name, line.frame = strip.name, int(timing.first)
@@ -105,7 +102,7 @@ def bake_lines(scene: Scene, avatar: Avatar, numbers: list[int], hand_keys: Hand
             wanted[number] = None
             warnings.append(say("{}: its strip is muted or deleted, so it has no keys", line.name))
     job = rekey(scene, avatar, wanted, hand_keys, undo)
-    return warnings + (yield from _scaled(job, _LISTENING, 1 - _LISTENING))
+    return warnings + (yield from steps.scaled(job, _LISTENING, 1 - _LISTENING))
 
 
 def _unknown_names(avatar: Avatar) -> list[str]:
@@ -121,16 +118,3 @@ def _retiming(line: Line, strip: strips.Strip) -> tuple[tuple[float, float], ...
         return ()
     frames, seconds = mixer.heard_seconds(strip, duration)
     return tuple(zip(frames.tolist(), np.round(seconds.astype(float), 4).tolist(), strict=True))
-
-
-def _scaled(
-    steps: Generator[float, None, Result], start: float, share: float
-) -> Generator[float, None, Result]:
-    """One part of a longer job."""
-    try:
-        while True:
-            yield start + share * next(steps)
-    except StopIteration as stop:
-        return stop.value
-    finally:
-        steps.close()

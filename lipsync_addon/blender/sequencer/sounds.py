@@ -12,9 +12,12 @@ from tempfile import TemporaryDirectory
 import bpy
 from bpy.types import Sound
 
+from ... import pipeline
 from ...errors import LipSyncError
+from ...speech.sound import UndecodableSound
 from ...track import Track
 from ..messages import refusal
+from . import mixer
 
 _packed_checksums: dict[tuple[int, int, str], int] = {}
 
@@ -39,10 +42,6 @@ def fingerprint(sound: Sound) -> str:
 
 def analysis(sound: Sound, dialog: str | None) -> Generator[float, None, Track]:
     """Analyse a sound in slices. What soundfile cannot read, Blender decodes first."""
-    from ... import pipeline
-    from ...speech.sound import UndecodableSound
-    from . import mixer
-
     path = source = path_of(sound)
     with TemporaryDirectory() as folder:
         try:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import time
 from collections.abc import Callable, Iterable
 from typing import Any
@@ -10,7 +11,7 @@ import bpy
 from bpy.props import EnumProperty, StringProperty
 from bpy.types import Context, Event, Operator
 
-from ... import pipeline
+from ... import steps
 from ...errors import LipSyncError
 from .. import avatars
 from ..avatars import Avatar
@@ -23,22 +24,18 @@ Outcome = set[Any]
 CATEGORY = "Lip Sync"
 UNREMEMBERED: Any = {"SKIP_SAVE"}
 HIDDEN: Any = {"SKIP_SAVE", "HIDDEN"}
+_FATE = "What becomes of mouth keys that were made or edited by hand"
+_ANSWERS = [
+    ("KEEP", "Keep My Work", "Your keys stay, and move with their line"),
+    ("REPLACE", "Replace My Work", "Your keys within the line are deleted"),
+]
 _SLICE_S = 0.1
 _NAVIGATION = ("MIDDLEMOUSE", "WHEEL", "TRACKPAD", "NDOF", "MOUSEMOVE")
 
 
 def hand_keys(default: str = "ASK") -> Any:
-    return EnumProperty(
-        name="Hand-Made Keys",
-        description="What becomes of mouth keys that were made or edited by hand",
-        items=[
-            ("ASK", "Ask", "Change nothing until the user has chosen"),
-            ("KEEP", "Keep", "Keep them, and key around them"),
-            ("REPLACE", "Replace", "Delete those that lie within the line"),
-        ],
-        default=default,
-        options=HIDDEN,
-    )
+    items = [("ASK", "Ask", "Change nothing until the user has chosen"), *_ANSWERS]
+    return EnumProperty(description=_FATE, items=items, default=default, options=HIDDEN)
 
 
 def file_path() -> Any:
@@ -63,14 +60,14 @@ class AvatarOperator(Operator):
         raise NotImplementedError
 
     def execute(self, context: Context) -> Outcome:
-        return self.attempt(context, lambda: self.succeed(self.run(context, active_avatar(context))))
+        return self.attempt(lambda: self.succeed(self.run(context, active_avatar(context))))
 
-    def attempt(self, context: Context, work: Callable[[], Outcome], may_ask: bool = False) -> Outcome:
+    def attempt(self, work: Callable[[], Outcome], may_ask: bool = False) -> Outcome:
         try:
             return work()
         except HandKeysInTheWay as error:
             if may_ask or (self.options.is_invoke and not bpy.app.background):
-                self._ask(context, str(error))
+                self._ask(str(error))
             else:
                 self.report({"ERROR"}, f"{error}. Call again with hand_keys='KEEP' or 'REPLACE'")
         except LipSyncError as error:
@@ -83,20 +80,36 @@ class AvatarOperator(Operator):
         redraw_sidebars()
         return {"FINISHED"}
 
-    def _ask(self, context: Context, question: str) -> None:
-        name, values = self.bl_idname, self.as_keywords(ignore=("hand_keys",))
-        values = {key: value for key, value in values.items() if self.properties.is_property_set(key)}
+    def _ask(self, question: str) -> None:
+        given = {name: v for name, v in self.as_keywords().items() if self.properties.is_property_set(name)}
+        call = json.dumps([self.bl_idname.removeprefix("LIPSYNC_OT_"), given])
+        _operator("ask")("INVOKE_DEFAULT", question=question, call=call)
 
-        def draw(menu: Any, context: Context) -> None:
-            menu.layout.operator_context = "INVOKE_DEFAULT"
-            menu.layout.label(text=question, translate=False)
-            menu.layout.separator()
-            for answer, text in (("KEEP", "Keep My Work"), ("REPLACE", "Replace My Work")):
-                button = menu.layout.operator(name, text=text)
-                for key, value in (values | {"hand_keys": answer}).items():
-                    setattr(button, key, value)
 
-        context.window_manager.popup_menu(draw, title=say("Hand-Made Work Is in the Way"), icon="QUESTION")
+class LIPSYNC_OT_ask(Operator):
+    bl_idname = "lipsync.ask"
+    bl_label = "Hand-Made Work Is in the Way"
+    bl_description = "Go on as chosen"
+    bl_options = {"INTERNAL"}
+
+    question: StringProperty(options=HIDDEN)
+    call: StringProperty(options=HIDDEN)  # JSON: the operator that met the work, and its properties
+    answer: EnumProperty(name="Hand-Made Keys", description=_FATE, items=_ANSWERS, options=UNREMEMBERED)
+
+    def invoke(self, context: Context, event: Event) -> Outcome:
+        return context.window_manager.invoke_props_dialog(self, width=460)
+
+    def draw(self, context: Context) -> None:
+        self.layout.label(text=self.question, icon="GREASEPENCIL", translate=False)
+        self.layout.row().prop(self, "answer", expand=True)
+
+    def execute(self, context: Context) -> Outcome:
+        name, given = json.loads(self.call)
+        try:
+            _operator(name)("INVOKE_DEFAULT", True, **given | {"hand_keys": self.answer})
+        except RuntimeError as error:  # how Blender hands on another operator's report
+            self.report({"ERROR"}, str(error).removeprefix("Error: "))
+        return {"FINISHED"}
 
 
 class JobOperator(AvatarOperator):
@@ -108,12 +121,12 @@ class JobOperator(AvatarOperator):
         raise NotImplementedError
 
     def run(self, context: Context, avatar: Avatar) -> list[str]:
-        return pipeline.finish(self.job(context, avatar))
+        return steps.finish(self.job(context, avatar))
 
     def invoke(self, context: Context, event: Event) -> Outcome:
         if bpy.app.background or not context.window:
             return self.execute(context)
-        return self.attempt(context, lambda: self._start(context))
+        return self.attempt(lambda: self._start(context))
 
     def modal(self, context: Context, event: Event) -> Outcome:
         if event.type == "ESC":
@@ -124,7 +137,7 @@ class JobOperator(AvatarOperator):
             return {"PASS_THROUGH" if event.type.startswith(_NAVIGATION) else "RUNNING_MODAL"}
         outcome = {"CANCELLED"}
         try:
-            outcome = self.attempt(context, lambda: self._work(context), may_ask=True)
+            outcome = self.attempt(lambda: self._work(context), may_ask=True)
             return outcome
         finally:
             if outcome != {"RUNNING_MODAL"}:
@@ -166,3 +179,7 @@ def progress_text() -> str:
 
 def active_avatar(context: Context) -> Avatar:
     return avatars.find(context.view_layer.objects.active)
+
+
+def _operator(name: str) -> Any:
+    return getattr(bpy.ops.lipsync, name)  # type: ignore[attr-defined]

@@ -8,7 +8,7 @@ from typing import Any
 from bpy.props import EnumProperty, FloatProperty, IntProperty
 from bpy.types import Context, Operator
 
-from ... import pipeline
+from ... import steps
 from ...track import Cue
 from .. import baking
 from ..avatars import Avatar
@@ -46,7 +46,7 @@ class _CueOperator(AvatarOperator):
             index = cues.index_at(scene.frame_current) if index < 0 else index
             takes.set_cues(cues.line, self.edit(cues, index, scene.frame_current))
             store.choose(scene, cues.line.number)
-            return pipeline.finish(baking.bake_lines(scene, avatar, [cues.line.number], "KEEP", undo))
+            return steps.finish(baking.bake_lines(scene, avatar, [cues.line.number], "KEEP", undo))
 
 
 class LIPSYNC_OT_change_cue(_CueOperator):

@@ -60,7 +60,7 @@ class FileOperator(AvatarOperator):
             context.window_manager.fileselect_add(self)
             return {"RUNNING_MODAL"}
 
-        return self.attempt(context, browse)
+        return self.attempt(browse)
 
 
 class LIPSYNC_OT_import_file(FileOperator):

@@ -15,7 +15,7 @@ from ..avatars import Avatar
 from ..baking import Job
 from ..lines import settings, store
 from ..lines.properties import Line
-from ..messages import refusal
+from ..messages import refusal, say
 from ..sequencer import choice, strips
 from ..transaction import assign, transaction
 from .base import HIDDEN, AvatarOperator, JobOperator, Outcome, file_path, hand_keys
@@ -44,7 +44,8 @@ class LIPSYNC_OT_bake(JobOperator):
             numbers = [store.for_strip(scene, avatar, strip, undo) for strip in chosen]
             for line in (store.line(scene, number) for number in numbers if self.text or self.text_file):
                 line.text, line.text_file = bpy.data.texts.get(self.text), self.text_file
-            return (yield from baking.bake_lines(scene, avatar, numbers, self.hand_keys, undo))
+            warnings = yield from baking.bake_lines(scene, avatar, numbers, self.hand_keys, undo)
+            return warnings + _spoken_by_others(scene, avatar, numbers)
 
 
 class LIPSYNC_OT_bake_line(JobOperator):
@@ -176,6 +177,14 @@ def _chosen_line(scene: Scene, avatar: Avatar) -> Line:
     if line := store.active(scene, avatar):
         return line
     raise refusal("{} has no lines. Bake a strip, or add some with the + button", avatar.name)
+
+
+def _spoken_by_others(scene: Scene, avatar: Avatar, numbers: list[int]) -> list[str]:
+    """It is easy to choose the next character and leave the last one's strip active."""
+    identities = {store.line(scene, number).strip_id for number in numbers}
+    others = (line for line in store.of(scene).lines if line.avatar and line.avatar != avatar.root)
+    template = "{} is a line of {} as well"
+    return [say(template, line.name, line.avatar.name) for line in others if line.strip_id in identities]
 
 
 def _add_sound(scene: Scene, avatar: Avatar, filepath: str, undo: ExitStack) -> strips.Strip:
