@@ -25,6 +25,9 @@ from .glb import Clip, Model
 def write_fbx(avatar: Avatar, name: str, path: Path) -> None:
     """Export the scene's frame range as one take."""
     scene = bpy.context.scene
+    for number, image in enumerate(bpy.data.images):
+        if image.packed_file and not image.filepath:  # from a GLB. The exporter tells textures apart by path
+            image.filepath_raw = f"//texture-{number}.{image.file_format.lower()}"
     _shift(avatar, -1)  # the exporter puts second 0 on frame 0
     scene_name, scene.name = scene.name, name  # which the take is named after
     try:

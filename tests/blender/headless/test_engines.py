@@ -155,3 +155,20 @@ def test_an_fbx_line_leaves_the_body_clip_in_place_for_the_next(tmp_path, head_f
     played(baked(head_files[".blend"], tmp_path / "lines", "out", "-f", "fbx") / "b.fbx", 13)
     neck = bpy.data.objects["Armature"].pose.bones["Neck"]
     assert neck.rotation_quaternion.angle == pytest.approx(2 * np.arctan2(0.14, 0.99), abs=1e-3)
+
+
+def test_each_texture_of_a_glb_reaches_its_own_material_in_the_fbx(head, tmp_path, demo_line, baked, played):
+    colours = {"Skin": [1, 0, 0, 1], "Hair": [0, 0, 1, 1]}
+    for name, colour in colours.items():
+        tree = bpy.data.materials[name].node_tree
+        texture = tree.nodes.new("ShaderNodeTexImage")
+        texture.image = bpy.data.images.new(name, 1, 1)
+        texture.image.pixels = colour
+        tree.links.new(texture.outputs["Color"], tree.nodes["Principled BSDF"].inputs["Base Color"])
+    for part in head.children:
+        part.data.uv_layers.new()
+    bpy.ops.export_scene.gltf(filepath=str(tmp_path / "textured.glb"))
+    played(baked(tmp_path / "textured.glb", demo_line, "line.fbx"), 1)
+    for name, colour in colours.items():
+        shader = bpy.data.materials[name].node_tree.nodes["Principled BSDF"]
+        assert list(shader.inputs["Base Color"].links[0].from_node.image.pixels) == colour
