@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import lipsync_addon
-from tests.blender.stage import TEETH, lines, lipsync, one, play
+from tests.blender.stage import TEETH, lines, lipsync, one, play, speak
 
 
 @pytest.mark.parametrize("name", ["scene-1.blend"])
@@ -32,3 +32,11 @@ def test_a_stored_scene(name):
     lipsync.remove_all(hand_keys="REPLACE")
     assert not play(range(550)).any()
     assert one("eyesClosed", [12])[0] == 1
+
+
+@pytest.mark.parametrize("name", ["mapping-1.json"])
+def test_a_stored_mapping(avatar, cue_file, name):
+    lipsync.load_mapping(filepath=str(Path(__file__).with_name("stored") / name))
+    speak(cue_file)
+    wide, extra = play([13], names=["viseme_aa", "mouthOpen"])[0]
+    assert wide > 0.3 and extra == pytest.approx(wide / 4, abs=0.04)
