@@ -27,7 +27,7 @@ def mel_bank(rate: int, size: int) -> np.ndarray:
     places = np.interp(hertz[hertz < HIGHEST_HZ], edges, np.arange(-1, BANDS + 1))
     bank = np.maximum(0, 1 - np.abs(places[:, None] - np.arange(BANDS)))
     bank[:2] = 0  # under a Hann window, these two bins hold all of a DC offset
-    return (bank * 16 / (3 * size**2)).astype(np.float32)
+    return (bank * 16 / 3).astype(np.float32)
 
 
 @lru_cache(maxsize=16)
@@ -39,7 +39,8 @@ def band_powers(samples: np.ndarray, starts: np.ndarray, size: int, bank: np.nda
     """Rows x bands for the windows of one channel that begin at `starts`."""
     windows = sliding_window_view(samples, size)[starts]
     windows *= _hann(size)
-    bins = np.fft.rfft(windows)[:, : len(bank)].astype(np.complex64, copy=False)
+    # Without a norm, numpy 2 works in double precision and takes twice as long.
+    bins = np.fft.rfft(windows, norm="forward")[:, : len(bank)].astype(np.complex64, copy=False)
     return (bins.real**2 + bins.imag**2) @ bank
 
 
