@@ -48,15 +48,19 @@ def make_corpora(data: Path, work: Path) -> None:
             corpus.write_corpus(work / "corpora" / name, clips)
 
 
-def train(data: Path, work: Path, effort: float) -> Path:
-    before = None
+def train(data: Path, work: Path, effort: float, start: Path | None) -> Path:
+    """A `start` model takes the place of the rounds that are trained to label."""
+    before = start
     for seed, (name, steps, rates, labels) in enumerate(ROUNDS):
         clips, model = corpus.load(data, work), work / f"{name}.npy"
-        taught = [clip for clip in clips if not clip.held_out and (clip.corpus != SINGING or name == "final")]
-        fit(Batches(taught, seed), max(1, round(steps * effort)), rates, model, before)
-        if labels and not (work / f"{name}.labelled").exists():
+        if labels and start:
+            model = start
+        else:
+            taught = [c for c in clips if not c.held_out and (c.corpus != SINGING or name == "final")]
+            fit(Batches(taught, seed), max(1, round(steps * effort)), rates, model, before)
+        if labels and not (work / f"{model.stem}.labelled").exists():
             label(clips, model, data, work)
-            (work / f"{name}.labelled").touch()
+            (work / f"{model.stem}.labelled").touch()
         if not (work / "corpora/revoiced/index.tsv").exists():
             corpus.write_corpus(work / "corpora/revoiced", revoicing.revoiced(corpus.load(data, work)))
         before = model
@@ -69,11 +73,12 @@ def main() -> None:
     parser.add_argument("--work", type=Path, default=Path("out/training"), help="for corpora and checkpoints")
     parser.add_argument("--output", type=Path, default=MODEL, help="default: the package's own model")
     parser.add_argument("--effort", type=float, default=1, help="scales the number of steps")
+    parser.add_argument("--start", type=Path, help="a model to go on from, in place of the first two rounds")
     args = parser.parse_args()
     if not any(args.data.glob("*/phones.tsv")):
         parser.error(f"{args.data} holds no corpus with a phones.tsv")
     make_corpora(args.data, args.work)
-    shutil.copyfile(train(args.data, args.work, args.effort), args.output)
+    shutil.copyfile(train(args.data, args.work, args.effort, args.start), args.output)
     print(f"wrote {args.output}")
 
 

@@ -9,6 +9,7 @@ import numpy as np
 import torch
 from torch import Tensor
 from torch.nn import functional
+from torch.utils.data import DataLoader
 
 from lipsync_addon.speech.phones import PHONES
 
@@ -29,11 +30,11 @@ def lip_groups() -> Tensor:
 
 def loss_of(scores: Tensor, neighbours: Tensor, labels: Tensor, groups: Tensor) -> Tensor:
     own = labels[..., 0].flatten()
-    logs = scores.float().log_softmax(dim=1)
+    logs = scores.log_softmax(dim=1)
     group = torch.where(own >= 0, groups.argmax(dim=1)[own.clamp(min=0)], own)
     chances = logs.exp()
     lips = functional.nll_loss((chances @ groups + 1e-6).log(), group)
-    around = functional.cross_entropy(neighbours.float(), labels[:, 2::4, 1:].flatten())
+    around = functional.cross_entropy(neighbours, labels[:, 2::4, 1:].flatten())
     # Two recordings of the same speech should be heard alike, so each is taught the other's answer.
     others = chances.detach().roll(len(logs) // 2, 0)
     disagreement = functional.kl_div(logs, others, reduction="batchmean")
@@ -45,7 +46,7 @@ def fit(batches: Batches, steps: int, rates: tuple[float, float], result: Path, 
     """Train while the learning rate moves from one of `rates` to the other, as shares of its peak.
 
     Writes `result` and a checkpoint beside it as it goes, and goes on from that checkpoint if it exists.
-    Otherwise it starts from the one beside `start`, if given.
+    Otherwise it starts from the model `start`, if given.
     """
     torch.manual_seed(0)
     model = Model()
@@ -59,14 +60,17 @@ def fit(batches: Batches, steps: int, rates: tuple[float, float], result: Path, 
     if checkpoint.exists():
         weights, done = torch.load(checkpoint)
         model.load_state_dict(weights)
-    elif start:
+    elif start and start.with_suffix(".pt").exists():
         model.load_state_dict(torch.load(start.with_suffix(".pt"))[0])
+    elif start:
+        model.adopt(start, torch.from_numpy(batches.batch(128, 480)[0]))
     prior, groups, losses, began = batches.prior(), lip_groups(), [], time.monotonic()
-    for step in range(done + 1, steps + 1):
+    shapes = [BATCH_SHAPES[step % len(BATCH_SHAPES)] for step in range(done, steps)]
+    ahead = DataLoader(shapes, batch_size=None, collate_fn=lambda shape: batches.batch(*shape), num_workers=1)
+    for step, batch in enumerate(ahead, done + 1):
         rate = np.interp(step, [0, steps], rates) * min(1, (step - done) / WARM_UP_STEPS)
-        inputs, labels = map(torch.from_numpy, batches.batch(*BATCH_SHAPES[step % len(BATCH_SHAPES)]))
-        with torch.autocast("cpu", torch.bfloat16, enabled=torch.cpu._is_avx512_bf16_supported()):
-            scores, neighbours = model(inputs)
+        inputs, labels = map(torch.from_numpy, batch)
+        scores, neighbours = model(inputs)
         loss = loss_of(scores, neighbours, labels, groups)
         model.zero_grad()
         loss.backward()

@@ -16,6 +16,7 @@ from lipsync_addon.speech.spectrum import BANDS
 FINE, MIDDLE, COARSE = 160, 224, 256
 WIDTHS = {"fine": FINE, "middle": MIDDLE, "coarse": COARSE, "middle_up": MIDDLE, "fine_up": FINE}
 DROPOUT = 0.1
+TRAINED_WEIGHT_SIZE = 0.1  # normalising hides it from the result, but it sets how far a step moves a layer
 
 
 class Layer(nn.Module):
@@ -39,6 +40,19 @@ class Layer(nn.Module):
         """Weight and bias with the normalisation folded in."""
         scale = self.norm.weight / (self.norm.running_var + self.norm.eps).sqrt()
         return self.weight * scale[:, None], self.norm.bias - self.norm.running_mean * scale
+
+    def adopt(self, weight: Tensor, bias: Tensor) -> None:
+        """The reverse of `merged`. The next rows that pass through give the normalisation its statistics."""
+        scale = weight.square().mean(dim=1).sqrt().clamp(min=1e-6) / TRAINED_WEIGHT_SIZE
+        self.weight.copy_(weight / scale[:, None])
+
+        def measure(norm: nn.BatchNorm2d, images: tuple[Tensor]) -> None:
+            norm.running_var, norm.running_mean = torch.var_mean(images[0], dim=(0, 2, 3))
+            norm.weight.copy_(scale * (norm.running_var + norm.eps).sqrt())
+            norm.bias.copy_(bias + scale * norm.running_mean)
+            hook.remove()
+
+        hook = self.norm.register_forward_pre_hook(measure)
 
 
 class Model(nn.Module):
@@ -73,6 +87,18 @@ class Model(nn.Module):
             kept = functional.dropout(torch.ones_like(rows[:, :1]), DROPOUT, self.training)
             rows = torch.addcmul(rows, self.layers[f"{name}{index}"](rows), kept)
         return rows
+
+    @torch.no_grad()
+    def adopt(self, path: Path, features: Tensor) -> None:
+        """Take the weights of an exported model. `features` is a typical batch."""
+        record = np.load(path)
+        arrays = {name: torch.tensor(record[name].astype(np.float32)) for name in record.dtype.names}
+        for name, layer in self.layers.items():
+            layer.adopt(arrays[f"{name}_weight"].T, arrays[f"{name}_bias"])
+        self.head.load_state_dict({"weight": arrays["head_weight"].T, "bias": arrays["head_bias"]})
+        self.neighbours.weight.zero_()
+        self.eval()(features)
+        self.train()
 
     @torch.no_grad()
     def export(self, prior: np.ndarray, path: Path) -> None:
