@@ -15,6 +15,7 @@ from lipsync_addon.speech.phones import PHONES
 
 from .batches import Batches
 from .model import Model
+from .muon import Muon
 
 BATCH_SHAPES = [(32, 480)] * 3 + [(48, 320)] * 2 + [(96, 160)]  # examples x rows; short lines are common
 LIP_GROUPS = ("p b m", "f v", "w uw uh ow ao u o", "aa ae eh a e", "iy i")
@@ -53,7 +54,7 @@ def fit(batches: Batches, steps: int, rates: tuple[float, float], result: Path, 
     matrices = [layer.weight for layer in model.layers.values()]
     others = [value for value in model.parameters() if all(value is not matrix for matrix in matrices)]
     optimisers = [
-        torch.optim.Muon(matrices, lr=4e-3, weight_decay=0.08, adjust_lr_fn="match_rms_adamw"),
+        Muon(matrices, lr=4e-3, weight_decay=0.08),
         torch.optim.AdamW(others, lr=3e-3, weight_decay=0.01),
     ]
     checkpoint, done = result.with_suffix(".pt"), 0
