@@ -28,9 +28,9 @@ def analyze(
 
     `dialog` is the text that is spoken, if known. `progress` is called with the share done, 0 to 1.
     """
-    from . import pipeline
+    from . import pipeline, steps
 
-    return pipeline.finish(pipeline.analysis(Path(sound), dialog), progress)
+    return steps.finish(pipeline.analysis(Path(sound), dialog), progress)
 
 
 def read(path: str | PathLike[str]) -> Track:

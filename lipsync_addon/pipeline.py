@@ -8,7 +8,6 @@ from pathlib import Path
 
 from . import motion
 from .speech.hearing import hear
-from .steps import finish as finish
 from .track import Track
 
 
