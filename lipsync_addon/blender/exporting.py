@@ -36,6 +36,6 @@ def chosen_track(scene: Scene, avatar: Avatar) -> tuple[Track, list[str]]:
     frames = frames[heard] - record.direction.lead * record.fps
     values = sample(scene, [shape_key(face, name) for name in names], frames)
     rows = track.visemes.copy()
-    rows[heard] = rigs.visemes_of(mapping, dict(zip(names, values, strict=True)))
+    rows[heard] = rigs.visemes_of(mapping, dict(zip(names, values, strict=True)), near=rows[heard])
     edited = motion.from_visemes(rows, track, record.direction.style)
     return replace(edited, cues=track.cues) if line.cues else edited, []
