@@ -55,6 +55,8 @@ class AvatarOperator(Operator):
 
     bl_options = {"UNDO"}
 
+    warned: list[str] = []  # by the last one to finish; Blender hides the warnings of a nested operator
+
     def run(self, context: Context, avatar: Avatar) -> Iterable[str] | None:
         """Do the work and return any warnings, or raise `LipSyncError`."""
         raise NotImplementedError
@@ -75,7 +77,8 @@ class AvatarOperator(Operator):
         return {"CANCELLED"}
 
     def succeed(self, warnings: Iterable[str] | None) -> Outcome:
-        for warning in warnings or ():
+        AvatarOperator.warned[:] = warnings or ()
+        for warning in AvatarOperator.warned:
             self.report({"WARNING"}, warning)
         redraw_sidebars()
         return {"FINISHED"}
@@ -105,10 +108,13 @@ class LIPSYNC_OT_ask(Operator):
 
     def execute(self, context: Context) -> Outcome:
         name, given = json.loads(self.call)
+        AvatarOperator.warned.clear()
         try:
             _operator(name)("INVOKE_DEFAULT", True, **given | {"hand_keys": self.answer})
         except RuntimeError as error:  # how Blender hands on another operator's report
             self.report({"ERROR"}, str(error).removeprefix("Error: "))
+        for warning in AvatarOperator.warned:
+            self.report({"WARNING"}, warning)
         return {"FINISHED"}
 
 
