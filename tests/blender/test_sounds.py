@@ -41,12 +41,16 @@ def assert_is_like(wanted, frames=FRAMES):
     assert errors[0] == min(errors) < 0.4 * wanted.sum()
 
 
-def retime(strip, percent):
+def edit(strip, operator, **options):
     bpy.context.scene.sequence_editor.active_strip, strip.select = strip, True
     with bpy.context.temp_override(
         **{"sequencer_scene": bpy.context.scene} if bpy.app.version >= (5,) else {}
     ):
-        bpy.ops.sequencer.retiming_segment_speed_set(speed=percent)
+        operator(**options)
+
+
+def retime(strip, percent):
+    edit(strip, bpy.ops.sequencer.retiming_segment_speed_set, speed=percent)
 
 
 def test_a_strip_in_a_meta_strip(voice, spoken, scene):
@@ -63,6 +67,16 @@ def test_a_strip_in_a_meta_strip(voice, spoken, scene):
     assert_speaks(spoken, FRAMES, origin=31, last=90)
     meta.mute = True
     assert states() == ["MUTED"]
+
+
+def test_a_strip_in_a_retimed_meta_strip(voice, spoken):
+    strip = add_strip(voice, 11)
+    edit(strip, bpy.ops.sequencer.meta_make)
+    lipsync.bake()
+    retime(strip.parent_meta(), 150)
+    assert states() == ["MOVED"]
+    lipsync.bake_all()
+    assert_is_like(expected(spoken, FRAMES, origin=11.25, fps=16))
 
 
 def test_a_retimed_strip(voice, spoken, analyses):

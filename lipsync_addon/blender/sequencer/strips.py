@@ -81,11 +81,14 @@ def timing(strip: Strip) -> Timing:
     origin -= _either(strip, "content_trim_start", "animation_offset_start")
     origin += getattr(strip, "sound_offset", 0.0) * frame_rate(strip.id_data)
     retiming = tuple(key.timeline_frame for key in getattr(strip, "retiming_keys", ()))
+    retiming += _stretched_metas(strip)
     return Timing(origin, max(starts), min(ends), retiming)
 
 
 def is_retimed(strip: Strip, duration: float) -> bool:
     """Whether a strip of a sound this long may play at another speed."""
+    if _stretched_metas(strip):
+        return True
     if hasattr(strip, "retiming_keys"):
         return len(strip.retiming_keys) > 0
     # Blender 4.2 and 4.3 hide a sound's retiming keys from Python.
@@ -155,6 +158,18 @@ def _nesting(strip: Strip) -> list[Strip]:
     """The strip and the meta strips around it, from the inside out."""
     meta = strip.parent_meta()
     return [strip, *_nesting(meta)] if meta else [strip]
+
+
+def _stretched_metas(strip: Strip) -> tuple[int, ...]:
+    """The lengths of the retimed meta strips around a strip. Python cannot see their retiming keys."""
+    lengths = []
+    for meta in _nesting(strip)[1:]:
+        starts, ends = zip(*map(_ends, _either(meta, "strips", "sequences")), strict=True)
+        length = _either(meta, "content_duration", "frame_duration")
+        # One that a script has filled keeps the length of an empty one, which is 1.
+        if length > 1 and abs(length - (max(ends) - min(starts))) > 1:
+            lengths.append(length)
+    return tuple(lengths)
 
 
 def _channel(holder: Any, number: int) -> Any:
