@@ -124,7 +124,7 @@ def prepare(owner: Owner, siblings: list[Owner], name: str, undo: ExitStack) -> 
         _activate(owner, action, action.slots[slot.identifier] if slot else None)
         return None if _OURS in before else before
     faces = [s.animation_data.action for s in siblings if s.id_type == "KEY" and has_action(s)]
-    action = next((action for action in faces if _HAS_SLOTS and not action.library), None)
+    action = next((a for a in (before, *faces) if a and _HAS_SLOTS and not a.library), None)
     if not action:
         action = bpy.data.actions.new(f"{name} {NAME}")
         action[_OURS] = True
@@ -152,6 +152,8 @@ def tidy(owner: Owner) -> None:
             animation.nla_tracks.remove(track)
     if _OURS in action and not action.users:
         bpy.data.actions.remove(action)
+    elif not action.users:
+        action.use_fake_user = True  # or saving would lose the animator's action
     if not animation.nla_tracks and not animation.drivers:
         owner.animation_data_clear()
 

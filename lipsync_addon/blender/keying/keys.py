@@ -1,7 +1,8 @@
 """An F-curve's keys as one array, and the stamp that tells ours from an animator's.
 
 Our keys have the type Generated. The three numbers that only Back and Elastic easing use hold the line
-that made the key and where it was put. So a key tells its own history, whatever is renamed or copied.
+that made the key and where it was put, and the kind of easing says whether it was held. So a key tells
+its own history, whatever is renamed or copied.
 """
 
 from __future__ import annotations
@@ -21,7 +22,8 @@ _KEY = np.dtype(
     + [(name, np.int32) for name in ("handle_left_type", "handle_right_type")]
     + [(name, bool) for name in ("select_control_point", "select_left_handle", "select_right_handle")]
 )
-_LINE, _FRAME, _VALUE = "amplitude", "period", "back"
+_LINE, _FRAME, _VALUE, _HELD = "amplitude", "period", "back", "easing"
+_STAMPS = ("co", "type", "interpolation", _LINE, _FRAME, _VALUE, _HELD)
 _GENERATED, _CONSTANT, _LINEAR, _AUTO_CLAMPED = 5, 0, 1, 4  # Blender's numbers, as stored in its files
 LARGEST_LINE_NUMBER = 2**24  # the last whole number that a float32 counts to
 
@@ -32,7 +34,7 @@ def stamped(frames: np.ndarray, values: np.ndarray, lines: np.ndarray, held: np.
     """Keys made by the given lines. A held key keeps its value up to the next; the others are linear."""
     keys = np.zeros(len(frames), _KEY)
     keys["co"] = keys["handle_left"] = keys["handle_right"] = np.column_stack([frames, values])
-    keys[_LINE], keys[_FRAME], keys[_VALUE] = lines, frames, values
+    keys[_LINE], keys[_FRAME], keys[_VALUE], keys[_HELD] = lines, frames, values, held
     keys["type"], keys["interpolation"] = _GENERATED, np.where(held, _CONSTANT, _LINEAR)
     keys["handle_left_type"] = keys["handle_right_type"] = _AUTO_CLAMPED
     return keys
@@ -42,7 +44,7 @@ def read(curve: FCurve | None, stamps_only: bool = False) -> Keys:
     if curve is None:
         return NONE
     keys = np.zeros(len(curve.keyframe_points), _KEY)
-    for name in ("co", "type", "interpolation", _LINE, _FRAME, _VALUE) if stamps_only else _KEY.names or ():
+    for name in _STAMPS if stamps_only else _KEY.names or ():
         column = np.ascontiguousarray(keys[name])
         curve.keyframe_points.foreach_get(name, column.ravel())
         keys[name] = column
@@ -100,7 +102,7 @@ def shifted(keys: Keys, by: np.ndarray) -> Keys:
 def untouched(keys: Keys) -> np.ndarray:
     """Which keys are ours, and still as we made them."""
     in_place = (frames(keys) == keys[_FRAME]) & (values(keys) == keys[_VALUE])
-    return (lines(keys) > 0) & in_place & (keys["interpolation"] <= _LINEAR)
+    return (lines(keys) > 0) & in_place & (keys["interpolation"] == np.where(keys[_HELD], _CONSTANT, _LINEAR))
 
 
 def within(keys: Keys, spans: Sequence[tuple[float, float]]) -> np.ndarray:
@@ -113,3 +115,8 @@ def within(keys: Keys, spans: Sequence[tuple[float, float]]) -> np.ndarray:
 def is_flat(keys: Keys) -> bool:
     """Whether the keys only hold one value, as imported clips do for all that they leave alone."""
     return bool(len(keys) > 1 and np.ptp(values(keys)) < 1e-4 and not lines(keys).any())
+
+
+def is_curved(keys: Keys) -> bool:
+    """An animator's keys are, by default. An importer's are not."""
+    return bool((keys["interpolation"] > _LINEAR).any())

@@ -53,7 +53,9 @@ def splice(channel: Channel, change: Change, replace_hand_keys: bool) -> Spliced
     stretches = [stretch for stretch in change.stretches if channel in stretch.curves]
     rest = stretches[0].curves[channel].rest if stretches else float(keys.values(old)[:1].sum())
     in_the_way = curve and (keys.within(old, change.cleared).any() or len(curve.modifiers))
-    if stretches and in_the_way and keys.is_flat(old) and abs(keys.values(old)[0] - rest) < 1e-4:
+    # Clips key all that they leave alone, and a pose keys every bone. A shape key is keyed on purpose.
+    incidental = keys.is_flat(old) and not (channel.owner.id_type == "KEY" and keys.is_curved(old))
+    if stretches and in_the_way and incidental and abs(keys.values(old)[0] - rest) < 1e-4:
         old = keys.NONE
 
     lines, untouched, cleared = keys.lines(old), keys.untouched(old), keys.within(old, change.cleared)
