@@ -84,7 +84,7 @@ def bake_lines(scene: Scene, avatar: Avatar, numbers: list[int], hand_keys: Hand
     """Bring lines up to date, as the last step of `store.changing`. One that is not heard loses its keys."""
     warnings = _unknown_names(avatar)
     numbers = store.with_pieces(scene, avatar, numbers, undo)
-    marked, wanted = strips.by_identity(scene), dict[int, Baked | None]()
+    marked, wanted = store.marked_strips(scene), dict[int, Baked | None]()
     how = settings.direction(avatar), status.mapping_print(avatar)
     for done, number in enumerate(numbers):
         line = store.line(scene, number)

@@ -39,7 +39,7 @@ class Status(NamedTuple):
 
 def of_lines(scene: Scene, avatar: Avatar) -> dict[int, Status]:
     """The status of each of the avatar's lines, by its number."""
-    marked, lines = strips.by_identity(scene), store.lines(scene, avatar)
+    marked, lines = store.marked_strips(scene), store.lines(scene, avatar)
     ours = np.concatenate(
         [keys.NONE, *(keys.read(c, stamps_only=True) for _, c in actions.keyed(avatar.owners))]
     )

@@ -84,8 +84,11 @@ def for_strip(scene: Scene, avatar: Avatar, strip: strips.Strip, undo: ExitStack
     """The number of the avatar's line for a strip. A new one starts as what it was split or copied from."""
     known = {line.strip_id: line for line in lines(scene, avatar)}
     source = known.get(strips.mark_of(strip) or None)
+    former_name = strips.name_when_marked(strip)
     identity = strips.mark(strip, undo)
     if identity in known:
+        if avatar.settings.strip == former_name:  # which the new mark no longer leads to
+            assign(avatar.settings, "strip", strip.name, undo)
         choose(scene, known[identity].number)
         return known[identity].number
     inherited = {name: getattr(source, name) for name in (*ANALYSIS, "cues", "text", "text_file") if source}
@@ -101,15 +104,25 @@ def for_file(scene: Scene, avatar: Avatar, name: str, frame: int) -> int:
     return add(scene, avatar, name, frame=frame)
 
 
+def marked_strips(scene: Scene) -> dict[str, list[strips.Strip]]:
+    """The strips of each id. A copy of the scene has copies of its lines, and their strips are its own."""
+    own = {line.number for line in of(scene).lines}
+
+    def is_a_copys(identity: str, source: Scene) -> bool:
+        return source != scene and any(o.number in own and o.strip_id == identity for o in of(source).lines)
+
+    return {i: found for i, found in strips.by_identity(scene).items() if not is_a_copys(i, found[0].id_data)}
+
+
 def with_pieces(scene: Scene, avatar: Avatar, numbers: list[int], undo: ExitStack) -> list[int]:
-    """These lines, and new ones for what was split off their strips and is still on the same channel."""
-    marked = strips.by_identity(scene)
+    """These lines, and new ones for what was split off their strips and is heard on the same channel."""
+    marked = marked_strips(scene)
     families = [marked.get(line(scene, number).strip_id, []) for number in numbers]
     pieces = [
         p for found in families for p in found[1:] if strips.channel_of(p) == strips.channel_of(found[0])
     ]
     chosen = of(scene).line_index
-    numbers = numbers + [for_strip(scene, avatar, piece, undo) for piece in pieces]
+    numbers = numbers + [for_strip(scene, avatar, piece, undo) for piece in filter(strips.is_audible, pieces)]
     of(scene).line_index = chosen
     return numbers
 
