@@ -113,6 +113,45 @@ def test_muted_and_deleted_strips_lose_their_keys(two_lines, spoken):
     assert_speaks(spoken, range(350))
 
 
+@pytest.mark.parametrize("fate", ["muted", "deleted"])
+def test_a_new_take_does_not_blend_with_the_one_that_it_replaces(voice, spoken, fate):
+    old = add_strip(voice)
+    lipsync.bake()
+    if fate == "muted":
+        old.mute = True
+    else:
+        top_level().remove(old)
+    lipsync.bake(strip=add_strip(voice, 21, name="new").name)
+    assert_speaks(spoken, range(170), origin=21)
+    assert not any(line.needs_baking for line in lines())
+
+
+def test_the_old_keys_of_a_moved_line_do_not_blend_in_silence(two_lines, capsys):
+    set_strip(two_lines[0], content_start=401)
+    set_strip(two_lines[1], content_start=11)
+    lipsync.bake(strip=two_lines[1].name)
+    assert "first was moved or cut" in capsys.readouterr().out
+
+
+def test_the_chosen_strip_stays_chosen_after_renaming(avatar, two_lines, spoken):
+    avatar.lipsync.strip = "first"
+    two_lines[0].name = "renamed"
+    for frame in (11, 21):
+        set_strip(two_lines[0], content_start=frame)
+        lipsync.bake()
+        assert_speaks(spoken, range(170), origin=frame)
+
+
+def test_a_copy_of_the_scene_does_not_keep_a_deleted_strip_alive(voice, scene):
+    strip = add_strip(voice)
+    lipsync.bake()
+    scene.copy()
+    top_level().remove(strip)
+    assert states() == ["GONE"]
+    lipsync.bake_all()
+    assert not play(range(50)).any()
+
+
 def test_baking_one_or_all_leaves_hand_edits_of_others(two_lines):
     nudge("viseme_aa", 240, 0.93)
     hand_key("viseme_O", {260: 0.77})
@@ -139,6 +178,15 @@ def test_both_halves_of_a_split_strip_speak(voice, spoken, analyses, method):
     assert_speaks(spoken, range(100), last=49)
     assert_speaks(spoken, range(100, 250), origin=101, first=149)
     assert analyses == ["voice.ogg"]
+
+
+def test_the_muted_half_of_a_split_strip_is_no_line(voice, spoken):
+    left = add_strip(voice)
+    lipsync.bake()
+    left.split(frame=49, split_method="SOFT").mute = True
+    lipsync.bake_all()
+    assert states() == ["CURRENT"]
+    assert_speaks(spoken, range(150), last=49)
 
 
 def test_a_copy_on_another_channel_is_no_line(voice, spoken):

@@ -25,6 +25,7 @@ from tests.blender.stage import (
     one,
     play,
     push_down,
+    reopen,
     set_strip,
     shape_keys,
     snapshot,
@@ -103,14 +104,14 @@ def test_hand_keys_beside_a_line_play_as_before(avatar, cue_file):
     assert snapshot()["animation"] == before["animation"]
 
 
-@pytest.mark.parametrize("edit", ["drag", "insert", "overwrite", "interpolation"])
+@pytest.mark.parametrize("edit", ["drag", "insert", "overwrite", "BEZIER", "CONSTANT"])
 def test_an_edited_line_is_not_baked_over(avatar, cue_file, track, edit):
     speak(cue_file)
     point = curve("viseme_aa").keyframe_points[3]
     if edit == "drag":
         point.co.x += 0.5
-    elif edit == "interpolation":
-        point.interpolation = "BEZIER"
+    elif edit.isupper():
+        point.interpolation = edit
     else:
         hand_key("viseme_aa", {point.co.x + (edit == "insert") / 2: 0.99})
     assert lines()[0].edited
@@ -120,7 +121,7 @@ def test_an_edited_line_is_not_baked_over(avatar, cue_file, track, edit):
     assert_speaks(track, FRAMES)
 
 
-def test_deleted_keys_are_an_edit_too(avatar, cue_file):
+def test_deleted_keys_are_an_edit_too(avatar, cue_file, track, capsys):
     speak(cue_file)
     points = curve("viseme_aa").keyframe_points
     points.remove(points[3])
@@ -129,6 +130,26 @@ def test_deleted_keys_are_an_edit_too(avatar, cue_file):
     before = snapshot()
     lipsync.bake_all()
     assert snapshot() == before
+    lipsync.bake_line(hand_keys="KEEP")
+    assert "have come back" in capsys.readouterr().out
+    assert_speaks(track, FRAMES)
+
+
+def test_keys_that_hold_the_mouth_shut_are_hand_made_too(avatar, cue_file):
+    hand_key("viseme_aa", {10: 0, 16: 0})
+    assert_refused("hand-made keys on viseme_aa", lipsync.import_file, filepath=str(cue_file))
+    speak(cue_file, hand_keys="KEEP")
+    assert not one("viseme_aa", range(10, 17)).any()
+
+
+def test_an_action_that_is_still_empty_is_used_and_kept(avatar, cue_file, track, tmp_path):
+    shape_keys().animation_data_create().action = bpy.data.actions.new("Mine")
+    speak(cue_file)
+    assert shape_keys().animation_data.action.name == "Mine"
+    assert_speaks(track, FRAMES)
+    lipsync.remove_all()
+    reopen(tmp_path / "shot.blend")
+    assert bpy.data.actions.keys() == ["Mine"]
 
 
 def test_a_line_whose_action_was_deleted_bakes_again(avatar, cue_file, track):
@@ -208,6 +229,8 @@ def test_mouth_keys_in_the_nla_are_not_covered_in_silence(avatar, cue_file):
 def test_a_clip_that_only_holds_the_mouth_at_rest_is_no_obstacle(avatar, cue_file, track):
     for name in ("viseme_aa", "viseme_PP"):  # as glTF and FBX clips key everything
         hand_key(name, dict.fromkeys(range(1, 25), 0))
+        for point in curve(name).keyframe_points:
+            point.interpolation = "LINEAR"
         curve(name).modifiers.new("CYCLES")
     speak(cue_file)
     assert_speaks(track, FRAMES)

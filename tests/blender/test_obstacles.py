@@ -1,10 +1,14 @@
 """The mouth moves, or a message says exactly why not."""
 
 import bpy
+import numpy as np
 import pytest
 
 import lipsync_addon
+from lipsync_addon.blender import avatars
 from lipsync_addon.blender.avatars import points
+from lipsync_addon.blender.lines import settings
+from lipsync_addon.rigs import Mapping
 from tests.blender.stage import (
     HEAD,
     TEETH,
@@ -17,11 +21,13 @@ from tests.blender.stage import (
     key,
     lipsync,
     one,
+    play,
     push_down,
     reopen,
     shape_keys,
     speak,
     states,
+    vertices,
 )
 
 
@@ -33,6 +39,12 @@ def share_the_mesh():
 def solo_a_track():
     hand_key("eyesClosed", {1: 0, 5: 1})
     push_down(shape_keys()).is_solo = True
+
+
+def subtract_the_action():
+    hand_key("eyesClosed", {1: 0, 5: 1})
+    push_down(shape_keys())
+    shape_keys().animation_data.action_blend_type = "SUBTRACT"
 
 
 def for_all_visemes(change):
@@ -47,6 +59,7 @@ def for_all_visemes(change):
         (lambda: setattr(shape_keys(), "use_relative", False), "are absolute"),
         (lambda: setattr(shape_keys().animation_data_create(), "action_influence", 0), "no influence"),
         (solo_a_track, "plays solo"),
+        (subtract_the_action, "multiplies or subtracts"),
         (for_all_visemes(lambda block: setattr(block, "mute", True)), "viseme_.* is muted"),
         (for_all_visemes(lambda block: setattr(block, "slider_max", 0)), "ends at 0"),
         (for_all_visemes(lambda block: block.driver_add("value")), "a driver controls viseme_"),
@@ -77,6 +90,26 @@ def test_keys_that_were_never_sculpted_are_reported(avatar, cue_file, capsys):
         key(name).data.foreach_set("co", points(key("Basis")).ravel())
     speak(cue_file)
     assert "move no vertex" in capsys.readouterr().out
+
+
+def test_keys_that_a_vertex_group_hides_are_reported(avatar, cue_file, capsys):
+    mask = bpy.data.objects[HEAD].vertex_groups.new(name="Mask")
+    for name in VISEME_KEYS:
+        key(name).vertex_group = mask.name
+    speak(cue_file)
+    np.testing.assert_array_equal(vertices(13), vertices(70))
+    assert "check their vertex group" in capsys.readouterr().out
+    mask.add(range(len(vertices(70))), 1, "REPLACE")
+    speak(cue_file)
+    assert "Warning" not in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(("target", "weight"), [("aa", 0), ("aa", -1), ("TH", 1)])
+def test_a_mapping_that_moves_nothing_is_reported(avatar, cue_file, capsys, target, weight):
+    settings.set_mapping(avatars.find(avatar), Mapping(visemes={target: (("viseme_aa", weight),)}))
+    speak(cue_file)
+    assert not play(range(60)).any()
+    assert "The mapping moves nothing" in capsys.readouterr().out
 
 
 def test_a_line_that_was_pushed_down_is_not_doubled(avatar, cue_file):

@@ -124,6 +124,19 @@ def test_a_jaw_bone_speaks_during_a_walk_cycle_that_keys_it(avatar, cue_file):
     assert jaw.rotation_quaternion.angle > 0.05
 
 
+def test_a_jaw_bone_without_weights_is_reported(avatar, cue_file, capsys):
+    keep_only({})
+    add_jaw(avatar, (0, -0.1, 0), 0)
+    speak(cue_file)
+    assert "Warning" not in capsys.readouterr().out
+    groups = bpy.data.objects[HEAD].vertex_groups
+    groups.remove(groups["CC_Base_JawRoot"])
+    bpy.data.objects[HEAD].data.update_tag()
+    speak(cue_file)
+    np.testing.assert_array_equal(vertices(13), vertices(70))
+    assert "CC_Base_JawRoot moves no vertex" in capsys.readouterr().out
+
+
 def test_a_jaw_bone_that_cannot_turn_is_refused(avatar, cue_file):
     keep_only({})
     add_jaw(avatar, (0, -0.1, 0), 0)

@@ -37,9 +37,13 @@ def settle_keys(avatar: Avatar, spliced: dict[Channel, Spliced], hand_keys: Hand
     raise HandKeysInTheWay(say(template, avatar.name, _names(contested), min(contested.values())))
 
 
-def settle_deletions(line: Line, keys_left: int, hand_keys: HandKeys) -> None:
-    if hand_keys == "ASK" and 0 < keys_left < line.key_count:
+def settle_deletions(line: Line, keys_left: int, hand_keys: HandKeys) -> list[str]:
+    """Returns a warning, since a deletion is the one edit that cannot be kept."""
+    if hand_keys == "REPLACE" or not 0 < keys_left < line.key_count:
+        return []
+    if hand_keys == "ASK":
         raise HandKeysInTheWay(say("Keys of {} were deleted by hand, and would come back", line.name))
+    return [say("Keys of {} that were deleted by hand have come back", line.name)]
 
 
 def settle_cues(line: Line, earlier_take: str, hand_keys: HandKeys) -> None:

@@ -8,12 +8,13 @@ import numpy as np
 from bpy.types import Object
 
 from ...errors import LipSyncError
-from ..avatars import Avatar, points, shape_keys
+from ..avatars import Avatar, shape_keys
 from ..messages import few, refusal, say
 from . import keys
 from .actions import Channel
 
 _OVERRULING = ("COPY_ROTATION", "COPY_TRANSFORMS")
+_CANCELLING = ("MULTIPLY", "SUBTRACT")
 
 
 def require_editable(avatar: Avatar) -> None:
@@ -47,11 +48,7 @@ def blocked(
     }
     if channels and not any(holders[channel.owner] == face for channel in free):
         raise LipSyncError(". ".join(message for (holder, _), message in messages.items() if holder == face))
-    warnings = list(messages.values())
-    blocks = [channel.holder() for channel in free if face.type == "MESH" and holders[channel.owner] == face]
-    if blocks and all(np.array_equal(points(block), points(block.relative_key)) for block in blocks):
-        warnings.append(say("The mouth keys of {} move no vertex. Sculpt them, or map other keys", face.name))
-    return [channel for channel in channels if channel not in free], warnings
+    return [channel for channel in channels if channel not in free], list(messages.values())
 
 
 def _of_object(avatar: Avatar, holder: Object) -> str:
@@ -78,6 +75,10 @@ def _of_object(avatar: Avatar, holder: Object) -> str:
     if animation := owner.animation_data:
         if animation.use_nla and any(track.is_solo for track in animation.nla_tracks):
             return "An NLA track of {0} plays solo. Turn off its star in the NLA editor"
+        if animation.use_nla and animation.nla_tracks and animation.action_blend_type in _CANCELLING:
+            return (
+                "The action of {0} multiplies or subtracts. Change its Blending in the NLA editor's sidebar"
+            )
         if animation.action_influence == 0:
             return "The action of {0} has no influence. Raise it in the NLA editor's sidebar"
     return ""
