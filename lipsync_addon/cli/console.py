@@ -7,11 +7,12 @@ import time
 
 _BAR_CELLS = 24
 _TERMINAL_PERIOD_S, _LOG_PERIOD_S = 0.1, 10.0
-_ESCAPED = {code: repr(chr(code))[1:-1] for code in (*range(32), 0x7F, 0x85, 0x2028, 0x2029)}
+_UNPRINTABLE = (*range(32), 0x7F, 0x85, 0x2028, 0x2029, *range(0xDC80, 0xDD00))
+_ESCAPED = {code: repr(chr(code))[1:-1] for code in _UNPRINTABLE}
 
 
 def one_line(text: str) -> str:
-    """A file's name may hold a line break or a terminal's control code."""
+    """A file's name may hold a line break, a terminal's control code or bytes that are not UTF-8."""
     return text.translate(_ESCAPED)
 
 

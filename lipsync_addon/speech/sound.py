@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import mmap
+import os
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -25,14 +27,21 @@ DECODED = ".wav .wave .w64 .rf64 .flac .ogg .oga .opus .mp3 .aif .aiff .aifc .ca
 UNDECODED = ".m4a .aac .wma .ac3 .amr .mp4 .m4v .mov .mkv .webm .avi"
 SUFFIXES = frozenset(f"{DECODED} {UNDECODED}".split())
 
-# What a file is when its first bytes hold one of these marks, whatever its suffix says.
+# What a file is when it starts with one of these patterns, whatever its suffix says.
 OTHER_FORMATS = {
-    b"ftyp": "MPEG-4 (m4a, mp4 or mov)",
-    b"\x1a\x45\xdf\xa3": "Matroska or WebM",
-    b"\x30\x26\xb2\x75": "Windows Media",
-    b"AVI ": "AVI",
-    b"#!AMR": "AMR",
+    rb"....ftyp": "MPEG-4 (m4a, mp4 or mov)",
+    rb"\xff[\xf1\xf9]": "AAC",
+    rb"\x1a\x45\xdf\xa3": "Matroska or WebM",
+    rb"\x30\x26\xb2\x75": "Windows Media",
+    rb"OggS.{25}FLAC": "Ogg FLAC",
+    rb"RIFF....AVI ": "AVI",
+    rb"#!AMR": "AMR",
 }
+MP3_KBPS = {  # by the samples in a frame
+    1152: (0, 32, 40, 48, 56, 64, 80, 96, 112, 128, 160, 192, 224, 256, 320),
+    576: (0, 8, 16, 24, 32, 40, 48, 56, 64, 80, 96, 112, 128, 144, 160),
+}
+MP3_FRAME = re.compile(rb"\xff[\xe2\xe3\xf2\xf3\xfa\xfb][\x10-\xef]")
 
 
 class UndecodableSound(LipSyncError):
@@ -44,18 +53,30 @@ def opened(path: Path) -> Iterator[soundfile.SoundFile]:
     """The sound at `path`. Raises `LipSyncError` if it is unreadable or past a limit."""
     try:
         with path.open("rb") as file:
+            if not file.seekable():
+                raise LipSyncError(f"{path}: sound cannot be read from a pipe; save it as a file")
             head = file.read(HEAD_BYTES)
             if not head:
                 raise LipSyncError(f"{path}: the file is empty")
             if path.suffix.lower() == ".raw":
                 raise LipSyncError(f"{path}: raw samples do not say their rate; save the sound as WAV")
-            with soundfile.SoundFile(_with_length(file, head) or path) as sound:
+            for start, kind in OTHER_FORMATS.items():  # first, or under the name .mp3 it is decoded as noise
+                if re.match(start, head, re.DOTALL):
+                    raise _undecodable(path, kind)
+            name = str(path) if os.name == "nt" else os.fsencode(path)  # soundfile fails on one not in UTF-8
+            with soundfile.SoundFile(_with_length(file, head) or name) as sound:
                 _check_limits(path, sound)
+                if sound.frames == UNKNOWN_LENGTH or _is_longer(file, sound):
+                    raise UndecodableSound(
+                        f"{path}: this {sound.format} file does not say its length; {WAY_OUT}"
+                    )
                 yield sound
     except OSError as error:
-        raise LipSyncError(f"{path}: cannot be read ({error.strerror})") from error
+        raise LipSyncError(f"{path}: cannot be read: {error.strerror}") from error
     except soundfile.LibsndfileError as error:
-        raise _undecodable(path, head[:16]) from error
+        if path.suffix.lower() in UNDECODED.split():
+            raise _undecodable(path, path.suffix[1:].upper()) from error
+        raise UndecodableSound(f"{path}: not a sound file, or one that is damaged or cut off") from error
 
 
 def blocks(sound: soundfile.SoundFile) -> Iterator[np.ndarray]:
@@ -83,18 +104,32 @@ def _check_limits(path: Path, sound: soundfile.SoundFile) -> None:
         )
     if sound.channels > MOST_CHANNELS:
         raise LipSyncError(f"{path}: it has {sound.channels} channels; the limit is {MOST_CHANNELS}")
-    if sound.frames == UNKNOWN_LENGTH:
-        raise UndecodableSound(f"{path}: this {sound.format} file does not say its length; {WAY_OUT}")
-    if sound.frames > LONGEST_S * sound.samplerate:
+    if LONGEST_S * sound.samplerate < sound.frames < UNKNOWN_LENGTH:
         raise LipSyncError(
             f"{path}: the sound is longer than the limit of {LONGEST_S // 3600} hours; split it"
         )
 
 
-def _undecodable(path: Path, head: bytes) -> UndecodableSound:
-    kind = next((name for mark, name in OTHER_FORMATS.items() if mark in head), None)
-    if not kind and path.suffix.lower() not in UNDECODED.split():
-        return UndecodableSound(f"{path}: not a sound file, or one that is damaged or cut off")
-    return UndecodableSound(
-        f"{path}: {kind or path.suffix[1:].upper()} sound cannot be decoded here; {WAY_OUT}"
-    )
+def _is_longer(file: BinaryIO, sound: soundfile.SoundFile) -> bool:
+    """Whether soundfile would stop early with no error, as in joined files or a VBR MP3 written to a pipe."""
+    if sound.format not in ("MP3", "OGG"):
+        return False
+    with mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as view:
+        if sound.format == "OGG":
+            return view.find(b"OggS\0\2", HEAD_BYTES) >= 0  # the first page of another stream
+        return _mp3_samples(view, sound.samplerate) > sound.frames + sound.samplerate // 2
+
+
+def _mp3_samples(view: mmap.mmap, rate: int) -> int:
+    size = 1152 if rate >= 32_000 else 576
+    samples = at = 0
+    while frame := MP3_FRAME.search(view, at):
+        if frame.start() == at:  # any other follows a tag, or is chance within one
+            samples += size
+        flags = frame[0][2]
+        at = frame.start() + size * 125 * MP3_KBPS[size][flags >> 4] // rate + (flags >> 1 & 1)
+    return samples
+
+
+def _undecodable(path: Path, kind: str) -> UndecodableSound:
+    return UndecodableSound(f"{path}: {kind} sound cannot be decoded here; {WAY_OUT}")

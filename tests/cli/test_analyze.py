@@ -1,5 +1,6 @@
 import json
 import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -100,3 +101,37 @@ def test_a_batch_of_sounds_reports_confidence_and_the_bad_file(lipsync, save, de
     assert "not a sound file" in bad["cause"]
     assert 0 < good["confidence"] <= 1
     assert good["duration"] == pytest.approx(lipsync_addon.read("out/第1幕/good.json").duration, abs=0.01)
+
+
+@pytest.mark.skipif(not shutil.which("ffmpeg"), reason="needs ffmpeg to make the files")
+@pytest.mark.parametrize(
+    ("options", "copies", "cause"),
+    [
+        (
+            "-ar 44100 -q:a 2 -write_xing 0 -af adelay=500,areverse -f mp3",
+            1,
+            "MP3 file does not say its length",
+        ),
+        ("-ar 44100 -f mp3", 2, "MP3 file does not say its length"),
+        ("-ar 22050 -f mp3", 2, "MP3 file does not say its length"),
+        ("-c:a copy -f ogg", 2, "OGG file does not say its length"),
+        ("-f adts", 1, "AAC sound cannot be decoded"),
+        ("-c:a flac -f ogg", 1, "Ogg FLAC sound cannot be decoded"),
+    ],
+)
+def test_a_sound_is_heard_whole_or_refused(lipsync, save, demo_line, options, copies, cause):
+    subprocess.run(["ffmpeg", "-v", "error", "-i", demo_line, *options.split(), "made"], check=True)
+    status, _, err = lipsync("analyze", save("line.mp3", Path("made").read_bytes() * copies))
+    assert status == 1
+    assert cause in err
+    assert "convert it to WAV" in err
+
+
+def test_a_sounds_name_need_not_be_utf8(lipsync, save, demo_line):
+    status, _, err = lipsync("analyze", save("caf\udce9.ogg", demo_line.read_bytes()))
+    assert (status, err) == (0, "caf\\udce9.ogg -> caf\\udce9.json\n")
+
+
+def test_a_pipe_is_not_called_a_damaged_sound(start):
+    process = start("analyze", "/dev/stdin", "-o", "a.json", stdin=subprocess.PIPE)
+    assert "cannot be read from a pipe" in process.communicate("RIFF")[1]
