@@ -25,13 +25,26 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def add_dat_fps(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--dat-fps", type=dat_fps, metavar="N", help="frame rate of .dat files (default: 24)")
+    fps = frame_rate(SLOWEST_DAT_FPS, FASTEST_DAT_FPS)
+    parser.add_argument("--dat-fps", type=fps, metavar="N", help="frame rate of .dat files (default: 24)")
 
 
-def dat_fps(text: str) -> float:
-    if not SLOWEST_DAT_FPS <= float(text) <= FASTEST_DAT_FPS:
-        raise argparse.ArgumentTypeError(f"it must be from {SLOWEST_DAT_FPS} to {FASTEST_DAT_FPS} fps")
-    return float(text)
+def frame_rate(slowest: int, fastest: int) -> Callable[[str], float]:
+    """An argument's type."""
+
+    def number(text: str) -> float:
+        if not slowest <= float(text) <= fastest:
+            raise argparse.ArgumentTypeError(f"it must be from {slowest} to {fastest} fps")
+        return float(text)
+
+    return number
+
+
+def file_or_folder(text: str) -> Path:
+    """An argument's type. A script's unset variable must not stand for the whole working folder."""
+    if not text:
+        raise argparse.ArgumentTypeError("the path is empty")
+    return Path(text)
 
 
 def is_sound(path: Path) -> bool:

@@ -13,6 +13,7 @@ from ..blender.headless.options import Options
 from ..errors import LipSyncError
 from ..motion import LIMITS, PRESETS, Direction
 from ..motion.direction import STYLES
+from . import inputs
 from .process import UsageError
 
 DEMO_SOUND = Path(__file__).parents[1] / "blender" / "headless" / "demo_line" / "hello.ogg"
@@ -30,7 +31,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("performance", "What is not given is as the avatar has it.").add_argument
     add("--object", metavar="NAME", help="any part of the avatar that speaks, if the file has several")
     add("--mapping", type=Path, metavar="FILE", help="a saved mapping, in place of the detected rig")
-    add("--fps", type=_fps, metavar="N", help="frames a second (default: the file's, else 24)")
+    fps = inputs.frame_rate(_SLOWEST_FPS, _FASTEST_FPS)
+    add("--fps", type=fps, metavar="N", help="frames a second (default: the file's, else 24)")
     add("--style", choices=STYLES, help="default: natural")
     add("--preset", choices=PRESETS, help="a starting point for the settings below")
     for name, meaning in _SLIDERS.items():
@@ -65,9 +67,3 @@ def _open_scene() -> Path | None:
     """The SCENE.blend of `blender -b SCENE.blend …`."""
     bpy = sys.modules.get("bpy")
     return Path(bpy.data.filepath) if bpy and bpy.app.binary_path and bpy.data.filepath else None
-
-
-def _fps(text: str) -> float:
-    if not _SLOWEST_FPS <= float(text) <= _FASTEST_FPS:
-        raise argparse.ArgumentTypeError(f"it must be from {_SLOWEST_FPS} to {_FASTEST_FPS}")
-    return float(text)

@@ -35,16 +35,11 @@ def _interruptible() -> Iterator[None]:
         arrived.append(number)
         raise KeyboardInterrupt
 
-    stopping = [
-        n for n in (signal.SIGINT, signal.SIGTERM) if signal.getsignal(n) is signal.default_int_handler
-    ]
+    before = signal.signal(signal.SIGINT, interrupt)  # the command line turns SIGTERM into this one
     try:
-        for number in stopping:
-            signal.signal(number, interrupt)
         yield
     finally:
-        for number in stopping:
-            signal.signal(number, signal.default_int_handler)
+        signal.signal(signal.SIGINT, before)
         if arrived:
             raise KeyboardInterrupt
 

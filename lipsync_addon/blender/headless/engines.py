@@ -13,6 +13,7 @@ from mathutils import Euler, Quaternion
 
 from ... import files
 from ...errors import LipSyncError
+from ...rigs import Mapping
 from ..avatars import Avatar, shape_keys
 from ..keying import actions, keys, sampling
 from ..keying.actions import Channel
@@ -28,8 +29,8 @@ def write_fbx(avatar: Avatar, name: str, path: Path) -> None:
     for number, image in enumerate(bpy.data.images):
         if image.packed_file and not image.filepath:  # from a GLB. The exporter tells textures apart by path
             image.filepath_raw = f"//texture-{number}.{image.file_format.lower()}"
-    _shift(avatar, -1)  # the exporter puts second 0 on frame 0
     scene_name, scene.name = scene.name, name  # which the take is named after
+    _shift(avatar, -1)  # the exporter puts second 0 on frame 0
     try:
         with files.whole_file(path) as unfinished:
             call(
@@ -49,7 +50,7 @@ def write_fbx(avatar: Avatar, name: str, path: Path) -> None:
         _shift(avatar, 1)
 
 
-def sample_clip(avatar: Avatar, name: str) -> Clip:
+def sample_clip(avatar: Avatar, name: str, mapping: Mapping) -> Clip:
     """The face over the scene's frame range: every animated shape key, and the bones that we keyed."""
     scene = bpy.context.scene
     frames = np.arange(scene.frame_start, scene.frame_end + 1, dtype=float)
@@ -74,6 +75,12 @@ def sample_clip(avatar: Avatar, name: str) -> Clip:
             count = 3 if channel.path.endswith("euler") else 4
             parts = sampled([channel._replace(component=component) for component in range(count)])
             turns[avatar.name, bone.name] = [_turn(bone, row) for row in np.transpose(parts).tolist()]
+    if not (weights or turns):  # a silent line keys nothing, and glTF allows no empty animation
+        if face := avatar.face(mapping):
+            block = shape_keys(face).key_blocks[1]
+            weights[face.name] = {block.name: np.full(len(frames), block.value)}
+        else:
+            turns[avatar.name, mapping.jaw_bone] = [Quaternion()] * len(frames)
     return Clip(name, (frames - frames[0]) / strips.frame_rate(scene), weights, turns)
 
 
@@ -85,6 +92,14 @@ class Models:
         content = source.read_bytes() if source.suffix.lower() == ".glb" else b""
         self._original = Model(content) if content.startswith(b"glTF") else None
         self._exported: Model | None = None
+
+    def restore_names(self, avatar: Avatar) -> None:
+        """Blender imports a skinned node that has a clip as an empty, and a mesh under another name."""
+        parts = {part.name: part for part in avatar.root.children_recursive}
+        for mesh in avatar.meshes:
+            name = self._original and mesh.data and self._original.node_name(mesh.data.name)
+            if name and name in parts and parts[name].type == "EMPTY":
+                parts[name].name, mesh.name = f"Node {name}", name
 
     def for_clip(self, clip: Clip) -> Model:
         """Call it while no line is baked."""

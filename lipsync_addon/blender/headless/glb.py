@@ -38,6 +38,12 @@ class Model:
     def clip_names(self) -> set[str]:
         return {animation.get("name") for animation in self._document.get("animations", [])}
 
+    def node_name(self, mesh: str) -> str | None:
+        """The name of the one node that shows the mesh of this name."""
+        meshes = self._document.get("meshes", [])
+        found = [node for node in self._nodes if "mesh" in node and meshes[node["mesh"]].get("name") == mesh]
+        return found[0].get("name") if len(found) == 1 else None
+
     def is_self_contained(self) -> bool:
         parts = [*self._document.get("buffers", []), *self._document.get("images", [])]
         return bool(self._binary) and all(part.get("uri", "data:").startswith("data:") for part in parts)

@@ -23,6 +23,8 @@ from . import engines, scenes
 from .glb import Clip
 from .options import Options
 
+_LAST_FRAME = 1_048_574  # of any scene
+
 
 class Studio:
     def __init__(self, source: Path, options: Options, avatar: Avatar | None = None) -> None:
@@ -35,6 +37,7 @@ class Studio:
         is_users_scene = options.scene_file or scenes.is_blend(source)
         self._frames = (scene.frame_start, scene.frame_end) if is_users_scene else (1, 1)
         self._models = engines.Models(source)
+        self._models.restore_names(self.avatar)
 
     def write(self, track: Track, sound: Path | None, path: Path, file_format: str, name: str) -> list[str]:
         """Write the avatar saying one line. Returns warnings."""
@@ -53,7 +56,9 @@ class Studio:
 
     def clip(self, track: Track, sound: Path | None, name: str) -> tuple[Clip, list[str]]:
         with self.saying(track, sound) as warnings:
-            clip = engines.sample_clip(self.avatar, name)
+            clip = engines.sample_clip(
+                self.avatar, name, self._options.mapping or settings.mapping(self.avatar)
+            )
         self._models.for_clip(clip)  # so that a clip that cannot be written fails alone
         return clip, warnings
 
@@ -64,20 +69,20 @@ class Studio:
     def saying(self, track: Track, sound: Path | None = None, audible: bool = False) -> Iterator[list[str]]:
         """For the length of the block, the line is baked and the scene spans it. Gives the warnings."""
         scene = bpy.context.scene
+        sound_end = 1 + math.ceil(track.duration * strips.frame_rate(scene))
+        if sound_end > _LAST_FRAME:
+            raise LipSyncError(f"longer than the limit of {_LAST_FRAME:,} frames. Split it, or lower --fps")
         with ExitStack() as cleanup:
             strip = None
             with suppress(LipSyncError):  # we have analysed it, so the mouth can do without
                 strip = strips.add(scene, sound) if sound else None
             if strip:
                 cleanup.callback(strips.remove, strip)
-            warnings = self._bake(track, strip)
-            warnings = [
-                text for text in warnings if not text.endswith(track.warnings)
-            ]  # the caller has those
+            # The caller has the track's own warnings.
+            warnings = [text for text in self._bake(track, strip) if not text.endswith(track.warnings)]
             if audible and sound and not strip:
                 warnings.append("this Blender cannot play the sound, so it is left out")
             cleanup.callback(baking.remove_lines, scene, self.avatar.root)
-            sound_end = 1 + math.ceil(track.duration * strips.frame_rate(scene))
             scene.frame_start, scene.frame_end = 1, max(sound_end, self._last_move())
             yield self._warnings + warnings
 

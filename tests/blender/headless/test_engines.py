@@ -57,6 +57,44 @@ def test_all_that_a_glb_held_is_unchanged(head_files, demo_line, baked):
         ]
 
 
+def test_a_glb_that_has_a_face_clip_is_unchanged_too(tmp_path, head_files, demo_line, baked):
+    (tmp_path / "ah.tsv").write_text("0\tD\n0.5\tX\n")
+    first = baked(head_files[".glb"], tmp_path / "ah.tsv", "first.glb")
+    (before, before_bytes), (after, after_bytes) = chunks(first), chunks(baked(first, demo_line, "both.glb"))
+    assert after_bytes.startswith(before_bytes)
+    assert after["nodes"] == before["nodes"]
+    moved = {
+        after["nodes"][channel["target"]["node"]]["name"] for channel in after["animations"][2]["channels"]
+    }
+    assert moved == set(FACE)
+
+
+@pytest.mark.parametrize("mapping", ['"visemes": {"aa": ["viseme_aa"]}', '"jaw_bone": "Head"'])
+def test_a_silent_line_is_a_valid_clip(mapping, tmp_path, head_files, baked, clients):
+    (tmp_path / "hush.tsv").write_text("0\tX\n1\tX\n")
+    (tmp_path / "rig.json").write_text(f'{{"lipsync_mapping": 1, {mapping}}}')
+    found = clients(
+        baked(head_files[".glb"], tmp_path / "hush.tsv", "hush.glb", "--mapping", tmp_path / "rig.json")
+    )
+    assert found["errors"] == []
+    shown = found["clips"]["hush"]["weights"]["Wolf3D_Head"]
+    assert len(shown["viseme_aa"]) == 25
+    assert max(map(max, shown.values())) == 0
+
+
+def test_a_name_that_is_not_utf8_still_names_its_take(tmp_path, head_files, baked):
+    (line := tmp_path / "caf\udce9.tsv").write_text("0\tD\n0.2\tX\n")
+    assert "caf\ufffd".encode() in baked(head_files[".blend"], line, "line.fbx").read_bytes()
+
+
+def test_a_line_past_blenders_last_frame_is_refused(tmp_path, head_files, capfd):
+    (line := tmp_path / "long.tsv").write_text("0\tX\n4400\tX\n")
+    assert (
+        cli.main(["bake", "--avatar", str(head_files[".blend"]), "--input", str(line), "--fps", "240"]) == 1
+    )
+    assert "limit of 1,048,574 frames" in capfd.readouterr().err
+
+
 def test_one_file_has_a_clip_for_each_line_that_sets_the_whole_face(tmp_path, head_files, baked, clients):
     (tmp_path / "lines" / "act 2").mkdir(parents=True)
     for name, shape in (("ah", "D"), ("act 2/oo", "F"), ("hush", "X")):
