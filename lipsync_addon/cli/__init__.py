@@ -37,7 +37,7 @@ def main(argv: Sequence[str] | None = None, relaunch: Sequence[str] | None = Non
             try:
                 return args.run(args)
             except UsageError as error:
-                parser.error(str(error))
+                parser.error(console.one_line(str(error)))
     except SystemExit as leaving:  # argparse leaves this way, after --help or wrong usage
         return int(leaving.code or 0)
     except Exception as error:

@@ -3,18 +3,17 @@
 from __future__ import annotations
 
 import argparse
-from pathlib import Path
 
 from .. import files, formats
 from ..track import Track
-from . import batch, outputs
+from . import batch, inputs, outputs
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "input",
         nargs="*",
-        type=Path,
+        type=inputs.file_or_folder,
         metavar="SOUND|FOLDER",
         help="sounds, lip sync files, or folders of them",
     )

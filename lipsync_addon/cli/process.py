@@ -8,6 +8,7 @@ import signal
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import NoReturn
 
 from ..errors import LipSyncError
@@ -43,7 +44,8 @@ def is_worker() -> bool:
 
 
 def tune() -> None:
-    """Set the process up for many small arrays."""
+    """Set the process up for many small arrays, and for a caller that has closed standard error."""
+    sys.stderr = sys.stderr or Path(os.devnull).open("w")  # noqa: SIM115 - it stays open to the end
     # More threads gain little on our matrices, and they fight when a scheduler runs many of us.
     if "numpy" not in sys.modules:
         for name, value in ONE_THREAD.items():

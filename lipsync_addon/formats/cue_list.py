@@ -13,6 +13,7 @@ from ..track import LONGEST_S, SHAPES, Cue, Track
 from . import table
 
 REST = "X"
+_LONGEST_SYLLABLE_S = 5
 _LAST_CUE_S = 0.1  # how long a last shape is held when nothing says where it ends
 
 
@@ -60,6 +61,7 @@ def track_of_cues(cues: Sequence[Found], duration: object, sound_file: object, w
     length = _duration(cues, duration, warnings)
     kept = sorted((item for item in cues if item.cue.start < item.cue.end), key=lambda item: item.cue.start)
     ordered = [item.cue for item in kept]
+    whole = all(float(cue.end).is_integer() for cue in ordered)  # as milliseconds and frames are
     faults = {
         "out of order, so the cues were sorted by time": [
             after.place for before, after in pairwise(cues) if after.cue.start < before.cue.start
@@ -69,6 +71,11 @@ def track_of_cues(cues: Sequence[Found], duration: object, sound_file: object, w
         ],
         "it overlaps the cue before, which was cut short": [
             after.place for before, after in pairwise(kept) if after.cue.start < before.cue.end
+        ],
+        "it lasts many seconds, and all times are whole numbers. Times must be in seconds": [
+            place
+            for place, cue in kept
+            if whole and cue.shape != REST and cue.end - cue.start > _LONGEST_SYLLABLE_S
         ],
         "no cue covers this time, so the mouth rests": _gaps(ordered, length),
     }

@@ -58,6 +58,20 @@ def test_wrong_usage_is_status_2_and_writes_nothing(lipsync, save, listing, word
     assert cause in err
 
 
+def test_an_empty_path_is_not_the_working_folder(lipsync, save, listing):
+    save("a.tsv")
+    assert (lipsync("analyze", "").status, listing(".")) == (2, ["a.tsv"])
+
+
+def test_a_line_break_in_a_name_stays_on_the_line_of_a_refusal(lipsync):
+    assert "a\\nb.mp4: unknown format" in lipsync("convert", "a.tsv", "a\nb.mp4").err
+
+
+def test_standard_error_may_be_closed(start, save, listing):
+    process = start("analyze", save("a.tsv"), preexec_fn=lambda: os.close(2))
+    assert (process.wait(), listing(".")) == (0, ["a.json", "a.tsv"])
+
+
 def test_convert_shows_warnings_and_passes_its_options_on(lipsync, save):
     save("реплика 1.tsv", "time\tshape\n0\tX\n0.5\tD\n1\tX\n")
     status, _, err = lipsync("convert", "реплика 1.tsv", "台詞/1.DAT", "--dat-fps", 30, "--preston-blair")

@@ -117,6 +117,15 @@ def test_a_fault_with_one_meaning_is_mended_with_a_warning(read, suffix, text, w
     assert warning in track.warnings[0]
 
 
+@pytest.mark.parametrize(
+    ("suffix", "text"),
+    [(".tsv", "0\tX\n250\tD\n900\tX\n"), (".json", as_json((0, 6, "X"), (6, 18, "D"), duration=18))],
+)
+def test_times_that_look_like_milliseconds_or_frames_get_a_warning(read, suffix, text):
+    (warning,) = read(text, suffix).warnings
+    assert "Times must be in seconds" in warning
+
+
 def test_a_last_shape_with_no_end_is_held_briefly(read):
     track = read("0\tX\n1\tD\n", ".tsv")
     assert track.cues == (Cue(0, 1, "X"), Cue(1, 1.1, "D"))

@@ -18,6 +18,7 @@ _COLUMNS = ["input", "avatar", "text", "output"]
 _SEPARATORS = ",;\t|"
 _MOST_TITLE_ROWS = 20
 _INPUT_SUFFIXES = (*SUFFIXES, *formats.READABLE)
+_AVATAR_SUFFIXES = (".glb", ".gltf", ".fbx", ".blend")
 _END = "\0"  # a last line of our own, which a quote that is never closed takes in
 
 
@@ -39,7 +40,8 @@ def read(path: Path) -> list[Row]:
         raise LipSyncError(f"{path}: {error}") from None
     if unknown := [name for name in columns if name and name not in _COLUMNS]:
         console.say(f"warning: {path}: these columns are not used: {', '.join(unknown)}")
-    return [_row(cells, columns, path.parent, f"{path}: line {line}") for line, cells in rows]
+    width = max(len(columns), min((len(cells) for _, cells in rows), default=0))  # all rows may be padded
+    return [_row(cells, columns, width, path.parent, f"{path}: line {line}") for line, cells in rows]
 
 
 def _layout(text: str) -> tuple[str, int, list[str]]:
@@ -87,12 +89,14 @@ def _swallows_rows(cells: list[str], separator: str) -> bool:
     return any(part.endswith((*_INPUT_SUFFIXES, _END)) for part in parts)
 
 
-def _row(cells: list[str], columns: list[str], folder: Path, place: str) -> Row:
-    if any(cells[len(columns) :]):
+def _row(cells: list[str], columns: list[str], width: int, folder: Path, place: str) -> Row:
+    if any(cells[len(columns) :]) or (len(cells) > width and cells[len(columns) - 1]):
         raise LipSyncError(f"{place}: more cells than columns. Put quotes around a text with the separator")
     cell = dict.fromkeys(_COLUMNS, "") | dict(zip(columns, cells, strict=False))
     if not cell["input"]:
         raise LipSyncError(f"{place}: the input is missing")
+    if len(cells) < width and cell["avatar"] and not cell["avatar"].lower().endswith(_AVATAR_SUFFIXES):
+        raise LipSyncError(f"{place}: fewer cells than columns, and {cell['avatar']!r} is not an avatar file")
     text = cell["text"]
     return Row(
         place,

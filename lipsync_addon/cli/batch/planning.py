@@ -72,7 +72,7 @@ def _jobs(args: argparse.Namespace, task: Task, file_format: str, named_output: 
         if _is_folder(path):
             found = folders.walk(path, leave_out=[folder, args.report, args.list, *task.reads])
             jobs = [job(file, file.relative_to(path).with_suffix("").as_posix()) for file in found]
-            yield from _without_earlier_outputs(jobs) if files.same_file(folder or path, path) else jobs
+            yield from _without_earlier_outputs(jobs)
         else:
             yield job(path, path.stem)
     if args.list:
@@ -90,7 +90,7 @@ def _jobs(args: argparse.Namespace, task: Task, file_format: str, named_output: 
 
 
 def _without_earlier_outputs(jobs: Sequence[Job]) -> list[Job]:
-    """Where outputs go beside the inputs, what an earlier run wrote gives way to its source."""
+    """What an earlier run wrote beside its source gives way to that source."""
     earlier = {job for job in jobs if resume.is_our_output(job.input)}
     sources = {job.name for job in jobs if job not in earlier}
     stale = {job for job in earlier if job.name in sources or files.same_file(job.input, job.output)}

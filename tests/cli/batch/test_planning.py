@@ -59,6 +59,12 @@ def test_outputs_and_reports_among_the_inputs_are_not_read_by_the_next_run(lipsy
         assert (status, err.splitlines()[-1]) == (0, "2 done, 0 up to date, 0 failed")
 
 
+def test_outputs_beside_their_sources_do_not_block_a_batch_into_another_folder(lipsync, save, listing):
+    save("in/a.tsv")
+    lipsync("analyze", "in")
+    assert (lipsync("analyze", "in", "-o", "out", "-f", "xml").status, listing("out")) == (0, ["a.xml"])
+
+
 def test_one_batchs_outputs_are_anothers_inputs(lipsync, save, listing):
     save("in/a.tsv")
     lipsync("analyze", "in", "-o", "cues")
