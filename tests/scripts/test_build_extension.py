@@ -65,8 +65,11 @@ def test_each_platform_gets_a_valid_zip_with_its_own_wheels(zips, run):
 def test_the_extension_works_in_this_version_of_bpy(zips, run, tmp_path, played):
     script = f"""
 import bpy, os, sys
+python = "python%d.%d" % sys.version_info[:2]
+wheels = os.path.join(bpy.utils.user_resource("EXTENSIONS"), ".local", "lib", python, "site-packages")
+os.makedirs(wheels)
+sys.path.insert(0, wheels)  # the zip's wheels before this Python's own
 bpy.ops.extensions.package_install_files(filepath={str(zips["linux-x64"])!r}, repo="user_default")
-sys.path.sort(key=lambda folder: "extensions" not in folder)  # the zip's wheels before this Python's own
 from bl_ext.user_default.lipsync_addon import cli
 status = cli.main(["demo"])
 print(sys.modules["soundfile"].__file__, sys.modules["_cffi_backend"].__file__, flush=True)
