@@ -84,6 +84,11 @@ def same_file(one: Path, other: Path) -> bool:
         return False
 
 
+def valid_name(name: str) -> str:
+    """A file's name may not be UTF-8, but the names in Blender and glTF must be."""
+    return os.fsencode(name).decode(errors="replace")
+
+
 def _unfinished_name(path: Path) -> str:
     # A checksum, because the name itself may already be as long as the file system allows.
     return f"{_UNFINISHED}{zlib.crc32(os.fsencode(path.name)):08x}"

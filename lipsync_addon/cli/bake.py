@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import argparse
-import os
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..blender.headless.options import Options
 from ..errors import LipSyncError
+from ..files import valid_name
 from ..track import Track
 from . import batch, inputs, staging
 from .process import UsageError
@@ -70,12 +70,14 @@ class _Baker:
         self._clips: list[Clip] = []
 
     def write(self, job: batch.Job, track: Track) -> list[str]:
-        return self._studio_for(job).write(track, _sound(job), job.output, job.format, _text(job.input.stem))
+        return self._studio_for(job).write(
+            track, _sound(job), job.output, job.format, valid_name(job.input.stem)
+        )
 
     def gather(self, job: batch.Job, track: Track) -> list[str]:
         if self._clips and self._studio and job.avatar != self._studio.source:
             raise LipSyncError(f"--one-file has {self._studio.source} as its avatar, not {job.avatar}")
-        clip, warnings = self._studio_for(job).clip(track, _sound(job), _text(job.name))
+        clip, warnings = self._studio_for(job).clip(track, _sound(job), valid_name(job.name))
         self._clips.append(clip)
         return warnings
 
@@ -101,8 +103,3 @@ class _Baker:
 
 def _sound(job: batch.Job) -> Path | None:
     return job.input if inputs.is_sound(job.input) else None
-
-
-def _text(name: str) -> str:
-    """A file's name may not be UTF-8, but a clip's must be."""
-    return os.fsencode(name).decode(errors="replace")

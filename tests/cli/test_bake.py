@@ -1,4 +1,5 @@
 import json
+import os
 import shutil
 from pathlib import Path
 
@@ -180,3 +181,11 @@ def test_a_file_with_no_face_is_refused(bake, save, scene):
 def test_wrong_usage(words, bake, save, listing):
     assert bake("--input", save("a.tsv"), *words.split()).status == 2
     assert listing(".") == ["a.tsv"]
+
+
+@needs_sound
+@pytest.mark.skipif(os.name == "nt", reason="every name is Unicode on Windows")
+def test_a_sound_whose_name_is_not_utf_8_is_baked(bake, demo_line, played):
+    sound = shutil.copy(demo_line, os.fsdecode(b"caf\xe9.ogg"))
+    assert bake("--input", sound, "--output", "line.blend").status == 0
+    assert max(played("line.blend")["Wolf3D_Head"]["viseme_PP"]) > 0.7

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import bpy
 from bpy.types import Context, Scene
 
+from ...files import valid_name
 from ..messages import refusal
 
 Strip = Any  # SoundSequence up to Blender 4.3, then SoundStrip
@@ -100,7 +101,7 @@ def add(scene: Scene, path: Path, frame: int = 1) -> Strip | None:
     """Put a sound file on a new channel. None where Blender was built without sound."""
     if not bpy.app.build_options.audaspace:  # type: ignore[attr-defined]
         return None
-    if not path.is_file():
+    if not path.is_file() or valid_name(str(path.absolute())) != str(path.absolute()):  # as Blender sees it
         raise refusal("{}: no such file. Choose a sound file", path)
     channel = max((strip.channel for strip in everything(scene)), default=0) + 1
     if not scene.sequence_editor:

@@ -26,7 +26,7 @@ UNREMEMBERED: Any = {"SKIP_SAVE"}
 HIDDEN: Any = {"SKIP_SAVE", "HIDDEN"}
 _FATE = "What becomes of mouth keys that were made or edited by hand"
 _ANSWERS = [
-    ("KEEP", "Keep My Work", "Your keys stay, and move with their line"),
+    ("KEEP", "Keep My Work", "Your keys stay, and move with their line. Deleted keys come back"),
     ("REPLACE", "Replace My Work", "Your keys within the line are deleted"),
 ]
 _SLICE_S = 0.1
