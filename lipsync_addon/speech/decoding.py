@@ -23,10 +23,11 @@ ALIKE = (
     "uw uh u ue w",
     "r er",
 )
-LENT = 0.7
+LENT = 0.4
 PRIOR_POWER = 0.25  # how far rare phones are favoured
-FAVOUR = {"p b m": 0.0, "f v": 0.0, "sil": 0.0}  # added to their log scores
-CHANGE_COST = 3.0
+# Added to their log scores: a missed closure shows more than a false one, and short pure vowels get lost.
+FAVOUR = {"p b m f v": 0.2, "a i e o": 1.5, "u": 2.0}
+CHANGE_COST = 1.2
 WORST = -9.0  # no row alone can rule a phone out
 
 
