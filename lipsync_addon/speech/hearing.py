@@ -10,7 +10,7 @@ import numpy as np
 
 from ..steps import scaled
 from ..track import Phone
-from . import decoding, features, network, sound
+from . import background, decoding, features, network, sound
 from .phones import INDEX, PHONES, SILENCE
 from .spectrum import Spectrum
 
@@ -37,6 +37,7 @@ def hear(path: Path, dialog: str | None = None) -> Generator[float, None, Heard]
     loudness = features.loudness(powers)
     scores, sureness = yield from scaled(listen(powers, network.shipped()), READING, LISTENING)
     del powers
+    background.hush(scores, loudness)
 
     speech = scores[:, INDEX[SILENCE]] < 0
     confidence = float(sureness[speech].mean()) if speech.any() else 0.0
