@@ -24,6 +24,7 @@ from tests.blender.stage import (
 )
 
 FRAMES = range(140)
+RETIMED_ORIGIN = 11.5 if bpy.app.version < (5, 0) else 11  # Blender 4 plays a retimed sound a little late
 WORDS = "Hello! Pop a few words in my mouth, and my lips will move for you."
 
 
@@ -76,7 +77,7 @@ def test_a_strip_in_a_retimed_meta_strip(voice, spoken):
     retime(strip.parent_meta(), 150)
     assert states() == ["MOVED"]
     lipsync.bake_all()
-    assert_is_like(expected(spoken, FRAMES, origin=11.25, fps=16))
+    assert_is_like(expected(spoken, FRAMES, origin=RETIMED_ORIGIN, fps=16))
 
 
 def test_a_retimed_strip(voice, spoken, analyses):
@@ -86,7 +87,7 @@ def test_a_retimed_strip(voice, spoken, analyses):
     assert states() == ["MOVED"]
     data = snapshot()["data"]
     lipsync.bake()
-    assert_is_like(expected(spoken, FRAMES, origin=11.25, fps=16))  # Blender 4 plays it a little late
+    assert_is_like(expected(spoken, FRAMES, origin=RETIMED_ORIGIN, fps=16))
     assert (snapshot()["data"], analyses) == (data, ["voice.ogg"])
 
 
