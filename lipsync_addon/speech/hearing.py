@@ -15,6 +15,7 @@ from .phones import INDEX, PHONES, SILENCE
 from .spectrum import Spectrum
 
 BLOCK_ROWS = 4000
+SCRATCH_BYTES = 16 << 20
 READING, LISTENING, GUIDING = 0.3, 0.6, 0.1  # shares of the progress
 
 
@@ -28,6 +29,8 @@ class Heard(NamedTuple):
 
 def hear(path: Path, dialog: str | None = None) -> Generator[float, None, Heard]:
     """Yields the share done. Raises `LipSyncError` if the sound cannot be read."""
+    # Once glibc has freed this much at once, it keeps each block's memory, and need not map it again.
+    np.empty(SCRATCH_BYTES, np.uint8)
     with sound.opened(path) as file:
         spectrum = Spectrum(file.samplerate, file.channels)
         for block in sound.blocks(file):
