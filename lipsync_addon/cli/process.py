@@ -50,9 +50,6 @@ def tune() -> None:
     if "numpy" not in sys.modules:
         for name, value in ONE_THREAD.items():
             os.environ.setdefault(name, value)
-    # Once glibc has freed a block this large, it keeps smaller ones for reuse. Otherwise it hands each
-    # array back to the system, and page faults take a quarter of an analysis.
-    bytes(2**24)
 
 
 def leave(status: int) -> NoReturn:

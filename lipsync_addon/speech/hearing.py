@@ -29,7 +29,8 @@ class Heard(NamedTuple):
 
 def hear(path: Path, dialog: str | None = None) -> Generator[float, None, Heard]:
     """Yields the share done. Raises `LipSyncError` if the sound cannot be read."""
-    # Once glibc has freed this much at once, it keeps each block's memory, and need not map it again.
+    # Once glibc has freed a block this large, it keeps smaller ones for reuse. Otherwise it hands each
+    # array back to the system, and page faults take a quarter of an analysis.
     np.empty(SCRATCH_BYTES, np.uint8)
     with sound.opened(path) as file:
         spectrum = Spectrum(file.samplerate, file.channels)

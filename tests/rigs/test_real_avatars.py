@@ -1,6 +1,9 @@
-"""What the lips of real avatars do when the sounds are known, so that no mishearing hides a fault."""
+"""What the lips of real avatars do: with known sounds, so that no mishearing hides a fault, and as heard."""
 
+import json
 import math
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -52,8 +55,10 @@ def measure(shared, scene, monkeypatch):
     return figures
 
 
-def outside_the_table(figures):
-    return {name for name, (least, most) in MOUTH_TABLE.items() if not least <= figures[name] <= most}
+def outside_the_table(figures, **ranges):
+    return {
+        name for name, (least, most) in (MOUTH_TABLE | ranges).items() if not least <= figures[name] <= most
+    }
 
 
 @pytest.mark.parametrize(
@@ -68,3 +73,14 @@ def test_the_mouth_table(measure, avatar, fps):
 def test_a_jaw_alone_opens_and_closes_in_time(measure, key):
     figures = measure("rpm-arkit-only.glb", 24, rigs.detect({"Wolf3D_Head": [key]}))
     assert outside_the_table(figures) <= {"lips_round", "widest_mm", "teeth_widest_mm"}, figures
+
+
+@pytest.mark.parametrize("avatar", ["rpm-full.glb", "rpm-no-mouthopen.glb", "rpm-arkit-only.glb"])
+def test_the_mouth_table_from_the_sound_alone(shared, tmp_path, avatar):
+    take, scene = shared / "speech/eval/take/take.flac", tmp_path / "take.blend"
+    inputs = ["--avatar", shared / "avatars" / avatar, "--input", take, "--fps", "24"]
+    subprocess.run([sys.executable, "-m", "lipsync_addon", "bake", *inputs, "--output", scene], check=True)
+    command = [sys.executable, shared / "bench/mouth.py", scene, take.with_suffix(".lab"), "--json"]
+    said = subprocess.check_output(command, text=True)
+    figures = json.loads(said[said.index("{") : said.index("}") + 1])
+    assert not outside_the_table(figures, lips_close=(0.94, 1), closures_earned=(0.9, 1)), figures
