@@ -7,7 +7,7 @@ import pytest
 
 import lipsync_addon
 
-LONG = "0\tX\n1\tD\n600\tX\n"  # slow enough as an .adxlip for a run to be caught in the middle
+LONG = "0.00\tX\n0.25\tD\n600.00\tX\n"  # slow enough as an .adxlip for a run to be caught in the middle
 
 
 @pytest.fixture
