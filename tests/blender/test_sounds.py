@@ -1,5 +1,7 @@
 """Every way in which Blender can hold and play a sound."""
 
+import ctypes
+import platform
 import shutil
 import subprocess
 
@@ -24,7 +26,6 @@ from tests.blender.stage import (
 )
 
 FRAMES = range(140)
-RETIMED_ORIGIN = 11.5 if bpy.app.version < (5, 0) else 11  # Blender 4 plays a retimed sound a little late
 WORDS = "Hello! Pop a few words in my mouth, and my lips will move for you."
 
 
@@ -54,6 +55,16 @@ def retime(strip, percent):
     edit(strip, bpy.ops.sequencer.retiming_segment_speed_set, speed=percent)
 
 
+@pytest.fixture
+def dirty_memory():
+    """Have glibc fill new memory with floats of about 12, where it would often hold harmless zeros."""
+    m_perturb = -6
+    mallopt = ctypes.CDLL(None).mallopt if platform.libc_ver()[0] == "glibc" else lambda *_: None
+    mallopt(m_perturb, 0xBE)
+    yield
+    mallopt(m_perturb, 0)
+
+
 def test_a_strip_in_a_meta_strip(voice, spoken, scene):
     strip, meta = add_strip(voice, 11), top_level().new_meta("meta", 3, 11)
     strip.move_to_meta(meta)
@@ -70,25 +81,36 @@ def test_a_strip_in_a_meta_strip(voice, spoken, scene):
     assert states() == ["MUTED"]
 
 
-def test_a_strip_in_a_retimed_meta_strip(voice, spoken):
+def test_a_strip_in_a_retimed_meta_strip(voice, spoken, dirty_memory):
     strip = add_strip(voice, 11)
     edit(strip, bpy.ops.sequencer.meta_make)
     lipsync.bake()
     retime(strip.parent_meta(), 150)
     assert states() == ["MOVED"]
     lipsync.bake_all()
-    assert_is_like(expected(spoken, FRAMES, origin=RETIMED_ORIGIN, fps=16))
+    assert_is_like(expected(spoken, FRAMES, origin=11, fps=16))
 
 
-def test_a_retimed_strip(voice, spoken, analyses):
+def test_a_retimed_strip(voice, spoken, analyses, dirty_memory):
     strip = add_strip(voice, 11)
     lipsync.bake()
     retime(strip, 150)
     assert states() == ["MOVED"]
     data = snapshot()["data"]
     lipsync.bake()
-    assert_is_like(expected(spoken, FRAMES, origin=RETIMED_ORIGIN, fps=16))
+    assert_is_like(expected(spoken, FRAMES, origin=11, fps=16))
     assert (snapshot()["data"], analyses) == (data, ["voice.ogg"])
+
+
+def test_a_retimed_strip_late_on_a_busy_channel(voice, spoken, scene, dirty_memory):
+    earlier, strip = add_strip(voice, 1), add_strip(voice, 501)
+    strip.channel, earlier.select = earlier.channel, False
+    for channel in scene.sequence_editor.channels:
+        channel.mute = channel.name != f"Channel {strip.channel}"
+    retime(strip, 150)
+    lipsync.bake()
+    assert_is_like(expected(spoken, range(490, 630), origin=501, fps=16), range(490, 630))
+    assert states() == ["CURRENT"]
 
 
 @pytest.mark.skipif(bpy.app.version < (4, 4), reason="Python cannot add retiming keys to a sound")

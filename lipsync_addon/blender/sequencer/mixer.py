@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -42,18 +43,23 @@ def heard_seconds(strip: strips.Strip, duration: float) -> tuple[np.ndarray, np.
     Python cannot read where a retiming key points to. So a copy of the strip plays a ramp on the left
     and a constant on the right: their ratio is the time, whatever the volume.
     """
-    _, first, last, _ = strips.timing(strip)
-    frames = np.arange(max(first, 0), last)
+    origin, first, last, _ = strips.timing(strip)
+    # Blender 4 takes the speed on the frames before a sound from uninitialised memory, which can silence
+    # the mix or crash. So the copy starts on frame 0, and has no such frames.
+    earlier = max(math.ceil(origin), 0)
+    frames = np.arange(max(first, earlier), last)
     with TemporaryDirectory() as folder, _scratch(strip.id_data.copy()) as scene, ExitStack() as cleanup:
         ramp = np.linspace(0, 0.5, round(duration * _RAMP_RATE), endpoint=False, dtype=np.float32)
         path, mix = Path(folder, "ramp.wav"), Path(folder, "mix.wav")
         soundfile.write(path, np.column_stack([ramp, np.full_like(ramp, 0.5)]), _RAMP_RATE, "FLOAT")
         sound = bpy.data.sounds.load(str(path))
         cleanup.callback(bpy.data.sounds.remove, sound)
-        _solo(scene, strip.name).sound = sound
-        _mix(scene, int(first), int(last), mix, "F32", block=128)
+        copy = _solo(scene, strip.name)
+        copy.sound = sound
+        strips.move(copy, -earlier)
+        _mix(scene, int(first) - earlier, int(last) - earlier, mix, "F32", block=128)
         samples, rate = soundfile.read(mix, dtype="float32")
-    at = ((frames - max(first, 0)) / strips.frame_rate(strip.id_data) * rate).astype(int)
+    at = ((frames - max(first, earlier)) / strips.frame_rate(strip.id_data) * rate).astype(int)
     left, right = samples[np.minimum(at, len(samples) - 1)].T
     steady = np.abs(right - np.median(right)) < 0.02 * np.median(right)  # not where it fades in or out
     if steady.sum() < 2:
@@ -72,6 +78,8 @@ def _solo(scene: Scene, name: str) -> strips.Strip:
         strip.mute = strip.type != "META" and strip.name != name
         if strip.name == name:
             chosen = strip
+    for channel in scene.sequence_editor.channels:  # a strip that is moved onto another changes channel
+        channel.mute = False
     chosen.modifiers.clear()
     chosen.volume, chosen.pan, scene.audio_volume = 1.0, 0.0, 1.0
     if hasattr(chosen, "pitch_correction"):

@@ -122,6 +122,13 @@ def remove(strip: Strip) -> None:
         bpy.data.sounds.remove(sound)
 
 
+def move(strip: Strip, frames: int) -> None:
+    """Move a strip in time, together with the meta strips around it."""
+    outermost = _nesting(strip)[-1]
+    start = "content_start" if hasattr(outermost, "content_start") else "frame_start"
+    setattr(outermost, start, getattr(outermost, start) + frames)
+
+
 def by_identity(scene: Scene) -> dict[str, list[Strip]]:
     """The marked strips of all scenes. Splitting and duplicating copy a mark: the original comes first."""
     found: dict[str, list[Strip]] = {}
