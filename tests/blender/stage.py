@@ -73,10 +73,10 @@ def hand_key(name, values, mesh=HEAD):
 def nudge(name, near, value):
     """Drag the key that is nearest to a frame to another value, and return its frame."""
     point = min(curve(name).keyframe_points, key=lambda point: abs(point.co.x - near))
-    point.co.y = value
-    curve(name).update()
+    frame, point.co.y = int(point.co.x), value
+    curve(name).update()  # which frees the point
     shape_keys().animation_data.action.update_tag()
-    return int(point.co.x)
+    return frame
 
 
 def push_down(owner):

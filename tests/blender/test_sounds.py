@@ -1,6 +1,7 @@
 """Every way in which Blender can hold and play a sound."""
 
 import ctypes
+import os
 import platform
 import shutil
 import subprocess
@@ -62,7 +63,7 @@ def dirty_memory():
     mallopt = ctypes.CDLL(None).mallopt if platform.libc_ver()[0] == "glibc" else lambda *_: None
     mallopt(m_perturb, 0xBE)
     yield
-    mallopt(m_perturb, 0)
+    mallopt(m_perturb, int(os.environ.get("MALLOC_PERTURB_", "0")))
 
 
 def test_a_strip_in_a_meta_strip(voice, spoken, scene):

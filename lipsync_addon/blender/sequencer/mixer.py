@@ -78,7 +78,8 @@ def _solo(scene: Scene, name: str) -> strips.Strip:
         strip.mute = strip.type != "META" and strip.name != name
         if strip.name == name:
             chosen = strip
-    for channel in scene.sequence_editor.channels:  # a strip that is moved onto another changes channel
+    # A strip that is moved onto another changes channel.
+    for channel in scene.sequence_editor.channels:  # type: ignore[union-attr]
         channel.mute = False
     chosen.modifiers.clear()
     chosen.volume, chosen.pan, scene.audio_volume = 1.0, 0.0, 1.0
