@@ -103,6 +103,13 @@ def test_hand_edited_curves_are_exported(avatar, cue_file, tmp_path):
     assert vowels[110].argmax() == 2
 
 
+def test_a_hand_key_on_a_viseme_that_the_line_never_used_is_exported(avatar, cue_file, tmp_path):
+    speak(cue_file)
+    assert curve("viseme_O") is None
+    hand_key("viseme_O", {3: 0, 4: 0.8, 5: 0.8, 6: 0})
+    assert "".join(cue.shape for cue in export(tmp_path / "out.json").cues) == "XEDAFADX"
+
+
 def test_bad_files_and_places(avatar, cue_file, tmp_path):
     assert_refused("nothing to export", lipsync.export_file, filepath=str(tmp_path / "out.json"))
     assert_refused("none.json: cannot be read", lipsync.import_file, filepath=str(tmp_path / "none.json"))

@@ -9,8 +9,9 @@ from typing import NamedTuple
 import numpy as np
 from bpy.types import Scene
 
-from ..avatars import Avatar
+from ..avatars import Avatar, shape_keys
 from ..keying import actions, keys
+from ..keying.curves import shape_key
 from ..sequencer import strips
 from . import baked, listening, settings, store
 from .properties import Line
@@ -40,10 +41,8 @@ class Status(NamedTuple):
 def of_lines(scene: Scene, avatar: Avatar) -> dict[int, Status]:
     """The status of each of the avatar's lines, by its number."""
     marked, lines = store.marked_strips(scene), store.lines(scene, avatar)
-    ours = np.concatenate(
-        [keys.NONE, *(keys.read(c, stamps_only=True) for _, c in actions.keyed(avatar.owners))]
-    )
-    counts, touched = keys.count([ours]), ours[~keys.untouched(ours)]
+    mouth = _mouth_keys(avatar)
+    counts, touched = keys.count([mouth]), mouth[~keys.untouched(mouth)]
     direction, mapping = settings.direction(avatar), mapping_print(avatar)
     result = {}
     for line in lines:
@@ -68,6 +67,15 @@ def mapping_print(avatar: Avatar) -> str:
     forms = (mapping.viseme_rows, mapping.shape_rows, [("", mapping.jaw_bone, mapping.jaw_degrees)])
     rows = [sorted((name, key, f"{weight:.3f}") for name, key, weight in form) for form in forms]
     return f"{zlib.crc32(ascii(rows).encode()):x}"
+
+
+def _mouth_keys(avatar: Avatar) -> keys.Keys:
+    """The keys on our curves, and on those of the face's visemes that only the animator has used."""
+    mapping = settings.mapping(avatar)
+    channels = {channel for channel, _ in actions.keyed(avatar.owners)}
+    if face := avatar.face(mapping):
+        channels |= {shape_key(face, name) for name in mapping.matched if name in shape_keys(face).key_blocks}
+    return np.concatenate([keys.NONE, *(keys.read(c.curve(), stamps_only=True) for c in channels)])
 
 
 def _of_source(scene: Scene, line: Line, strip: strips.Strip | None, record: baked.Baked | None) -> State:
