@@ -39,6 +39,6 @@ class Direction:
 PRESETS = {
     "subtle": Direction(strength=0.7, smoothness=0.75, loudness=0.3),
     "normal": Direction(),
-    "lively": Direction(strength=1.2, smoothness=0.4, loudness=0.7),
+    "lively": Direction(strength=1.15, smoothness=0.5, loudness=0.7),
     "cartoon": Direction(strength=1.5, smoothness=0.2, loudness=0.8, stepped=True),
 }

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-TOLERANCE = 0.029  # just inside the 0.03 that is promised
+TOLERANCE = 0.0299  # just inside the 0.03 that is promised
 EXACT = 0.0005  # without any slack, the tail of each classic lerp would get a key on every frame
 
 

@@ -84,3 +84,18 @@ def test_the_mouth_table_from_the_sound_alone(shared, tmp_path, avatar):
     said = subprocess.check_output(command, text=True)
     figures = json.loads(said[said.index("{") : said.index("}") + 1])
     assert not outside_the_table(figures, lips_close=(0.94, 1), closures_earned=(0.9, 1)), figures
+
+
+@pytest.mark.parametrize("preset", motion.PRESETS)
+def test_an_arkit_head_has_at_most_70_keys_for_each_second_of_real_speech(shared, scene, preset):
+    from lipsync_addon.blender.baking import bake_track
+    from lipsync_addon.blender.keying import actions
+
+    track = lipsync_addon.analyze(shared / "speech/eval/take/take.flac")
+    lipsync_addon.register()
+    bpy.ops.import_scene.gltf(filepath=str(shared / "avatars/rpm-arkit-only.glb"))
+    head = bpy.context.view_layer.objects.active = bpy.data.objects["Wolf3D_Head"]
+    bpy.ops.lipsync.preset(preset=preset)
+    bake_track(scene, head, track)
+    keys = sum(len(curve.keyframe_points) for curve in actions.curves(head.data.shape_keys.animation_data))
+    assert 20 < keys / sum(phone.end - phone.start for phone in track.phones if phone.name != "sil") <= 70
