@@ -5,7 +5,7 @@ from .curves import exact_frames, jaw_curve, key_curves
 from .detection import detect
 from .mapping import HEAVIEST, Mapping
 from .mapping_file import read_mapping, write_mapping
-from .unmixing import visemes_of
+from .unmixing import opened_to, visemes_of
 
 __all__ = [
     "HEAVIEST",
@@ -15,6 +15,7 @@ __all__ = [
     "exact_frames",
     "jaw_curve",
     "key_curves",
+    "opened_to",
     "read_mapping",
     "visemes_of",
     "write_mapping",

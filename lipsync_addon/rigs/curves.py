@@ -10,12 +10,10 @@ from ..motion import Direction, Poses
 from ..motion.classic import CLASSIC_VISEMES
 from ..motion.looks import VOWEL_COLUMNS
 from ..track import SHAPES, VISEMES
-from .known import OPENING
+from .known import OPENINGS
 from .mapping import Mapping, Meshes, weight_table
 from .names import is_eye, is_teeth
 from .teeth import teeth_curves
-
-_OPENING = np.array([OPENING.get(viseme, 0) for viseme in VISEMES], np.float32)
 
 
 def key_curves(
@@ -49,7 +47,7 @@ def key_curves(
 
 def jaw_curve(mapping: Mapping, poses: Poses, direction: Direction) -> np.ndarray:
     """How far the jaw bone has opened on each frame, in radians."""
-    return _visemes(mapping, poses) @ _OPENING * math.radians(mapping.jaw_degrees)
+    return _visemes(mapping, poses) @ OPENINGS * math.radians(mapping.jaw_degrees)
 
 
 def exact_frames(mapping: Mapping, poses: Poses) -> np.ndarray:

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+import numpy as np
+
 from ..track import VISEMES, VOWELS
 from . import arkit
 from .mapping import JAW_DEGREES
@@ -44,6 +46,7 @@ def _with_short_sides(key: str) -> str:
 # How far each viseme opens a mouth that has nothing but a jaw.
 OPENING = {"FF": 0.15, "TH": 0.55, "DD": 0.7, "kk": 0.85, "CH": 0.45, "SS": 0.3, "nn": 0.75, "RR": 0.65}
 OPENING |= {"aa": 1.0, "E": 0.7, "I": 0.5, "O": 1.1, "U": 0.4}
+OPENINGS = np.array([OPENING.get(viseme, 0) for viseme in VISEMES], np.float32)
 
 # What shows a viseme that an avatar has no key for.
 STAND_INS = {

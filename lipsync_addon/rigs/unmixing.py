@@ -1,4 +1,4 @@
-"""The way back: from the values of an avatar's keys to visemes."""
+"""The way back: from the values of an avatar's keys, or the turn of its jaw, to visemes."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ import numpy as np
 
 from ..motion.classic import TO_VISEMES
 from ..track import SHAPES, VISEMES
+from .known import OPENINGS
 from .mapping import Mapping, weight_table
 
 SWEEPS = 30
@@ -30,6 +31,19 @@ def visemes_of(
         weights[:, : len(near)] = (near[:rows] * mixes.any(axis=0)).T
     _unmix(mixes, values, weights)
     return weights.T @ TO_VISEMES if by_shape else weights.T
+
+
+def opened_to(rows: np.ndarray, openings: np.ndarray) -> np.ndarray:
+    """Rows of visemes, changed to open the jaw this far, where 1 is a full aa.
+
+    A jaw alone shows no shape, so less opening fades the visemes that were there, and more turns them to aa.
+    """
+    wanted, had = np.clip(openings, 0, 1), rows @ OPENINGS
+    towards_aa = np.clip((wanted - had) / np.maximum(1 - had, 1e-6), 0, 1)
+    faded = np.minimum(wanted / np.maximum(had, 1e-6), 1)
+    opened = rows * np.where(OPENINGS > 0, faded[:, None], 1) * (1 - towards_aa[:, None])
+    opened[:, VISEMES.index("aa")] += towards_aa
+    return opened
 
 
 def _unmix(mixes: np.ndarray, values: np.ndarray, weights: np.ndarray) -> None:

@@ -7,14 +7,17 @@ import numpy as np
 import pytest
 from mathutils import Matrix
 
+import lipsync_addon
 from lipsync_addon import rigs
 from lipsync_addon.blender import baking
 from lipsync_addon.blender.headless.demo_head import build_head
+from lipsync_addon.blender.keying import actions
 from tests.blender.stage import (
     HEAD,
     TEETH,
     activate,
     assert_refused,
+    hand_key,
     key,
     lipsync,
     one,
@@ -122,6 +125,31 @@ def test_a_jaw_bone_speaks_during_a_walk_cycle_that_keys_it(avatar, cue_file):
     bpy.context.scene.frame_set(12)
     assert spine.rotation_quaternion.z == pytest.approx(0.1)
     assert jaw.rotation_quaternion.angle > 0.05
+
+
+@pytest.mark.parametrize("mode", ["QUATERNION", "YZX", "AXIS_ANGLE"])
+def test_hand_edits_to_a_jaw_bone_are_exported(avatar, cue_file, tmp_path, mode):
+    keep_only({})
+    add_jaw(avatar, (0, 0, 0.1), 1.0)
+    avatar.pose.bones["CC_Base_JawRoot"].rotation_mode = mode
+    speak(cue_file)
+    for curve in actions.curves(avatar.animation_data):  # shut for the first ah, and wide for the oo
+        shut, wide = curve.evaluate(70), curve.evaluate(13)
+        for frame, value in (dict.fromkeys(range(3, 21), shut) | dict.fromkeys(range(23, 34), wide)).items():
+            curve.keyframe_points.insert(frame, value)
+    lipsync.export_file(filepath=str(tmp_path / "out.json"))
+    cues = lipsync_addon.read(tmp_path / "out.json").cues
+    shown = [next(cue.shape for cue in cues if second < cue.end) for second in (0.5, 0.82, 1.1, 1.42, 1.65)]
+    assert shown == list("XADAD")
+
+
+def test_a_jaw_bone_that_was_not_edited_leaves_edited_shape_keys_in_the_export(avatar, cue_file, tmp_path):
+    add_jaw(avatar, (0, -0.1, 0), 0)
+    speak(cue_file)
+    assert len(list(actions.curves(avatar.animation_data))) > 0
+    hand_key("viseme_O", {3: 0, 4: 0.8, 5: 0.8, 6: 0})
+    lipsync.export_file(filepath=str(tmp_path / "out.json"))
+    assert "".join(cue.shape for cue in lipsync_addon.read(tmp_path / "out.json").cues) == "XEDAFADX"
 
 
 def test_a_jaw_bone_without_weights_is_reported(avatar, cue_file, capsys):

@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 import numpy as np
-from bpy.types import Bone, Object
-from mathutils import Quaternion, Vector
+from bpy.types import Bone, Object, Scene
+from mathutils import Euler, Quaternion, Vector
 
 from ..avatars import Avatar
 from .actions import Channel
+from .sampling import sample
 
 
 def rotations(avatar: Avatar, name: str, angles: np.ndarray) -> Iterator[tuple[Channel, np.ndarray, float]]:
@@ -26,6 +27,21 @@ def rotations(avatar: Avatar, name: str, angles: np.ndarray) -> Iterator[tuple[C
     for component, (rest, *values) in enumerate(zip(*table, strict=True)):
         turned = np.where(angles == 0, rest, np.interp(angles, steps, values))
         yield Channel(avatar.root, bone.path_from_id(path), component), turned, rest
+
+
+def played_angles(scene: Scene, avatar: Avatar, name: str, frames: np.ndarray) -> np.ndarray:
+    """How far the bone has opened on these frames when the scene plays. Other turns do not count."""
+    bone = avatar.root.pose.bones[name]  # type: ignore[union-attr]
+    hinge, mode = _hinge(avatar, bone.bone), bone.rotation_mode
+    channels = [channel for channel, _, _ in rotations(avatar, name, np.zeros(1))]
+    rows = np.transpose(sample(scene, channels, frames)).tolist()
+    if mode == "QUATERNION":
+        turns = [Quaternion(row) for row in rows]
+    elif mode == "AXIS_ANGLE":
+        turns = [Quaternion(axis, angle) for angle, *axis in rows]
+    else:
+        turns = [Euler(row, mode).to_quaternion() for row in rows]
+    return np.array([hinge.dot(turn.normalized().to_exponential_map()) for turn in turns])
 
 
 def _hinge(avatar: Avatar, bone: Bone) -> Vector:

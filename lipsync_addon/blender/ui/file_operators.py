@@ -126,9 +126,9 @@ class LIPSYNC_OT_export_file(FileOperator):
         return before != (self.filepath, self.format)
 
     def run(self, context: Context, avatar: Avatar) -> list[str]:
-        track, warnings = exporting.chosen_track(context.scene, avatar)
+        track = exporting.chosen_track(context.scene, avatar)
         formats.write(track, self.path, formats.Options(dat_fps=self.dat_rate))
-        return warnings
+        return []
 
 
 class LIPSYNC_FH_file(FileHandler):
