@@ -10,10 +10,10 @@ from bpy.types import Scene
 
 from .. import motion, rigs
 from ..track import RATE, Track
-from .avatars import Avatar, shape_keys
+from .avatars import Avatar
 from .baking import stretches
 from .keying import jaw
-from .keying.curves import shape_key
+from .keying.curves import face_channels
 from .keying.sampling import sample
 from .lines import baked, settings, status, store, takes
 from .messages import refusal
@@ -35,10 +35,9 @@ def chosen_track(scene: Scene, avatar: Avatar) -> Track:
     heard = (frames >= record.timing.first) & (frames < record.timing.last)
     frames = frames[heard] - record.direction.lead * record.fps
     rows = track.visemes.copy()
-    if face := avatar.face(mapping):
-        names = [name for name in mapping.matched if name in shape_keys(face).key_blocks]
-        values = sample(scene, [shape_key(face, name) for name in names], frames)
-        rows[heard] = rigs.visemes_of(mapping, dict(zip(names, values, strict=True)), near=rows[heard])
+    if channels := face_channels(avatar, mapping):
+        values = sample(scene, list(channels.values()), frames)
+        rows[heard] = rigs.visemes_of(mapping, dict(zip(channels, values, strict=True)), near=rows[heard])
     if mapping.jaw_bone in avatar.bone_names() and mapping.jaw_degrees:
         played = stretches.play(scene, line.number, record)
         rows[heard] = _with_jaw_edits(scene, avatar, played, rows[heard], frames)

@@ -31,6 +31,13 @@ def shape_key(mesh: Object, name: str) -> Channel:
     return Channel(owner, owner.key_blocks[name].path_from_id("value"))
 
 
+def face_channels(avatar: Avatar, mapping: rigs.Mapping) -> dict[str, Channel]:
+    """The mapped shape keys that the face has, by name. Empty where only a jaw bone speaks."""
+    if not (face := avatar.face(mapping)):
+        return {}
+    return {name: shape_key(face, name) for name in mapping.matched if name in shape_keys(face).key_blocks}
+
+
 def of_poses(
     avatar: Avatar, mapping: rigs.Mapping, poses: motion.Poses, direction: motion.Direction
 ) -> dict[Channel, Curve]:

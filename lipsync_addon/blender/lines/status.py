@@ -9,9 +9,9 @@ from typing import NamedTuple
 import numpy as np
 from bpy.types import Scene
 
-from ..avatars import Avatar, shape_keys
+from ..avatars import Avatar
 from ..keying import actions, keys
-from ..keying.curves import shape_key
+from ..keying.curves import face_channels
 from ..sequencer import strips
 from . import baked, listening, settings, store
 from .properties import Line
@@ -71,10 +71,8 @@ def mapping_print(avatar: Avatar) -> str:
 
 def _mouth_keys(avatar: Avatar) -> keys.Keys:
     """The keys on our curves, and on those of the face's visemes that only the animator has used."""
-    mapping = settings.mapping(avatar)
     channels = {channel for channel, _ in actions.keyed(avatar.owners)}
-    if face := avatar.face(mapping):
-        channels |= {shape_key(face, name) for name in mapping.matched if name in shape_keys(face).key_blocks}
+    channels.update(face_channels(avatar, settings.mapping(avatar)).values())
     return np.concatenate([keys.NONE, *(keys.read(c.curve(), stamps_only=True) for c in channels)])
 
 

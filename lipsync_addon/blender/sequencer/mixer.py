@@ -47,7 +47,8 @@ def heard_seconds(strip: strips.Strip, duration: float) -> tuple[np.ndarray, np.
     # Blender 4 takes the speed on the frames before a sound from uninitialised memory, which can silence
     # the mix or crash. So the copy starts on frame 0, and has no such frames.
     earlier = max(math.ceil(origin), 0)
-    frames = np.arange(max(first, earlier), last)
+    mixed_from = max(first, earlier)
+    frames = np.arange(mixed_from, last)
     with TemporaryDirectory() as folder, _scratch(strip.id_data.copy()) as scene, ExitStack() as cleanup:
         ramp = np.linspace(0, 0.5, round(duration * _RAMP_RATE), endpoint=False, dtype=np.float32)
         path, mix = Path(folder, "ramp.wav"), Path(folder, "mix.wav")
@@ -59,7 +60,7 @@ def heard_seconds(strip: strips.Strip, duration: float) -> tuple[np.ndarray, np.
         strips.move(copy, -earlier)
         _mix(scene, int(first) - earlier, int(last) - earlier, mix, "F32", block=128)
         samples, rate = soundfile.read(mix, dtype="float32")
-    at = ((frames - max(first, earlier)) / strips.frame_rate(strip.id_data) * rate).astype(int)
+    at = ((frames - mixed_from) / strips.frame_rate(strip.id_data) * rate).astype(int)
     left, right = samples[np.minimum(at, len(samples) - 1)].T
     steady = np.abs(right - np.median(right)) < 0.02 * np.median(right)  # not where it fades in or out
     if steady.sum() < 2:
