@@ -1,11 +1,13 @@
-"""The plain data that passes between analysis, files and Blender. All times are in seconds."""
+"""The public view of a line, which scripts read and files hold. All times are in seconds."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
 
 import numpy as np
+
+from .analysis import Analysis, Cue, Origin, Phone
+from .notices import Notice
 
 RATE = 100  # rows per second; row n is the moment n / RATE
 LONGEST_S = 4 * 3600
@@ -16,27 +18,11 @@ SHAPES = ("X", "A", "B", "C", "D", "E", "F", "G", "H")
 VOWELS = ("aa", "I", "U", "E", "O")  # the visemes of an .adxlip's columns, in its order
 
 
-class Cue(NamedTuple):
-    """One of Rhubarb's mouth `SHAPES`, held for start <= t < end."""
-
-    start: float
-    end: float
-    shape: str
-
-
-class Phone(NamedTuple):
-    """One of `speech.phones.PHONES`, heard for start <= t < end."""
-
-    start: float
-    end: float
-    name: str
-
-
 @dataclass(frozen=True, eq=False)
 class Track:
     """The mouth through one line. It knows nothing of frames, rigs or Blender."""
 
-    origin: Literal["sound", "cues", "vowels"]  # what the rest was worked out from
+    origin: Origin  # what the rest was worked out from
     duration: float
     cues: tuple[Cue, ...]  # from 0 to the duration, with no gaps
     visemes: np.ndarray  # rows x VISEMES, 0 to 1
@@ -46,4 +32,5 @@ class Track:
     phones: tuple[Phone, ...] = ()  # only when the origin is sound
     sound_file: str = ""
     confidence: float | None = None  # 0 to 1, only when the origin is sound
-    warnings: tuple[str, ...] = ()
+    warnings: tuple[Notice, ...] = ()
+    analysis: Analysis | None = None  # what it was derived from, unless it was read from a file

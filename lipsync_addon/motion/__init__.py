@@ -5,7 +5,7 @@ from .direction import LIMITS, PRESETS, Direction
 from .performing import Placement, perform
 from .poses import Poses, blend
 from .thinning import thin
-from .tracks import from_cues, from_phones, from_visemes, from_vowels, with_cues
+from .tracks import from_analysis, from_cues, from_phones, from_visemes, from_vowels, with_cues
 from .vowels import lawful_vowels
 
 __all__ = [
@@ -15,6 +15,7 @@ __all__ = [
     "Placement",
     "Poses",
     "blend",
+    "from_analysis",
     "from_cues",
     "from_phones",
     "from_visemes",

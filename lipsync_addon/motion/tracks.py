@@ -8,6 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from ..analysis import Analysis
 from ..track import RATE, SILENT_DB, VISEMES, Cue, Phone, Track
 from . import cues as cueing
 from . import looks, natural, segments
@@ -21,6 +22,25 @@ EDIT_MARGIN, EDIT_FADE = 3, 6  # rows around an edited cue: wholly new, then fad
 
 _VOWEL_SHAPES = ("D", "B", "F", "C", "E")  # in the order of VOWELS
 _VISEME_SHAPES = dict(zip(VISEMES[1:], "AGHBBBBBEDCBEF", strict=True))
+
+
+def from_analysis(analysis: Analysis) -> Track:
+    """The track that today's motion model gives for this evidence."""
+    signals = analysis.signals
+    if analysis.origin == "sound":
+        track = from_phones(analysis.phones, signals["loudness"], analysis.duration)
+    elif analysis.origin == "cues":
+        track = from_cues(analysis.cues, analysis.duration)
+    else:
+        track = from_vowels(signals["vowels"], signals["tongue"], signals["loudness"])
+    return replace(
+        track,
+        duration=analysis.duration,
+        sound_file=analysis.sound_file,
+        confidence=analysis.confidence,
+        warnings=analysis.warnings,
+        analysis=analysis,
+    )
 
 
 def from_phones(phones: Sequence[Phone], loudness: np.ndarray, duration: float) -> Track:

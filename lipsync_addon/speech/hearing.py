@@ -4,30 +4,23 @@ from __future__ import annotations
 
 from collections.abc import Generator
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 
+from ..analysis import Analysis
+from ..notices import Notice, quoted
 from ..steps import scaled
-from ..track import Phone
 from . import background, decoding, features, network, sound
 from .phones import INDEX, PHONES, SILENCE
 from .spectrum import Spectrum
+from .version import ANALYSER_VERSION
 
 BLOCK_ROWS = 4000
 SCRATCH_BYTES = 16 << 20
 READING, LISTENING, GUIDING = 0.3, 0.6, 0.1  # shares of the progress
 
 
-class Heard(NamedTuple):
-    phones: tuple[Phone, ...]
-    loudness: np.ndarray
-    duration: float
-    confidence: float
-    warnings: tuple[str, ...]
-
-
-def hear(path: Path, dialog: str | None = None) -> Generator[float, None, Heard]:
+def hear(path: Path, dialog: str | None = None) -> Generator[float, None, Analysis]:
     """Yields the share done. Raises `LipSyncError` if the sound cannot be read."""
     # Once glibc has freed a block this large, it keeps smaller ones for reuse. Otherwise it hands each
     # array back to the system, and page faults take a quarter of an analysis.
@@ -45,13 +38,23 @@ def hear(path: Path, dialog: str | None = None) -> Generator[float, None, Heard]
 
     speech = scores[:, INDEX[SILENCE]] < 0
     confidence = float(sureness[speech].mean()) if speech.any() else 0.0
-    warnings: tuple[str, ...] = () if speech.any() else ("no speech was heard",)
+    warnings: tuple[Notice, ...] = () if speech.any() else (Notice("no-speech", "no speech was heard"),)
     if dialog is not None:
         from .transcript import follow  # most runs have no text, and should not wait for its import
 
         if complaint := (yield from scaled(follow(dialog, scores), READING + LISTENING, GUIDING)):
-            warnings += (complaint,)
-    return Heard(decoding.decode(scores, duration), loudness, duration, confidence, warnings)
+            warnings += (quoted(complaint),)
+    return Analysis(
+        "sound",
+        duration,
+        signals={"loudness": loudness},
+        phones=decoding.decode(scores, duration),
+        sound_file=path.name,
+        confidence=confidence,
+        warnings=warnings,
+        analyser_version=ANALYSER_VERSION,
+        quality="fast",
+    )
 
 
 def listen(

@@ -1,4 +1,4 @@
-"""The interface in other languages: a JSON file for each, named for its locale."""
+"""The interface in other languages: a folder for each locale, with a JSON file for each part of the add-on."""
 
 from __future__ import annotations
 
@@ -11,7 +11,10 @@ CONTEXT = "Lip Sync"
 
 def words() -> dict[str, dict[str, str]]:
     """Each locale's translation of each English text."""
-    return {path.stem: json.loads(path.read_bytes()) for path in Path(__file__).parent.glob("*.json")}
+    locales: dict[str, dict[str, str]] = {}
+    for path in sorted(Path(__file__).parent.glob("*/*.json")):
+        locales.setdefault(path.parent.name, {}).update(json.loads(path.read_bytes()))
+    return locales
 
 
 def dictionary() -> dict[str, dict[tuple[str, str], str]]:

@@ -1,0 +1,57 @@
+"""What is known of a line: the evidence from which its motion is worked out. All times are in seconds."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from .notices import Notice
+
+Origin = Literal["sound", "cues", "vowels"]  # timed phones, a Rhubarb file, or an .adxlip
+
+
+class Cue(NamedTuple):
+    """One of Rhubarb's mouth shapes, held for start <= t < end."""
+
+    start: float
+    end: float
+    shape: str
+
+
+class Phone(NamedTuple):
+    """One of `speech.phones.PHONES`, heard for start <= t < end."""
+
+    start: float
+    end: float
+    name: str
+
+
+class Word(NamedTuple):
+    """A word of the transcript, in its own spelling, heard for start <= t < end."""
+
+    start: float
+    end: float
+    text: str
+
+
+@dataclass(frozen=True, eq=False)
+class Analysis:
+    """A scene stores this rather than finished curves, so that better motion needs no new analysis.
+
+    `signals` has one row every 10 ms under each name: always `loudness` in dB, and for an .adxlip
+    its `vowels` and `tongue`. Motion must play an analysis that lacks any other.
+    """
+
+    origin: Origin
+    duration: float
+    signals: dict[str, np.ndarray] = field(default_factory=dict)
+    phones: tuple[Phone, ...] = ()
+    words: tuple[Word, ...] = ()
+    cues: tuple[Cue, ...] = ()  # only those of a Rhubarb file
+    sound_file: str = ""
+    confidence: float | None = None  # 0 to 1, only if a sound was heard
+    warnings: tuple[Notice, ...] = ()
+    analyser_version: int = 0  # 0 if it was read from a file
+    quality: str = ""  # which of the analyser's models heard it
