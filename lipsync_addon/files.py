@@ -8,7 +8,8 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from .errors import LipSyncError
+from .errors import LipSyncError, refusal
+from .notices import Notice
 
 _UNFINISHED = ".lipsync-part-"
 
@@ -17,12 +18,21 @@ def read_text(path: Path, largest_mb: int = 32) -> str:
     """The text of a UTF-8 file, with "\\n" for every line end and U+FFFD for every stray byte."""
     try:
         if path.stat().st_size > largest_mb * 2**20:
-            raise LipSyncError(f"{path}: larger than the limit of {largest_mb} MB")
+            raise refusal(
+                "file-too-large",
+                "{path}: larger than the limit of {largest_mb} MB",
+                path=path,
+                largest_mb=largest_mb,
+            )
         text = path.read_text(encoding="utf-8-sig", errors="replace")
     except OSError as error:
-        raise LipSyncError(f"{path}: cannot be read: {error.strerror}") from error
+        raise unreadable(path, error) from error
     if "\0" in text:
-        raise LipSyncError(f"{path}: not UTF-8 text. If it is UTF-16 ('Unicode'), save it again as UTF-8")
+        raise refusal(
+            "not-utf8",
+            "{path}: not UTF-8 text. If it is UTF-16 ('Unicode'), save it again as UTF-8",
+            path=path,
+        )
     return text
 
 
@@ -40,13 +50,13 @@ def whole_file(path: Path) -> Iterator[Path]:
     """
     try:
         if path.is_dir():
-            raise LipSyncError(f"{path}: cannot be written: it is a folder")
+            raise refusal("output-is-folder", "{path}: cannot be written: it is a folder", path=path)
         if path.is_char_device() or path.is_fifo():  # /dev/stdout is written to, never replaced
             yield path
             return
         target = Path(os.path.realpath(path))
         if target.exists() and not os.access(target, os.W_OK):
-            raise LipSyncError(f"{path}: cannot be written: it is read-only")
+            raise refusal("output-read-only", "{path}: cannot be written: it is read-only", path=path)
         target.parent.mkdir(parents=True, exist_ok=True)
         unfinished = target.with_name(f"{_unfinished_name(target)}-{os.getpid()}{path.suffix}")
         try:
@@ -62,8 +72,18 @@ def whole_file(path: Path) -> Iterator[Path]:
 
 
 def unwritable(path: Path, error: OSError) -> LipSyncError:
-    cause = "a file stands where a folder is needed" if isinstance(error, FileExistsError) else error.strerror
-    return LipSyncError(f"{path}: cannot be written: {cause or error}")
+    cause = error.strerror or str(error)
+    if isinstance(error, FileExistsError):
+        cause = Notice("file-for-folder", "a file stands where a folder is needed")
+    return refusal("unwritable", "{path}: cannot be written: {cause}", path=path, cause=cause)
+
+
+def unreadable(path: Path, error: OSError) -> LipSyncError:
+    return refusal("unreadable", "{path}: cannot be read: {cause}", path=path, cause=error.strerror)
+
+
+def empty(path: Path) -> LipSyncError:
+    return refusal("file-empty", "{path}: the file is empty", path=path)
 
 
 def discard_unfinished(paths: Iterable[Path]) -> None:

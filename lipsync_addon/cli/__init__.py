@@ -9,6 +9,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import NoReturn
 
+from ..notices import Notice
 from . import console, process
 from .process import UsageError
 
@@ -82,4 +83,4 @@ def _parse(argv: list[str]) -> tuple[argparse.ArgumentParser, argparse.Namespace
     for name, summary in _COMMANDS.items():
         commands.add_parser(name, help=summary)
     parser.parse_args(argv)
-    raise UsageError("the command must come first")
+    raise UsageError(Notice("command-not-first", "the command must come first"))

@@ -32,7 +32,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     options = outputs.options(args)
 
-    def write(job: batch.Job, track: Track) -> list[str]:
+    def write(job: batch.BatchJob, track: Track) -> list[str]:
         files.write_bytes(job.output, formats.encode(track, f".{job.format}", options))
         return []
 

@@ -8,8 +8,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..blender.headless.options import Options
-from ..errors import LipSyncError
+from ..errors import LipSyncError, refusal
 from ..files import valid_name
+from ..notices import Notice
 from ..track import Track
 from . import batch, inputs, staging
 from .process import UsageError
@@ -49,11 +50,15 @@ def run(args: argparse.Namespace) -> int:
     options = replace(staging.options(args), hand_keys=args.hand_keys.upper())
     args.avatar = args.avatar or options.scene_file
     if not (args.avatar or args.list):
-        raise UsageError("no avatar: give --avatar, or a --list with avatars")
+        raise UsageError(Notice("no-avatar-given", "no avatar: give --avatar, or a --list with avatars"))
     if args.one_file and (args.format not in (None, "glb") or args.shard != (1, 1)):
-        raise UsageError("--one-file writes one .glb, so it takes no other format and no --shard")
+        raise UsageError(
+            Notice(
+                "one-file-options", "--one-file writes one .glb, so it takes no other format and no --shard"
+            )
+        )
     if args.avatar and not args.avatar.is_file():
-        raise LipSyncError(f"{args.avatar}: no such avatar file")
+        raise refusal("avatar-missing", "{path}: no such avatar file", path=args.avatar)
     staging.start_blender()
     baker = _Baker(options)
     reads = [path for path in (args.mapping, options.scene_file) if path]
@@ -66,27 +71,32 @@ class _Baker:
     def __init__(self, options: Options) -> None:
         self._options = options
         self._studio: Studio | None = None
-        self._refusals: dict[Path, str] = {}
+        self._refusals: dict[Path, Notice] = {}
         self._clips: list[Clip] = []
 
-    def write(self, job: batch.Job, track: Track) -> list[str]:
+    def write(self, job: batch.BatchJob, track: Track) -> list[str]:
         return self._studio_for(job).write(
             track, _sound(job), job.output, job.format, valid_name(job.input.stem)
         )
 
-    def gather(self, job: batch.Job, track: Track) -> list[str]:
+    def gather(self, job: batch.BatchJob, track: Track) -> list[str]:
         if self._clips and self._studio and job.avatar != self._studio.source:
-            raise LipSyncError(f"--one-file has {self._studio.source} as its avatar, not {job.avatar}")
+            raise refusal(
+                "one-file-avatar",
+                "--one-file has {first} as its avatar, not {other}",
+                first=self._studio.source,
+                other=job.avatar,
+            )
         clip, warnings = self._studio_for(job).clip(track, _sound(job), valid_name(job.name))
         self._clips.append(clip)
         return warnings
 
-    def write_gathered(self, job: batch.Job) -> None:
+    def write_gathered(self, job: batch.BatchJob) -> None:
         self._studio_for(job).write_clips(self._clips, job.output)
 
-    def _studio_for(self, job: batch.Job) -> Studio:
+    def _studio_for(self, job: batch.BatchJob) -> Studio:
         if not job.avatar:
-            raise LipSyncError("no avatar: give --avatar, or one in its row of the list")
+            raise refusal("no-avatar-in-row", "no avatar: give --avatar, or one in its row of the list")
         if job.avatar in self._refusals:
             raise LipSyncError(self._refusals[job.avatar])
         if not self._studio or self._studio.source != job.avatar or self._studio.is_worn:
@@ -96,10 +106,10 @@ class _Baker:
             try:
                 self._studio = Studio(job.avatar, self._options)
             except LipSyncError as error:
-                self._refusals[job.avatar] = str(error)
+                self._refusals[job.avatar] = error.notice
                 raise
         return self._studio
 
 
-def _sound(job: batch.Job) -> Path | None:
+def _sound(job: batch.BatchJob) -> Path | None:
     return job.input if inputs.is_sound(job.input) else None

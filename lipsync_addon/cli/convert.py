@@ -19,7 +19,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     if args.output.suffix.lower() not in formats.WRITABLE:
-        raise UsageError(f"{args.output}: unknown format: the name must end in {', '.join(formats.WRITABLE)}")
+        raise UsageError(formats.unknown_format(args.output, formats.WRITABLE))
     options = outputs.options(args)
     track = formats.read(args.input, options)
     for warning in track.warnings:

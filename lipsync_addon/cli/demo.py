@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 from pathlib import Path
 
+from ..notices import Notice
 from . import console, inputs, staging
 from .process import UsageError
 
@@ -17,7 +18,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     if args.output.suffix.lower() != ".blend":
-        raise UsageError(f"{args.output}: the name must end in .blend")
+        raise UsageError(
+            Notice("wrong-suffix", "{path}: the name must end in {suffix}", path=args.output, suffix=".blend")
+        )
     staging.start_blender()
     from ..blender.headless import demo
 

@@ -11,6 +11,7 @@ from pathlib import Path
 from .. import analyze, files, formats
 from ..errors import LipSyncError
 from ..formats.options import FASTEST_DAT_FPS, SLOWEST_DAT_FPS
+from ..notices import Notice
 from ..track import Track
 from . import console
 
@@ -34,7 +35,14 @@ def frame_rate(slowest: int, fastest: int) -> Callable[[str], float]:
 
     def number(text: str) -> float:
         if not slowest <= float(text) <= fastest:
-            raise argparse.ArgumentTypeError(f"it must be from {slowest} to {fastest} fps")
+            raise argparse.ArgumentTypeError(
+                Notice(
+                    "fps-range",
+                    "it must be from {slowest} to {fastest} fps",
+                    slowest=slowest,
+                    fastest=fastest,
+                )
+            )
         return float(text)
 
     return number
@@ -43,7 +51,7 @@ def frame_rate(slowest: int, fastest: int) -> Callable[[str], float]:
 def file_or_folder(text: str) -> Path:
     """An argument's type. A script's unset variable must not stand for the whole working folder."""
     if not text:
-        raise argparse.ArgumentTypeError("the path is empty")
+        raise argparse.ArgumentTypeError(Notice("path-empty", "the path is empty"))
     return Path(text)
 
 
@@ -73,8 +81,9 @@ def load(
         text, warnings = _dialog_text(dialog, dialog_required)
         track = analyze(path, text, progress=progress)
     else:
-        warnings = ("the text was not used, as only a sound can be aligned to one",) if dialog else ()
-        track = formats.read(path, formats.Options(dat_fps=dat_fps))
+        unused = Notice("text-needs-sound", "the text was not used, as only a sound can be aligned to one")
+        warnings = (unused,) if dialog else ()
+        track = formats.read(path, formats.FileOptions(dat_fps=dat_fps))
     return replace(track, warnings=(*warnings, *track.warnings))
 
 
@@ -87,14 +96,19 @@ def load_one(path: Path, args: argparse.Namespace) -> Track:
     return track
 
 
-def _dialog_text(dialog: Path | str | None, required: bool) -> tuple[str | None, tuple[str, ...]]:
+def _dialog_text(dialog: Path | str | None, required: bool) -> tuple[str | None, tuple[Notice, ...]]:
     """A text only helps, so one that is there but cannot be used is no reason to fail the line."""
     try:
         text = files.read_text(dialog) if isinstance(dialog, Path) else dialog
     except LipSyncError as error:
         if required and not Path(dialog or "").is_file():
             raise
-        return None, (f"the text was not used: {error}",)
+        return None, (Notice("text-unreadable", "the text was not used: {cause}", cause=error.notice),)
     if text and "\ufffd" in text:
-        return text, ("some letters of the text were lost, as it is not UTF-8. Save it again as UTF-8",)
+        return text, (
+            Notice(
+                "text-not-utf8",
+                "some letters of the text were lost, as it is not UTF-8. Save it again as UTF-8",
+            ),
+        )
     return text, ()

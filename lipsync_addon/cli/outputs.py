@@ -16,5 +16,5 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def options(args: argparse.Namespace) -> formats.Options:
-    return formats.Options(dat_fps=args.dat_fps, preston_blair=args.preston_blair, arkit=args.arkit)
+def options(args: argparse.Namespace) -> formats.FileOptions:
+    return formats.FileOptions(dat_fps=args.dat_fps, preston_blair=args.preston_blair, arkit=args.arkit)

@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from .. import files
-from ..errors import LipSyncError
+from .. import files, formats
+from ..errors import refusal
+from ..notices import Notice
 from ..track import RATE, SHAPES, VISEMES, Track
 from . import console, inputs
 from .process import UsageError
@@ -55,18 +56,25 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     output = args.output or args.input.parent / f"{args.input.stem}.png"
     if output.suffix.lower() not in _SUFFIXES:
-        raise UsageError(f"{output}: unknown format: the name must end in {', '.join(_SUFFIXES)}")
+        raise UsageError(formats.unknown_format(output, _SUFFIXES))
     if not 0 <= args.start < args.end:
-        raise UsageError("--start must be 0 or more, and before --end")
+        raise UsageError(Notice("plot-range", "--start must be 0 or more, and before --end"))
     try:
         from matplotlib.figure import Figure
     except ImportError:
-        raise LipSyncError('drawing needs matplotlib: pip install "lipsync-addon[plot]"') from None
+        raise refusal(
+            "matplotlib-missing", 'drawing needs matplotlib: pip install "lipsync-addon[plot]"'
+        ) from None
 
     track = inputs.load_one(args.input, args)
     start, end = args.start, min(args.end, track.duration)
     if start >= end:
-        raise LipSyncError(f"{args.input}: nothing to draw, as it is {track.duration:g} s long")
+        raise refusal(
+            "plot-empty",
+            "{path}: nothing to draw, as it is {duration:g} s long",
+            path=args.input,
+            duration=track.duration,
+        )
     width = min(max((end - start) * _INCHES_PER_S, _NARROWEST), _WIDEST)
     figure = Figure(figsize=(width, 7), dpi=_DPI, layout="constrained")
     top, middle, bottom = figure.subplots(3, sharex=True, height_ratios=(3, 1, 11))

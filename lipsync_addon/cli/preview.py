@@ -6,6 +6,7 @@ import argparse
 from dataclasses import replace
 from pathlib import Path
 
+from ..notices import Notice
 from . import console, inputs, staging
 from .process import UsageError
 
@@ -26,7 +27,9 @@ def run(args: argparse.Namespace) -> int:
     line = args.input or staging.DEMO_SOUND
     output = args.output or Path(f"{line.stem}.preview.mp4")
     if output.suffix.lower() != ".mp4":
-        raise UsageError(f"{output}: the name must end in .mp4")
+        raise UsageError(
+            Notice("wrong-suffix", "{path}: the name must end in {suffix}", path=output, suffix=".mp4")
+        )
     if not (args.input or args.dialog):
         args.dialog_beside = True
     options = replace(staging.options(args), hand_keys="REPLACE")  # nothing is saved, so no key is lost
@@ -49,6 +52,13 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _size(text: str) -> int:
-    if not _SMALLEST <= int(text) <= _LARGEST or int(text) % 2:
-        raise argparse.ArgumentTypeError(f"it must be an even number from {_SMALLEST} to {_LARGEST}")
+    if not _SMALLEST <= int(text) <= _LARGEST or int(text) % 2 != 0:
+        raise argparse.ArgumentTypeError(
+            Notice(
+                "size-range",
+                "it must be an even number from {smallest} to {largest}",
+                smallest=_SMALLEST,
+                largest=_LARGEST,
+            )
+        )
     return int(text)

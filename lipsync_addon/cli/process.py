@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from ..errors import LipSyncError
+from ..notices import Notice, quoted
 
 STOPPED = 130  # what a shell reports after Ctrl-C
 WORKER_VARIABLE = "LIPSYNC_WORKER"
@@ -24,19 +25,19 @@ class UsageError(LipSyncError):
     """The options cannot work together. The exit status is 2."""
 
 
-def cause(error: BaseException) -> str:
+def cause(error: BaseException) -> Notice:
     """Any error in one line, for a user who should never be shown a traceback."""
     if isinstance(error, LipSyncError):
-        return str(error)
+        return error.notice
     if isinstance(error, OSError) and error.strerror:
-        return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
+        return quoted(error.strerror).about(error.filename) if error.filename else quoted(error.strerror)
     if isinstance(error, MemoryError):
-        return "not enough memory"
+        return Notice("out-of-memory", "not enough memory")
     if isinstance(error, KeyboardInterrupt):
-        return "stopped"
+        return Notice("stopped", "stopped")
     if sys.flags.dev_mode:  # python -X dev
         sys.excepthook(type(error), error, error.__traceback__)
-    return f"unexpected {type(error).__name__}: {error}"
+    return Notice("unexpected", "unexpected {kind}: {cause}", kind=type(error).__name__, cause=str(error))
 
 
 def is_worker() -> bool:

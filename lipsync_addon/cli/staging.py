@@ -10,7 +10,7 @@ from pathlib import Path
 
 from .. import rigs
 from ..blender.headless.options import Options
-from ..errors import LipSyncError
+from ..errors import LipSyncError, refusal
 from ..motion import LIMITS, PRESETS, Direction
 from ..motion.direction import STYLES
 from . import inputs
@@ -47,7 +47,7 @@ def options(args: argparse.Namespace) -> Options:
     try:
         Direction(**direction)
     except LipSyncError as error:
-        raise UsageError(str(error)) from None
+        raise UsageError(error.notice) from None
     mapping = rigs.read_mapping(args.mapping) if args.mapping else None
     return Options(_open_scene(), args.object, args.fps, direction, mapping)
 
@@ -57,9 +57,12 @@ def start_blender() -> None:
     try:
         import_module("..blender.headless.studio", __package__)
     except ImportError as error:
-        raise LipSyncError(
-            f'this command needs Blender ({error}). In the project\'s folder run pip install ".[blender]" '
-            "on Python 3.11 or 3.13, or install the extension and run blender -c lipsync"
+        raise refusal(
+            "blender-missing",
+            "this command needs Blender ({cause}). In the project's folder run pip install "
+            '".[blender]" on Python 3.11 or 3.13, or install the extension and run blender -c '
+            "lipsync",
+            cause=str(error),
         ) from None
 
 

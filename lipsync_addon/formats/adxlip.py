@@ -13,11 +13,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from .. import motion
-from ..errors import LipSyncError
+from ..errors import refusal
+from ..notices import Notice
 from ..track import LONGEST_S, RATE, SILENT_DB, Track
 from . import table
 from .number_rows import encode_rows
-from .options import Options
+from .options import FileOptions
 
 # CriLipsMake2's own line, misspelling and all: its readers count lines and columns.
 _COLUMN_LINE = (
@@ -39,7 +40,7 @@ class _Header:
     columns: tuple[str, ...] = ()
 
 
-def encode(track: Track, options: Options) -> Iterator[bytes]:
+def encode(track: Track, options: FileOptions) -> Iterator[bytes]:
     name = " ".join(track.sound_file.replace("\0", "").splitlines()) or f"{_NO_SOUND} Lip Sync"
     yield f"// input: {name}\n// framerate: {RATE} [fps]\n{_COLUMN_LINE}\n".encode(errors="replace")
     frames = np.arange(len(track.vowels))
@@ -55,8 +56,8 @@ def encode(track: Track, options: Options) -> Iterator[bytes]:
     yield from encode_rows(columns, [0] + [4] * (len(columns) - 1))
 
 
-def parse(text: str, options: Options) -> Track:
-    warnings: list[str] = []
+def parse(text: str, options: FileOptions) -> Track:
+    warnings: list[Notice] = []
     header, line_numbers, column = _read_table(text, warnings)
     times = _times(column, header.fps, line_numbers, warnings)
     order = _order(times, line_numbers, warnings)
@@ -71,41 +72,58 @@ def parse(text: str, options: Options) -> Track:
     return replace(track, sound_file=header.sound_file, warnings=tuple(warnings))
 
 
-def _read_table(text: str, warnings: list[str]) -> tuple[_Header, np.ndarray, dict[str, np.ndarray]]:
+def _read_table(text: str, warnings: list[Notice]) -> tuple[_Header, np.ndarray, dict[str, np.ndarray]]:
     """The header, each row's line number, and each column that we know by its name."""
     header, line_numbers, values = _Header(), array("q"), array("d")
     known: dict[str, int] = {}
     for line_number, line in table.lines(text):
         if not known and not table.is_row(line):
-            if not _read_header_line(line, header, f"line {line_number}") and not warnings:
-                warnings.append(f"line {line_number}: not a header or a row, so it was skipped")
+            if not _read_header_line(line, header, table.line_place(line_number)) and not warnings:
+                warnings.append(
+                    Notice(
+                        "header-skipped",
+                        "line {line}: not a header or a row, so it was skipped",
+                        line=line_number,
+                    )
+                )
         elif not table.is_comment(line):
             row = table.cells(line)
             known = known or _known_columns(header, len(row), line_number, warnings)
             values.extend(_numbers(row, known, len(header.columns), line_number))
             line_numbers.append(line_number)
     if not known:
-        raise LipSyncError("not an .adxlip: it has no rows of numbers")
+        raise refusal("adxlip-no-rows", "not an .adxlip: it has no rows of numbers")
     columns = np.frombuffer(values).reshape(-1, len(known)).T
     return header, np.array(line_numbers), dict(zip(known, columns, strict=True))
 
 
-def _read_header_line(line: str, header: _Header, place: str) -> bool:
+def _read_header_line(line: str, header: _Header, place: Notice) -> bool:
     """Note what a line above the rows says, and tell whether it was understood."""
     if found := re.match(r'(?i)[,;|\s]*("?)//\s*input\s*:(.*)', line):
         name = found[2].rstrip(",;| \t")
         name = (name.removesuffix('"').replace('""', '"') if found[1] else name).strip()
         header.sound_file = "" if name.startswith(_NO_SOUND) else name
     elif found := re.match(r'(?i)[,;|\s"]*//\s*frame ?rate[\s:=]*([^\s[";|]*)', line):
-        header.fps = table.number(found[1].rstrip(",").replace(",", "."), f"{place}: the frame rate")
+        what = Notice("field-frame-rate", "the frame rate").about(place)
+        header.fps = table.number(found[1].rstrip(",").replace(",", "."), what)
         if not _SLOWEST_FPS <= header.fps <= _FASTEST_FPS:
-            raise LipSyncError(
-                f"{place}: the frame rate is {header.fps:g}; it must be {_SLOWEST_FPS} to {_FASTEST_FPS}"
+            raise refusal(
+                "frame-rate-range",
+                "{place}: the frame rate is {fps:g}; it must be {slowest} to {fastest}",
+                place=place,
+                fps=header.fps,
+                slowest=_SLOWEST_FPS,
+                fastest=_FASTEST_FPS,
             )
     elif "msec" in (names := _column_names(line)):
         for name in _VOWELS:
             if names.count(name) != 1:
-                raise LipSyncError(f"{place}: the header must name one column {name.upper()}")
+                raise refusal(
+                    "adxlip-vowel-column",
+                    "{place}: the header must name one column {name}",
+                    place=place,
+                    name=name.upper(),
+                )
         header.columns = names
     else:
         return table.is_comment(line)
@@ -118,17 +136,22 @@ def _column_names(line: str) -> tuple[str, ...]:
     return tuple(name.strip() for name in re.split(r"[,;|\t]", bare) if name.strip())
 
 
-def _known_columns(header: _Header, count: int, line_number: int, warnings: list[str]) -> dict[str, int]:
+def _known_columns(header: _Header, count: int, line_number: int, warnings: list[Notice]) -> dict[str, int]:
     if not header.columns:
         if count not in _COLUMNS_BY_COUNT:
-            raise LipSyncError(
-                f"line {line_number}: not an .adxlip: it has no header, and {count} columns in place of 11. "
-                "(A .csv input is read as .adxlip; viseme curves cannot be read back)"
+            raise refusal(
+                "adxlip-no-header",
+                "line {line}: not an .adxlip: it has no header, and {count} columns in place of 11. (A "
+                ".csv input is read as .adxlip; viseme curves cannot be read back)",
+                line=line_number,
+                count=count,
             )
         header.columns = _COLUMNS_BY_COUNT[count]
-        warnings.append("no header names the columns, so they were read in the usual order")
+        warnings.append(
+            Notice("adxlip-usual-order", "no header names the columns, so they were read in the usual order")
+        )
     warnings += [
-        f"no column is named {name}, so it is taken as 0"
+        Notice("column-missing", "no column is named {name}, so it is taken as 0", name=name)
         for name in ("tongue", "vol")
         if name not in header.columns
     ]
@@ -137,64 +160,110 @@ def _known_columns(header: _Header, count: int, line_number: int, warnings: list
 
 def _numbers(row: list[str], known: dict[str, int], count: int, line_number: int) -> list[float]:
     if not max(known.values()) < len(row) <= count:
-        raise LipSyncError(f"line {line_number}: {len(row)} columns, where there should be {count}")
+        raise refusal(
+            "column-count",
+            "line {line}: {found} columns, where there should be {count}",
+            line=line_number,
+            found=len(row),
+            count=count,
+        )
     with suppress(ValueError):  # the quick way, for nearly every row
         numbers = [float(row[index]) for index in known.values()]
         if math.isfinite(sum(numbers)):
             return numbers
-    return [
-        table.number(row[index] or None, f"line {line_number}: column {name.upper()}")
-        for name, index in known.items()
-    ]
+    return [table.number(row[index] or None, _cell_place(line_number, name)) for name, index in known.items()]
+
+
+def _cell_place(line_number: int, name: str) -> Notice:
+    return Notice("place-cell", "line {line}: column {name}", line=line_number, name=name.upper())
 
 
 def _times(
-    column: dict[str, np.ndarray], fps: float | None, line_numbers: np.ndarray, warnings: list[str]
+    column: dict[str, np.ndarray], fps: float | None, line_numbers: np.ndarray, warnings: list[Notice]
 ) -> np.ndarray:
     times = column["msec"] / 1000
     for row in _first((times < 0) | (times > LONGEST_S)):
-        raise LipSyncError(
-            f"line {line_numbers[row]}: the time is {times[row]:g} s; "
-            f"it must be from 0 to the limit of {LONGEST_S // 3600} hours"
+        raise refusal(
+            "row-time-range",
+            "line {line}: the time is {time:g} s; it must be from 0 to the limit of {hours} hours",
+            line=line_numbers[row],
+            time=times[row],
+            hours=LONGEST_S // 3600,
         )
     if fps is None or "frame count" not in column:
-        warnings.append("the frame rate or the frame count is missing, so the times come from msec alone")
+        warnings.append(
+            Notice(
+                "adxlip-msec-only",
+                "the frame rate or the frame count is missing, so the times come from msec alone",
+            )
+        )
         return times
     exact = column["frame count"] / fps  # older writers round msec
     for row in _first(np.abs(exact - times) > 0.5 / fps):
-        raise LipSyncError(
-            f"line {line_numbers[row]}: frame {column['frame count'][row]:g} at {fps:g} fps "
-            f"is not at {column['msec'][row]:g} msec. Correct the row or the frame rate"
+        raise refusal(
+            "frame-time-mismatch",
+            "line {line}: frame {frame:g} at {fps:g} fps is not at {msec:g} msec. Correct the row "
+            "or the frame rate",
+            line=line_numbers[row],
+            frame=column["frame count"][row],
+            fps=fps,
+            msec=column["msec"][row],
         )
     in_order = np.argsort(exact, kind="stable")
     for row in _first(np.diff(exact[in_order], prepend=0) > 1.5 / fps):
-        warnings.append(f"line {line_numbers[in_order[row]]}: rows are missing before it, and were filled in")
+        warnings.append(
+            Notice(
+                "rows-missing",
+                "line {line}: rows are missing before it, and were filled in",
+                line=line_numbers[in_order[row]],
+            )
+        )
     return exact.clip(0, LONGEST_S)
 
 
-def _order(times: np.ndarray, line_numbers: np.ndarray, warnings: list[str]) -> np.ndarray:
+def _order(times: np.ndarray, line_numbers: np.ndarray, warnings: list[Notice]) -> np.ndarray:
     order = np.argsort(times, kind="stable")
     for row in _first(np.diff(times[order]) < 1e-6):
         earlier, later = line_numbers[order[row : row + 2]]
-        raise LipSyncError(f"line {later}: it has the same time as line {earlier}")
+        raise refusal(
+            "row-time-repeated",
+            "line {later}: it has the same time as line {earlier}",
+            later=later,
+            earlier=earlier,
+        )
     for row in _first(np.diff(times) < 0):
-        warnings.append(f"line {line_numbers[row + 1]}: out of order, so the rows were sorted by time")
+        warnings.append(
+            Notice(
+                "row-order",
+                "line {line}: out of order, so the rows were sorted by time",
+                line=line_numbers[row + 1],
+            )
+        )
     return order
 
 
-def _weights(column: dict[str, np.ndarray], line_numbers: np.ndarray, warnings: list[str]) -> np.ndarray:
+def _weights(column: dict[str, np.ndarray], line_numbers: np.ndarray, warnings: list[Notice]) -> np.ndarray:
     """The five vowels and the tongue. A little out of range is overshoot; far out is some other unit."""
     names = (*_VOWELS, "tongue")
     weights = np.column_stack([column.get(name, np.zeros(len(line_numbers))) for name in names])
 
-    def describe(cell: int) -> str:
+    def describe(cell: int) -> Notice:
         row, index = divmod(cell, len(names))
-        return f"line {line_numbers[row]}: column {names[index].upper()} is {weights[row, index]:g}"
+        return Notice(
+            "cell-value",
+            "{cell} is {value:g}",
+            cell=_cell_place(line_numbers[row], names[index]),
+            value=weights[row, index],
+        )
 
     for cell in _first((weights < -1) | (weights > 2)):
-        raise LipSyncError(f"{describe(cell)}, but weights go from 0 to 1")
+        raise refusal("weight-unit", "{cell}, but weights go from 0 to 1", cell=describe(cell))
     for cell in _first((weights < 0) | (weights > 1)):
-        warnings.append(f"{describe(cell)}, so weights were limited to the range 0 to 1")
+        warnings.append(
+            Notice(
+                "weight-limited", "{cell}, so weights were limited to the range 0 to 1", cell=describe(cell)
+            )
+        )
     return weights.clip(0, 1)
 
 

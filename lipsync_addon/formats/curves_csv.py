@@ -8,10 +8,10 @@ import numpy as np
 
 from ..track import RATE, VISEMES, Track
 from .number_rows import encode_rows
-from .options import Options
+from .options import FileOptions
 
 
-def encode(track: Track, options: Options) -> Iterator[bytes]:
+def encode(track: Track, options: FileOptions) -> Iterator[bytes]:
     if options.arkit:
         from ..rigs import arkit_curves
 

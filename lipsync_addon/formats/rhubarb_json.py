@@ -5,13 +5,14 @@ from __future__ import annotations
 import json
 from collections.abc import Iterator
 
-from ..errors import LipSyncError
+from ..errors import refusal
+from ..notices import Notice
 from ..track import Track
 from . import cue_list
-from .options import Options
+from .options import FileOptions
 
 
-def encode(track: Track, options: Options) -> Iterator[bytes]:
+def encode(track: Track, options: FileOptions) -> Iterator[bytes]:
     cues = cue_list.rounded(track)
     rows = ",\n".join(
         f'    {{ "start": {start:.2f}, "end": {end:.2f}, "value": "{shape}" }}' for start, end, shape in cues
@@ -20,23 +21,27 @@ def encode(track: Track, options: Options) -> Iterator[bytes]:
     yield f'{{\n  "metadata": {{\n{metadata}\n  }},\n  "mouthCues": [\n{rows}\n  ]\n}}\n'.encode()
 
 
-def parse(text: str, options: Options) -> Track:
+def parse(text: str, options: FileOptions) -> Track:
     try:
         content = json.loads(text, parse_int=float, object_pairs_hook=_object)
     except json.JSONDecodeError as error:
-        raise LipSyncError(
-            f"line {error.lineno}, column {error.colno}: not valid JSON: {error.msg}"
+        raise refusal(
+            "json-invalid",
+            "line {line}, column {column}: not valid JSON: {cause}",
+            line=error.lineno,
+            column=error.colno,
+            cause=error.msg,
         ) from None
     except RecursionError:
-        raise LipSyncError("not Rhubarb JSON: it is nested too deeply") from None
+        raise refusal("json-too-deep", "not Rhubarb JSON: it is nested too deeply") from None
     if isinstance(content, list) and content and isinstance(content[0], dict) and "start" in content[0]:
         content = {"mouthcues": content}  # web apps often keep the list alone
     if not isinstance(content, dict) or not isinstance(content.get("mouthcues"), list):
-        raise LipSyncError("not Rhubarb JSON: it has no list named mouthCues")
+        raise refusal("json-no-cues", "not Rhubarb JSON: it has no list named mouthCues")
     metadata = content.get("metadata") or {}
     if not isinstance(metadata, dict):
-        raise LipSyncError("metadata must be an object with the duration")
-    cues = [_cue(item, f"cue {number}") for number, item in enumerate(content["mouthcues"], 1)]
+        raise refusal("json-metadata", "metadata must be an object with the duration")
+    cues = [_cue(item, cue_list.cue_place(number)) for number, item in enumerate(content["mouthcues"], 1)]
     return cue_list.track_of_cues(cues, metadata.get("duration"), metadata.get("soundfile"), [])
 
 
@@ -44,12 +49,12 @@ def _object(pairs: list[tuple[str, object]]) -> dict[str, object]:
     content: dict[str, object] = {}
     for key, value in pairs:
         if key.lower() in content:
-            raise LipSyncError(f"an object has the key {key[:40]!r} twice")
+            raise refusal("json-key-repeated", "an object has the key {key!r} twice", key=key[:40])
         content[key.lower()] = value
     return content
 
 
-def _cue(item: object, place: str) -> cue_list.Found:
+def _cue(item: object, place: Notice) -> cue_list.Found:
     if not isinstance(item, dict):
-        raise LipSyncError(f"{place}: it must be an object with start, end and value")
+        raise refusal("json-cue", "{place}: it must be an object with start, end and value", place=place)
     return cue_list.found(place, item.get("start"), item.get("end"), item.get("value"))

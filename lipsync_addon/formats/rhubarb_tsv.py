@@ -4,21 +4,24 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from ..notices import Notice
 from ..track import Track
 from . import cue_list
-from .options import Options
+from .options import FileOptions
+
+_TIME = Notice("field-time", "the time")
 
 
-def encode(track: Track, options: Options) -> Iterator[bytes]:
+def encode(track: Track, options: FileOptions) -> Iterator[bytes]:
     cues = cue_list.rounded(track)
     yield "".join(f"{start:.2f}\t{shape}\n" for start, end, shape in cues if start < end).encode()
     yield f"{cues[-1][1]:.2f}\t{options.rest}\n".encode()
 
 
-def parse(text: str, options: Options) -> Track:
-    warnings: list[str] = []
+def parse(text: str, options: FileOptions) -> Track:
+    warnings: list[Notice] = []
     changes = [
-        cue_list.Change(place, cue_list.seconds(start, f"{place}: the time"), cue_list.shape(shape, place))
+        cue_list.ShapeChange(place, cue_list.seconds(start, _TIME.about(place)), cue_list.shape(shape, place))
         for place, start, shape in cue_list.two_columns(text, warnings)
     ]
     return cue_list.track_of_changes(changes, warnings)

@@ -5,9 +5,10 @@ from __future__ import annotations
 import csv
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
-from ..errors import LipSyncError
+from ..errors import refusal
+from ..notices import Notice
 
 MOST_LINES = 3_000_000  # four hours of .adxlip, with an empty line after each row
 _LONGEST_LINE = 10_000
@@ -15,13 +16,29 @@ _LONGEST_LINE = 10_000
 _STARTS_WITH_NUMBER = re.compile(r"""[\s";,|]*([-+]?(\.?[0-9]|(?i:nan|inf)\b)|#[A-Z/0]+[!?]|#N/A)""")
 
 
+def line_place(number: int) -> Notice:
+    return Notice("place-line", "line {number}", number=number)
+
+
+def first_of(places: Sequence[Notice]) -> Notice:
+    """Where a fault is that a file has in one or many places."""
+    if len(places) == 1:
+        return places[0]
+    return Notice("place-and-more", "{place} (and {count} more)", place=places[0], count=len(places) - 1)
+
+
 def lines(text: str) -> Iterator[tuple[int, str]]:
     """Each line that holds more than separators, with its number."""
     if text.count("\n") > MOST_LINES:
-        raise LipSyncError(f"more than the limit of {MOST_LINES:,} lines")
+        raise refusal("too-many-lines", "more than the limit of {limit:,} lines", limit=MOST_LINES)
     for line_number, line in enumerate(text.split("\n"), 1):
         if len(line) > _LONGEST_LINE:
-            raise LipSyncError(f"line {line_number}: longer than the limit of {_LONGEST_LINE:,} characters")
+            raise refusal(
+                "line-too-long",
+                "line {line}: longer than the limit of {limit:,} characters",
+                line=line_number,
+                limit=_LONGEST_LINE,
+            )
         if line.strip(' \t\xa0\u3000,;|"\x1a'):
             yield line_number, line.strip()
 
@@ -44,23 +61,27 @@ def cells(line: str) -> list[str]:
     return [cell.replace(",", ".") for cell in row]
 
 
-def number(value: object, what: str) -> float:
+def number(value: object, what: Notice) -> float:
     """A finite number from a cell, an attribute or a JSON value."""
     if value is None:
-        raise LipSyncError(f"{what} is missing")
+        raise refusal("value-missing", "{what} is missing", what=what)
     try:
         result = float(value) if isinstance(value, str | float) else math.nan
     except ValueError:
         result = math.nan
     if not math.isfinite(result):
-        raise LipSyncError(f"{what} is {shown(value)}, which is not a number")
+        raise refusal(
+            "not-a-number", "{what} is {value}, which is not a number", what=what, value=shown(value)
+        )
     return result
 
 
 def shown(value: object) -> str:
     """A value from a user's file, short enough for a message."""
-    if isinstance(value, list | dict):
-        return "a list" if isinstance(value, list) else "an object"
+    if isinstance(value, list):
+        return Notice("value-list", "a list")
+    if isinstance(value, dict):
+        return Notice("value-object", "an object")
     return repr(value[:40] if isinstance(value, str) else value)
 
 

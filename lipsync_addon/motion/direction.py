@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from ..errors import LipSyncError
+from ..errors import refusal
 
 STYLES = ("natural", "classic")
 LIMITS = {
@@ -30,10 +30,19 @@ class Direction:
 
     def __post_init__(self) -> None:
         if self.style not in STYLES:
-            raise LipSyncError(f"The style must be natural or classic, not {self.style!r}")
+            raise refusal(
+                "style-unknown", "The style must be natural or classic, not {style!r}", style=self.style
+            )
         for name, (lowest, highest) in LIMITS.items():
             if not lowest <= (value := getattr(self, name)) <= highest:
-                raise LipSyncError(f"The {name} must be from {lowest:g} to {highest:g}, not {value:g}")
+                raise refusal(
+                    "setting-range",
+                    "The {name} must be from {lowest:g} to {highest:g}, not {value:g}",
+                    name=name,
+                    lowest=lowest,
+                    highest=highest,
+                    value=value,
+                )
 
 
 PRESETS = {

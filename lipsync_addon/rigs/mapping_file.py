@@ -6,8 +6,9 @@ import json
 from collections.abc import Sequence
 from pathlib import Path
 
-from ..errors import LipSyncError
+from ..errors import LipSyncError, refusal
 from ..files import read_text, write_bytes
+from ..notices import Notice, quoted
 from ..track import SHAPES, VISEMES
 from .mapping import HEAVIEST, JAW_DEGREES, Mapping, Mix, weight_table
 
@@ -35,11 +36,21 @@ def read_mapping(path: Path) -> Mapping:
     try:
         return _mapping(json.loads(text, object_pairs_hook=_without_repeats))
     except json.JSONDecodeError as error:
-        raise LipSyncError(f"{path}: line {error.lineno}: not valid JSON: {error.msg}") from error
+        raise refusal(
+            "mapping-invalid-json",
+            "{path}: line {line}: not valid JSON: {cause}",
+            path=path,
+            line=error.lineno,
+            cause=error.msg,
+        ) from error
     except RecursionError as error:
-        raise LipSyncError(f"{path}: not a mapping file: it is nested too deeply") from error
-    except ValueError as error:
-        raise LipSyncError(f"{path}: {error}") from error
+        raise refusal(
+            "mapping-too-deep", "{path}: not a mapping file: it is nested too deeply", path=path
+        ) from error
+    except ValueError as error:  # a number of thousands of digits
+        raise LipSyncError(quoted(error).about(path)) from error
+    except LipSyncError as error:
+        raise LipSyncError(error.notice.about(path)) from None
 
 
 def _written(mixes: dict[str, Mix]) -> dict[str, dict[str, float]]:
@@ -54,20 +65,24 @@ def _without_repeats(pairs: list[tuple[str, object]]) -> dict[str, object]:
     fields: dict[str, object] = {}
     for name, value in pairs:
         if name in fields:
-            raise ValueError(f"{name!r} is given twice in one place. Keep one")
+            raise refusal("mapping-repeated", "{name!r} is given twice in one place. Keep one", name=name)
         fields[name] = value
     return fields
 
 
 def _mapping(document: object) -> Mapping:
     if not isinstance(document, dict) or MARK not in map(str.lower, document):
-        raise ValueError(f'not a mapping file: it has no "{MARK}" field')
+        raise refusal("mapping-no-mark", 'not a mapping file: it has no "{mark}" field', mark=MARK)
     version = next(value for name, value in document.items() if name.lower() == MARK)
     if isinstance(version, int) and version > VERSION:
-        raise ValueError(f"a mapping of version {version}, made by a newer Lip Sync. Update the add-on")
+        raise refusal(
+            "mapping-newer",
+            "a mapping of version {version}, made by a newer Lip Sync. Update the add-on",
+            version=version,
+        )
     if version != VERSION:
-        raise ValueError(f'"{MARK}" must be {VERSION}')
-    fields = _named(document, _FIELDS, "the file")
+        raise refusal("mapping-version", '"{mark}" must be {version}', mark=MARK, version=VERSION)
+    fields = _named(document, _FIELDS, Notice("place-file", "the file"))
     mapping = Mapping(
         _text(fields.get("rig", "Custom"), "rig"),
         _mixes(fields.get("visemes", {}), VISEMES, "visemes"),
@@ -76,18 +91,29 @@ def _mapping(document: object) -> Mapping:
         _number(fields.get("jaw_degrees", JAW_DEGREES), WIDEST_DEGREES, "jaw_degrees"),
     )
     if not mapping:
-        raise ValueError("the mapping names no shape key and no jaw bone")
+        raise refusal("mapping-empty", "the mapping names no shape key and no jaw bone")
     return mapping
 
 
 def _named(value: object, names: Sequence[str], place: str) -> dict[str, object]:
     """An object's fields under their proper `names`, whatever their case."""
     if not isinstance(value, dict):
-        raise ValueError(f"{place} must be an object with any of {', '.join(names)}")
+        raise refusal(
+            "mapping-not-object",
+            "{place} must be an object with any of {names}",
+            place=place,
+            names=", ".join(names),
+        )
     proper = {name.lower(): name for name in names}
     for name in value:
         if name.lower() not in proper:
-            raise ValueError(f"{place} has the unknown name {name!r}. Use {', '.join(names)}")
+            raise refusal(
+                "mapping-unknown-name",
+                "{place} has the unknown name {name!r}. Use {names}",
+                place=place,
+                name=name,
+                names=", ".join(names),
+            )
     return _without_repeats([(proper[name.lower()], field) for name, field in value.items()])
 
 
@@ -97,25 +123,37 @@ def _mixes(value: object, names: Sequence[str], place: str) -> dict[str, Mix]:
 
 
 def _mix(value: object, place: str) -> Mix:
+    each_key = Notice("place-each-key", "each key in {place}", place=place)
     if isinstance(value, list):  # the web player's form: keys at full weight
-        return tuple((_text(key, f"each key in {place}"), 1.0) for key in value)
+        return tuple((_text(key, each_key), 1.0) for key in value)
     if not isinstance(value, dict):
-        raise ValueError(f'{place} must be like {{"key": 0.5}} or ["key"]')
-    return tuple(
-        (_text(key, f"each key in {place}"), _number(weight, HEAVIEST, f"the weight of {key!r} in {place}"))
-        for key, weight in value.items()
+        raise refusal("mapping-not-mix", '{place} must be like {{"key": 0.5}} or ["key"]', place=place)
+    return tuple((_text(key, each_key), _weight(weight, key, place)) for key, weight in value.items())
+
+
+def _weight(value: object, key: str, place: str) -> float:
+    return _number(
+        value, HEAVIEST, Notice("place-weight", "the weight of {key!r} in {place}", key=key, place=place)
     )
 
 
 def _text(value: object, place: str) -> str:
     if not isinstance(value, str):
-        raise ValueError(f"{place} must be a name in quotes")
+        raise refusal("mapping-not-name", "{place} must be a name in quotes", place=place)
     if any(letter == "\ufffd" or "\ud800" <= letter <= "\udfff" for letter in value):
-        raise ValueError(f"{place} must be UTF-8 text. Save the file again as UTF-8")
+        raise refusal(
+            "mapping-not-utf8", "{place} must be UTF-8 text. Save the file again as UTF-8", place=place
+        )
     return value
 
 
 def _number(value: object, limit: float, place: str) -> float:
     if isinstance(value, bool) or not isinstance(value, int | float) or not -limit <= value <= limit:
-        raise ValueError(f"{place} must be a number from {-limit:g} to {limit:g}")
+        raise refusal(
+            "mapping-not-number",
+            "{place} must be a number from {lowest:g} to {limit:g}",
+            place=place,
+            lowest=-limit,
+            limit=limit,
+        )
     return float(value)

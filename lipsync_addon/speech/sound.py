@@ -13,7 +13,9 @@ from typing import BinaryIO
 import numpy as np
 import soundfile
 
-from ..errors import LipSyncError
+from .. import files
+from ..errors import LipSyncError, refusal
+from ..notices import Notice
 from ..track import LONGEST_S
 
 LOWEST_RATE, HIGHEST_RATE, MOST_CHANNELS = 4_000, 768_000, 64
@@ -21,7 +23,9 @@ BLOCK_SAMPLES = 1 << 17  # over all channels; small enough for a block's spectra
 LOUDEST = 1e10  # leaves room for float files that hold integer-sized values, and keeps powers finite
 HEAD_BYTES = 4096
 UNKNOWN_LENGTH = 2**63 - 1
-WAY_OUT = "convert it to WAV (ffmpeg -i FILE out.wav), or add it to Blender as a sound strip"
+WAY_OUT = Notice(
+    "convert-to-wav", "convert it to WAV (ffmpeg -i FILE out.wav), or add it to Blender as a sound strip"
+)
 
 DECODED = ".wav .wave .w64 .rf64 .flac .ogg .oga .opus .mp3 .aif .aiff .aifc .caf .au"
 UNDECODED = ".m4a .aac .wma .ac3 .amr .mp4 .m4v .mov .mkv .webm .avi"
@@ -54,12 +58,18 @@ def opened(path: Path) -> Iterator[soundfile.SoundFile]:
     try:
         with path.open("rb") as file:
             if not file.seekable():
-                raise LipSyncError(f"{path}: sound cannot be read from a pipe; save it as a file")
+                raise refusal(
+                    "sound-from-pipe",
+                    "{path}: sound cannot be read from a pipe; save it as a file",
+                    path=path,
+                )
             head = file.read(HEAD_BYTES)
             if not head:
-                raise LipSyncError(f"{path}: the file is empty")
+                raise files.empty(path)
             if path.suffix.lower() == ".raw":
-                raise LipSyncError(f"{path}: raw samples do not say their rate; save the sound as WAV")
+                raise refusal(
+                    "sound-raw", "{path}: raw samples do not say their rate; save the sound as WAV", path=path
+                )
             for start, kind in OTHER_FORMATS.items():  # first, or under the name .mp3 it is decoded as noise
                 if re.match(start, head, re.DOTALL):
                     raise _undecodable(path, kind)
@@ -68,15 +78,23 @@ def opened(path: Path) -> Iterator[soundfile.SoundFile]:
                 _check_limits(path, sound)
                 if sound.frames == UNKNOWN_LENGTH or _is_longer(file, sound):
                     raise UndecodableSound(
-                        f"{path}: this {sound.format} file does not say its length; {WAY_OUT}"
+                        Notice(
+                            "sound-no-length",
+                            "{path}: this {kind} file does not say its length; {way_out}",
+                            path=path,
+                            kind=sound.format,
+                            way_out=WAY_OUT,
+                        )
                     )
                 yield sound
     except OSError as error:
-        raise LipSyncError(f"{path}: cannot be read: {error.strerror}") from error
+        raise files.unreadable(path, error) from error
     except soundfile.LibsndfileError as error:
         if path.suffix.lower() in UNDECODED.split():
             raise _undecodable(path, path.suffix[1:].upper()) from error
-        raise UndecodableSound(f"{path}: not a sound file, or one that is damaged or cut off") from error
+        raise UndecodableSound(
+            Notice("sound-damaged", "{path}: not a sound file, or one that is damaged or cut off", path=path)
+        ) from error
 
 
 def blocks(sound: soundfile.SoundFile) -> Iterator[np.ndarray]:
@@ -99,14 +117,28 @@ def _with_length(file: BinaryIO, head: bytes) -> mmap.mmap | None:
 
 def _check_limits(path: Path, sound: soundfile.SoundFile) -> None:
     if not LOWEST_RATE <= sound.samplerate <= HIGHEST_RATE:
-        raise LipSyncError(
-            f"{path}: its sample rate is {sound.samplerate} Hz, not within {LOWEST_RATE} to {HIGHEST_RATE}"
+        raise refusal(
+            "sound-rate",
+            "{path}: its sample rate is {rate} Hz, not within {lowest} to {highest}",
+            path=path,
+            rate=sound.samplerate,
+            lowest=LOWEST_RATE,
+            highest=HIGHEST_RATE,
         )
     if sound.channels > MOST_CHANNELS:
-        raise LipSyncError(f"{path}: it has {sound.channels} channels; the limit is {MOST_CHANNELS}")
+        raise refusal(
+            "sound-channels",
+            "{path}: it has {count} channels; the limit is {limit}",
+            path=path,
+            count=sound.channels,
+            limit=MOST_CHANNELS,
+        )
     if LONGEST_S * sound.samplerate < sound.frames < UNKNOWN_LENGTH:
-        raise LipSyncError(
-            f"{path}: the sound is longer than the limit of {LONGEST_S // 3600} hours; split it"
+        raise refusal(
+            "sound-too-long",
+            "{path}: the sound is longer than the limit of {hours} hours; split it",
+            path=path,
+            hours=LONGEST_S // 3600,
         )
 
 
@@ -132,4 +164,12 @@ def _mp3_samples(view: mmap.mmap, rate: int) -> int:
 
 
 def _undecodable(path: Path, kind: str) -> UndecodableSound:
-    return UndecodableSound(f"{path}: {kind} sound cannot be decoded here; {WAY_OUT}")
+    return UndecodableSound(
+        Notice(
+            "sound-undecodable",
+            "{path}: {kind} sound cannot be decoded here; {way_out}",
+            path=path,
+            kind=kind,
+            way_out=WAY_OUT,
+        )
+    )

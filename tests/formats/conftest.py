@@ -11,7 +11,7 @@ def read(tmp_path):
     def read(content, suffix, **options):
         path = tmp_path / f"line{suffix}"
         path.write_bytes(content if isinstance(content, bytes) else content.encode())
-        return formats.read(path, formats.Options(**options))
+        return formats.read(path, formats.FileOptions(**options))
 
     return read
 
@@ -34,7 +34,7 @@ def written(tmp_path):
     """Write a track with the given suffix, and give that file's text with its own line ends."""
 
     def written(track, suffix, **options):
-        formats.write(track, tmp_path / f"out{suffix}", formats.Options(**options))
+        formats.write(track, tmp_path / f"out{suffix}", formats.FileOptions(**options))
         return (tmp_path / f"out{suffix}").read_bytes().decode()
 
     return written

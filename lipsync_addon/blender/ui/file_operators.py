@@ -82,7 +82,7 @@ class LIPSYNC_OT_import_file(FileOperator):
 
     def run(self, context: Context, avatar: Avatar) -> list[str]:
         rate = self.dat_rate if self.properties.is_property_set("dat_rate") else None
-        track = formats.read(self.path, formats.Options(dat_fps=rate))
+        track = formats.read(self.path, formats.FileOptions(dat_fps=rate))
         warnings = baking.bake_track(
             context.scene, avatar.root, track, frame=self.frame, hand_keys=self.hand_keys, name=self.path.name
         )
@@ -127,7 +127,7 @@ class LIPSYNC_OT_export_file(FileOperator):
 
     def run(self, context: Context, avatar: Avatar) -> list[str]:
         track = exporting.chosen_track(context.scene, avatar)
-        formats.write(track, self.path, formats.Options(dat_fps=self.dat_rate))
+        formats.write(track, self.path, formats.FileOptions(dat_fps=self.dat_rate))
         return []
 
 

@@ -1,4 +1,4 @@
-"""The interface in other languages: a folder for each locale, with a JSON file for each part of the add-on."""
+"""The interface in other languages: a folder for each locale, with a JSON file for each part of it."""
 
 from __future__ import annotations
 

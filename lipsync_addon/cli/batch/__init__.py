@@ -9,12 +9,13 @@ from collections.abc import Callable
 from pathlib import Path
 
 from ... import files
+from ...notices import Notice
 from .. import console, inputs, process
 from . import planning
-from .job import Job, Result, Task
+from .job import BatchJob, Result, Task
 from .runner import Runner
 
-__all__ = ["Job", "Task", "add_arguments", "run"]
+__all__ = ["BatchJob", "Task", "add_arguments", "run"]
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -66,7 +67,9 @@ def run(args: argparse.Namespace, task: Task) -> int:
     return 1 if counts["failed"] else 0
 
 
-def _do(jobs: list[Job], runner: Runner, note: Callable[[Result], None], progress: console.Progress) -> None:
+def _do(
+    jobs: list[BatchJob], runner: Runner, note: Callable[[Result], None], progress: console.Progress
+) -> None:
     count = min(runner.args.jobs, len(jobs))
     if runner.task.finish:
         runner.gather(jobs, note, progress.show)
@@ -93,13 +96,15 @@ def _show(result: Result, progress: console.Progress) -> None:
 
 def _report(text: str) -> Path:
     if Path(text).suffix.lower() not in (".json", ".csv"):
-        raise argparse.ArgumentTypeError("its name must end in .json or .csv")
+        raise argparse.ArgumentTypeError(Notice("report-suffix", "its name must end in .json or .csv"))
     return Path(text)
 
 
 def _jobs(text: str) -> int:
     if not text.isdecimal():
-        raise argparse.ArgumentTypeError("it must be a number of processes, or 0 for one on each core")
+        raise argparse.ArgumentTypeError(
+            Notice("jobs-number", "it must be a number of processes, or 0 for one on each core")
+        )
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     return int(text) or cores or 1
 
@@ -107,5 +112,7 @@ def _jobs(text: str) -> int:
 def _shard(text: str) -> tuple[int, int]:
     index, _, count = text.partition("/")
     if not (index.isdecimal() and count.isdecimal() and 1 <= int(index) <= int(count)):
-        raise argparse.ArgumentTypeError("it must be I/N with I from 1 to N, such as 2/8")
+        raise argparse.ArgumentTypeError(
+            Notice("shard-form", "it must be I/N with I from 1 to N, such as 2/8")
+        )
     return int(index), int(count)

@@ -8,22 +8,40 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
+from ...notices import Notice
 from ..process import UsageError
-from .job import Job, Task
+from .job import BatchJob, Task
 
 
-def distinct(jobs: Sequence[Job], by_name: bool) -> list[Job]:
+def distinct(jobs: Sequence[BatchJob], by_name: bool) -> list[BatchJob]:
     """A job that was asked for twice is done once. Different jobs must have different outputs."""
-    by_output: dict[str, Job] = {}
+    by_output: dict[str, BatchJob] = {}
     for job in jobs:
         first = by_output.setdefault(job.name if by_name else _identity(job.output), job)
         if first is not job and _sources(first) != _sources(job):
-            shared = f"named {job.name}" if by_name else f"written to {job.output}"
-            raise UsageError(f"{first.input} and {job.input} would both be {shared}. Rename or move one")
+            if by_name:
+                raise UsageError(
+                    Notice(
+                        "same-name",
+                        "{first} and {second} would both be named {name}. Rename or move one",
+                        first=first.input,
+                        second=job.input,
+                        name=job.name,
+                    )
+                )
+            raise UsageError(
+                Notice(
+                    "same-output",
+                    "{first} and {second} would both be written to {path}. Rename or move one",
+                    first=first.input,
+                    second=job.input,
+                    path=job.output,
+                )
+            )
     return list(by_output.values())
 
 
-def protect_inputs(jobs: Sequence[Job], args: argparse.Namespace, task: Task) -> None:
+def protect_inputs(jobs: Sequence[BatchJob], args: argparse.Namespace, task: Task) -> None:
     """Only a file that --output names, in its own format, may be both read and written."""
     sources = {args.list, *task.reads}.union(*((job.input, job.avatar, job.dialog) for job in jobs))
     read = {_identity(path) for path in sources if isinstance(path, Path)}
@@ -31,13 +49,23 @@ def protect_inputs(jobs: Sequence[Job], args: argparse.Namespace, task: Task) ->
         named = job.output == Path(args.output or "") and job.output.suffix.lower() == f".{job.format}"
         if not named and _identity(job.output) in read:
             raise UsageError(
-                f"{job.output} is an input, and the output would replace it. Choose another output"
+                Notice(
+                    "output-is-input",
+                    "{path} is an input, and the output would replace it. Choose another output",
+                    path=job.output,
+                )
             )
     if args.report and _identity(args.report) in read | {_identity(job.output) for job in jobs}:
-        raise UsageError(f"{args.report} is an input or an output, and the report would replace it")
+        raise UsageError(
+            Notice(
+                "report-is-input",
+                "{path} is an input or an output, and the report would replace it",
+                path=args.report,
+            )
+        )
 
 
-def _sources(job: Job) -> list[object]:
+def _sources(job: BatchJob) -> list[object]:
     parts = (job.input, job.avatar, job.dialog)
     return [_identity(part) if isinstance(part, Path) else part for part in parts]
 

@@ -6,8 +6,7 @@ import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from ... import formats
-from ...errors import LipSyncError
+from ... import files, formats
 from ...speech.sound import SUFFIXES
 
 
@@ -26,7 +25,7 @@ def walk(top: Path, leave_out: Iterable[Path | None]) -> Iterator[Path]:
                 yield Path(folder, name)
     for error in unreadable:
         if Path(error.filename) == top:
-            raise LipSyncError(f"{top}: cannot be read: {error.strerror}")
+            raise files.unreadable(top, error)
         yield Path(error.filename)  # so that it is reported like a bad file, and the others go on
 
 

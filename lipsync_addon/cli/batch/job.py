@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 from ...track import Track
 
 
-class Job(NamedTuple):
+class BatchJob(NamedTuple):
     input: Path
     output: Path
     format: str  # one of the task's formats
@@ -21,16 +21,16 @@ class Job(NamedTuple):
 class Task(NamedTuple):
     """What a command does with each job. A process keeps one task, so it can hold a loaded avatar."""
 
-    work: Callable[[Job, Track], Iterable[str]]  # writes the job's output whole, and gives any warnings
+    work: Callable[[BatchJob, Track], Iterable[str]]  # writes the job's output whole, and gives any warnings
     formats: Sequence[str]  # suffixes without the dot; the first is the default
     settings: object = None  # --resume redoes a job if the repr of this has changed,
     reads: Sequence[Path] = ()  # or any of these files. No output may replace them.
     # With this, all jobs share one output: `work` only gathers, and this is given the last job, to write it.
-    finish: Callable[[Job], object] | None = None
+    finish: Callable[[BatchJob], object] | None = None
 
 
 class Result(NamedTuple):
-    job: Job
+    job: BatchJob
     status: Literal["ok", "skipped", "failed"]
     cause: str = ""
     duration: float | None = None

@@ -10,7 +10,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ... import files, formats
-from ...errors import LipSyncError
+from ...errors import LipSyncError, refusal
+from ...formats.table import line_place
+from ...notices import Notice
 from ...speech.sound import SUFFIXES
 from .. import console
 
@@ -23,7 +25,7 @@ _END = "\0"  # a last line of our own, which a quote that is never closed takes 
 
 
 class Row(NamedTuple):
-    place: str
+    place: Notice
     input: Path
     avatar: Path | None
     text: Path | str | None
@@ -37,11 +39,14 @@ def read(path: Path) -> list[Row]:
         separator, header_line, columns = _layout(text)
         rows = [(line, cells) for line, cells in _rows(text, separator, strict=True) if line > header_line]
     except LipSyncError as error:
-        raise LipSyncError(f"{path}: {error}") from None
+        raise LipSyncError(error.notice.about(path)) from None
     if unknown := [name for name in columns if name and name not in _COLUMNS]:
-        console.say(f"warning: {path}: these columns are not used: {', '.join(unknown)}")
+        unused = Notice(
+            "list-unused-columns", "these columns are not used: {names}", names=", ".join(unknown)
+        )
+        console.say(f"warning: {unused.about(path)}")
     width = max(len(columns), min((len(cells) for _, cells in rows), default=0))  # all rows may be padded
-    return [_row(cells, columns, width, path.parent, f"{path}: line {line}") for line, cells in rows]
+    return [_row(cells, columns, width, path.parent, line_place(line).about(path)) for line, cells in rows]
 
 
 def _layout(text: str) -> tuple[str, int, list[str]]:
@@ -56,12 +61,16 @@ def _layout(text: str) -> tuple[str, int, list[str]]:
     if headers:
         separator, line, names = max(headers, key=lambda header: len(set(header[2]) & set(_COLUMNS)))
         if any(names.count(name) > 1 for name in _COLUMNS):
-            raise LipSyncError(f"line {line}: the header names a column twice")
+            raise refusal("list-column-repeated", "line {line}: the header names a column twice", line=line)
         return separator, line, names
     first_cells = {mark: rows[0][1][0] for mark, rows in tops.items() if rows}
     fitting = [mark for mark, cell in first_cells.items() if cell.lower().endswith(_INPUT_SUFFIXES)]
     if not fitting:
-        raise LipSyncError(f"not a job list: it needs a header row with the columns {', '.join(_COLUMNS)}")
+        raise refusal(
+            "list-no-header",
+            "not a job list: it needs a header row with the columns {columns}",
+            columns=", ".join(_COLUMNS),
+        )
     return min(fitting, key=lambda mark: len(first_cells[mark])), 0, _COLUMNS
 
 
@@ -72,14 +81,16 @@ def _rows(text: str, separator: str, strict: bool) -> Iterator[tuple[int, list[s
     try:
         for cells in reader:
             if strict and _swallows_rows(cells, separator):
-                raise LipSyncError(f"line {line}: a quote is not closed")
+                raise refusal("list-open-quote", "line {line}: a quote is not closed", line=line)
             cells = [cell.strip() for cell in cells]
             if any(cells) and not cells[0].startswith(("# ", _END)):
                 yield line, cells
             line = reader.line_num + 1
     except csv.Error as error:
         if strict:
-            raise LipSyncError(f"line {line}: not valid CSV: {error}") from None
+            raise refusal(
+                "csv-invalid", "line {line}: not valid CSV: {cause}", line=line, cause=str(error)
+            ) from None
 
 
 def _swallows_rows(cells: list[str], separator: str) -> bool:
@@ -89,14 +100,23 @@ def _swallows_rows(cells: list[str], separator: str) -> bool:
     return any(part.endswith((*_INPUT_SUFFIXES, _END)) for part in parts)
 
 
-def _row(cells: list[str], columns: list[str], width: int, folder: Path, place: str) -> Row:
+def _row(cells: list[str], columns: list[str], width: int, folder: Path, place: Notice) -> Row:
     if any(cells[len(columns) :]) or (len(cells) > width and cells[len(columns) - 1]):
-        raise LipSyncError(f"{place}: more cells than columns. Put quotes around a text with the separator")
+        raise refusal(
+            "list-more-cells",
+            "{place}: more cells than columns. Put quotes around a text with the separator",
+            place=place,
+        )
     cell = dict.fromkeys(_COLUMNS, "") | dict(zip(columns, cells, strict=False))
     if not cell["input"]:
-        raise LipSyncError(f"{place}: the input is missing")
+        raise refusal("list-no-input", "{place}: the input is missing", place=place)
     if len(cells) < width and cell["avatar"] and not cell["avatar"].lower().endswith(_AVATAR_SUFFIXES):
-        raise LipSyncError(f"{place}: fewer cells than columns, and {cell['avatar']!r} is not an avatar file")
+        raise refusal(
+            "list-fewer-cells",
+            "{place}: fewer cells than columns, and {cell!r} is not an avatar file",
+            place=place,
+            cell=cell["avatar"],
+        )
     text = cell["text"]
     return Row(
         place,
@@ -107,7 +127,12 @@ def _row(cells: list[str], columns: list[str], width: int, folder: Path, place: 
     )
 
 
-def _path(cell: str, place: str) -> str:
+def _path(cell: str, place: Notice) -> str:
     if "\ufffd" in cell:
-        raise LipSyncError(f"{place}: {cell} has letters that are not UTF-8. Save the list as 'CSV UTF-8'")
+        raise refusal(
+            "list-not-utf8",
+            "{place}: {cell} has letters that are not UTF-8. Save the list as 'CSV UTF-8'",
+            place=place,
+            cell=cell,
+        )
     return cell.replace("\\", "/")  # a list made on Windows also runs on a Linux farm

@@ -8,27 +8,37 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from ... import files
-from ...errors import LipSyncError
+from ...errors import refusal
+from ...notices import Notice
 from .. import inputs
 from ..process import UsageError
 from . import clashes, folders, resume
-from .job import Job, Task
+from .job import BatchJob, Task
 
 
 def is_batch(args: argparse.Namespace) -> bool:
     return args.resume or _has_many(args)
 
 
-def plan(args: argparse.Namespace, task: Task) -> list[Job]:
+def plan(args: argparse.Namespace, task: Task) -> list[BatchJob]:
     """This shard's jobs. Every shard checks the whole batch, so all agree on a refusal."""
     if not (args.input or args.list):
-        raise UsageError("no input: give a file, a folder or --list")
+        raise UsageError(Notice("no-input", "no input: give a file, a folder or --list"))
     if args.dialog and _has_many(args):
-        raise UsageError("--dialog is for one sound. For many, use --dialog-beside or a --list with texts")
+        raise UsageError(
+            Notice(
+                "dialog-for-many",
+                "--dialog is for one sound. For many, use --dialog-beside or a --list with texts",
+            )
+        )
     named_output, file_format = _named_output(args, task)
     jobs = list(_jobs(args, task, file_format, named_output))
     if not jobs:
-        raise LipSyncError(f"{args.list or args.input[0]}: no sound, .adxlip or Rhubarb file was found in it")
+        raise refusal(
+            "folder-no-inputs",
+            "{path}: no sound, .adxlip or Rhubarb file was found in it",
+            path=args.list or args.input[0],
+        )
     jobs = clashes.distinct(jobs, by_name=task.finish is not None)
     clashes.protect_inputs(jobs, args, task)
     index, count = args.shard
@@ -49,24 +59,54 @@ def _named_output(args: argparse.Namespace, task: Task) -> tuple[Path | None, st
     is_folder = not args.output or args.output.endswith(("/", os.sep)) or output.is_dir()
     if is_folder or not (known or output.exists() or (suffix and not _has_many(args))):
         if task.finish:
-            raise UsageError(f"one file needs an output whose name ends in {_listed(task)}")
+            raise UsageError(
+                Notice(
+                    "one-file-output",
+                    "one file needs an output whose name ends in {suffixes}",
+                    suffixes=_listed(task),
+                )
+            )
         return None, args.format or task.formats[0]
     if _has_many(args) and not task.finish:
-        raise UsageError(f"{output}: several inputs need a folder as the output, not a file")
+        raise UsageError(
+            Notice(
+                "output-not-folder",
+                "{path}: several inputs need a folder as the output, not a file",
+                path=output,
+            )
+        )
     if known and args.format not in (None, suffix):
-        raise UsageError(f"{output}: its suffix and -f {args.format} name different formats")
+        raise UsageError(
+            Notice(
+                "format-conflict",
+                "{path}: its suffix and -f {format} name different formats",
+                path=output,
+                format=args.format,
+            )
+        )
     if not (known or args.format):
-        raise UsageError(f"{output}: unknown format: end the name in {_listed(task)}, or in / for a folder")
+        raise UsageError(
+            Notice(
+                "output-format-unknown",
+                "{path}: unknown format: end the name in {suffixes}, or in / for a folder",
+                path=output,
+                suffixes=_listed(task),
+            )
+        )
     return output, args.format or suffix
 
 
-def _jobs(args: argparse.Namespace, task: Task, file_format: str, named_output: Path | None) -> Iterator[Job]:
+def _jobs(
+    args: argparse.Namespace, task: Task, file_format: str, named_output: Path | None
+) -> Iterator[BatchJob]:
     folder = Path(args.output) if args.output and not named_output else None
 
-    def job(path: Path, name: str) -> Job:
+    def job(path: Path, name: str) -> BatchJob:
         output = folder / f"{name}.{file_format}" if folder else path.parent / f"{path.stem}.{file_format}"
         avatar = getattr(args, "avatar", None)
-        return Job(path, named_output or output, file_format, name, avatar, inputs.dialog_file(path, args))
+        return BatchJob(
+            path, named_output or output, file_format, name, avatar, inputs.dialog_file(path, args)
+        )
 
     for path in args.input or []:
         if _is_folder(path):
@@ -89,7 +129,7 @@ def _jobs(args: argparse.Namespace, task: Task, file_format: str, named_output: 
             yield planned
 
 
-def _without_earlier_outputs(jobs: Sequence[Job]) -> list[Job]:
+def _without_earlier_outputs(jobs: Sequence[BatchJob]) -> list[BatchJob]:
     """What an earlier run wrote beside its source gives way to that source."""
     earlier = {job for job in jobs if resume.is_our_output(job.input)}
     sources = {job.name for job in jobs if job not in earlier}
@@ -97,7 +137,7 @@ def _without_earlier_outputs(jobs: Sequence[Job]) -> list[Job]:
     return [job for job in jobs if job not in stale]
 
 
-def _with_output(job: Job, folder: Path, cell: str, task: Task, place: str) -> Job:
+def _with_output(job: BatchJob, folder: Path, cell: str, task: Task, place: Notice) -> BatchJob:
     output = folder / cell
     suffix = output.suffix.lower()[1:]
     if cell.endswith(("/", os.sep)) or _is_folder(output):
@@ -105,7 +145,13 @@ def _with_output(job: Job, folder: Path, cell: str, task: Task, place: str) -> J
     if suffix in task.formats:
         return job._replace(output=output, format=suffix)
     if suffix.isalpha():
-        raise LipSyncError(f"{place}: the output {cell} must end in {_listed(task)}")
+        raise refusal(
+            "list-output-suffix",
+            "{place}: the output {cell} must end in {suffixes}",
+            place=place,
+            cell=cell,
+            suffixes=_listed(task),
+        )
     return job._replace(output=output.parent / f"{output.name}.{job.format}")
 
 

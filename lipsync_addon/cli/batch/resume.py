@@ -12,8 +12,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ... import files
-from ...errors import LipSyncError
-from .job import Job, Result, Task
+from ...errors import refusal
+from .job import BatchJob, Result, Task
 
 _FOLDER = ".lipsync"
 _VERSION = 1
@@ -35,7 +35,7 @@ class Records:
         self._task, self._dat_fps, self._always = task, dat_fps, always
         self._shared_files: dict[Path, str] = {}
 
-    def fingerprint(self, jobs: Sequence[Job]) -> str:
+    def fingerprint(self, jobs: Sequence[BatchJob]) -> str:
         """A digest of all that goes into one output, or "" if it gets no record."""
         if not (jobs and (self._always or is_our_output(jobs[0].output))):
             return ""
@@ -47,7 +47,7 @@ class Records:
             parts += [job.name] if self._task.finish else []
         return _digest(ascii(parts).encode())
 
-    def recall(self, jobs: Sequence[Job], fingerprint: str) -> list[Result]:
+    def recall(self, jobs: Sequence[BatchJob], fingerprint: str) -> list[Result]:
         """The earlier results, if the output is there and nothing has changed."""
         if not (jobs and jobs[0].output.is_file() and jobs[0].output.stat().st_size):
             return []
@@ -55,7 +55,11 @@ class Records:
         try:
             record = json.loads(path.read_bytes())
             if record["version"] > _VERSION:
-                raise LipSyncError(f"{path}: made by a newer Lip Sync. Update it, or run without --resume")
+                raise refusal(
+                    "record-newer",
+                    "{path}: made by a newer Lip Sync. Update it, or run without --resume",
+                    path=path,
+                )
             if record["fingerprint"] != fingerprint:
                 return []
             return [
@@ -65,7 +69,7 @@ class Records:
         except (OSError, ValueError, LookupError, TypeError):
             return []  # with no sound record, the job is simply done again
 
-    def begin(self, job: Job, fingerprint: str) -> None:
+    def begin(self, job: BatchJob, fingerprint: str) -> None:
         """Void the record before its output changes, or a kill between the two would leave it lying."""
         if fingerprint:
             self._write(job.output, "", [])

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import argparse
 from collections.abc import Callable, Sequence
+from pathlib import Path
 
+from ...notices import Notice
 from .. import console, inputs, process
 from . import planning, resume
-from .job import Job, Result, Task
+from .job import BatchJob, Result, Task
 
 OnProgress = Callable[[float], object] | None
 
@@ -18,7 +20,7 @@ class Runner:
         self._records = resume.Records(task, args.dat_fps, always=planning.is_batch(args))
         self._gathered_from = ""
 
-    def attempt(self, job: Job, progress: OnProgress = None) -> Result:
+    def attempt(self, job: BatchJob, progress: OnProgress = None) -> Result:
         """Do a job that has an output of its own."""
         try:
             fingerprint = self._records.fingerprint([job])
@@ -30,7 +32,7 @@ class Runner:
             return _failed(job, error)
         return result
 
-    def gather(self, jobs: Sequence[Job], note: Callable[[Result], None], progress: OnProgress) -> None:
+    def gather(self, jobs: Sequence[BatchJob], note: Callable[[Result], None], progress: OnProgress) -> None:
         """Do jobs that share an output, all or none. `finish` then writes it."""
         self._gathered_from = self._records.fingerprint(jobs)
         if self.args.resume and (earlier := self._records.recall(jobs, self._gathered_from)):
@@ -57,7 +59,7 @@ class Runner:
             return [_failed(result.job, error) if result.status == "ok" else result for result in results]
         return results
 
-    def _work(self, job: Job, fingerprint: str, progress: OnProgress) -> Result:
+    def _work(self, job: BatchJob, fingerprint: str, progress: OnProgress) -> Result:
         track = inputs.load(job.input, job.dialog, self.args.dat_fps, progress, not self.args.dialog_beside)
         self._records.begin(job, fingerprint)
         warnings = (*track.warnings, *self.task.work(job, track))
@@ -65,6 +67,16 @@ class Runner:
         return Result(job, "ok", "", round(float(track.duration), 3), confidence, warnings)
 
 
-def _failed(job: Job, error: Exception) -> Result:
+def _failed(job: BatchJob, error: Exception) -> Result:
     cause = process.cause(error)
-    return Result(job, "failed", cause if job.input.name in cause else f"{job.input}: {cause}")
+    return Result(job, "failed", cause if _names(cause, job.input) else cause.about(job.input))
+
+
+def _names(notice: Notice, path: Path) -> bool:
+    """Whether a file is among the values of a notice, so that it need not be named again."""
+    return any(
+        _names(value, path)
+        if isinstance(value, Notice)
+        else isinstance(value, str | Path) and Path(value).name == path.name
+        for value in notice.values.values()
+    )

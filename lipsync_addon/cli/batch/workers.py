@@ -15,14 +15,15 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
+from ...notices import Notice
 from .. import process
-from .job import Job, Result
+from .job import BatchJob, Result
 
 _ANSWER = b"lipsync-result "  # tells our lines from Blender's
 _LONGEST_LINE = 2**26
 
 
-def serve(attempt: Callable[[Job], Result]) -> int:
+def serve(attempt: Callable[[BatchJob], Result]) -> int:
     """Be a worker, until the parent closes the pipe or dies."""
     with suppress(BrokenPipeError), os.fdopen(os.dup(1), "wb") as answers:
         for line in sys.stdin.buffer:
@@ -32,7 +33,7 @@ def serve(attempt: Callable[[Job], Result]) -> int:
 
 
 def share_out(
-    jobs: Sequence[Job], command: Sequence[str], count: int, note: Callable[[Result], None]
+    jobs: Sequence[BatchJob], command: Sequence[str], count: int, note: Callable[[Result], None]
 ) -> None:
     """Have `count` workers do the jobs. One that crashes fails its job and is replaced."""
     waiting = iter(jobs)
@@ -48,16 +49,17 @@ def share_out(
         raise errors.exceptions[0] from None
 
 
-async def _feed(waiting: Iterator[Job], command: Sequence[str], note: Callable[[Result], None]) -> None:
+async def _feed(waiting: Iterator[BatchJob], command: Sequence[str], note: Callable[[Result], None]) -> None:
     worker = None
     try:
         for job in waiting:
             worker = worker or await _start(command)
             result = await _ask(worker, job)
             if result is None:
-                result = Result(
-                    job, "failed", f"{job.input}: its worker ended with status {await worker.wait()}"
+                cause = Notice(
+                    "worker-ended", "its worker ended with status {status}", status=await worker.wait()
                 )
+                result = Result(job, "failed", cause.about(job.input))
                 worker = None
             note(result)
         if worker and worker.stdin:
@@ -80,7 +82,7 @@ async def _start(command: Sequence[str]) -> Process:
     )
 
 
-async def _ask(worker: Process, job: Job) -> Result | None:
+async def _ask(worker: Process, job: BatchJob) -> Result | None:
     if worker.stdin and worker.stdout:
         worker.stdin.write(_pack(job))
         async for line in worker.stdout:
@@ -89,5 +91,5 @@ async def _ask(worker: Process, job: Job) -> Result | None:
     return None
 
 
-def _pack(message: Job | Result) -> bytes:
+def _pack(message: BatchJob | Result) -> bytes:
     return hexlify(pickle.dumps(message)) + b"\n"

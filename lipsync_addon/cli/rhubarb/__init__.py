@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from ... import files
-from ...errors import LipSyncError
+from ...errors import refusal
 from .. import process, version
 from .log import LEVELS, Log
 
@@ -53,7 +53,9 @@ def _animate(args: argparse.Namespace, log: Log) -> None:
     from .. import inputs
 
     if not inputs.is_sound(args.input):
-        raise LipSyncError(f"{args.input}: not a sound. `lipsync convert` reads lip sync files")
+        raise refusal(
+            "not-a-sound", "{path}: not a sound. `lipsync convert` reads lip sync files", path=args.input
+        )
     log.start(args.input)
     track = inputs.load(args.input, args.dialogFile, progress=log.progress)
     log.progress(1)
@@ -66,7 +68,7 @@ def _animate(args: argparse.Namespace, log: Log) -> None:
         shape = stand_in.get(shape, shape)
         cues.append(Cue(cues.pop().start if cues and cues[-1].shape == shape else start, end, shape))
     track = replace(track, cues=tuple(cues), sound_file=str(args.input.absolute()))
-    options = formats.Options(args.datFrameRate, args.datUsePrestonBlair, rest=stand_in.get("X", "X"))
+    options = formats.FileOptions(args.datFrameRate, args.datUsePrestonBlair, rest=stand_in.get("X", "X"))
     content = formats.encode(track, f".{args.exportFormat}", options)
     if args.output:
         files.write_bytes(args.output, content)
@@ -77,19 +79,35 @@ def _animate(args: argparse.Namespace, log: Log) -> None:
 
 def _check(args: argparse.Namespace) -> None:
     if args.threads < 1:
-        raise LipSyncError("--threads must be 1 or more")
+        raise refusal("threads-number", "--threads must be 1 or more")
     if not set(args.extendedShapes) <= set("ABCDEFGHX"):
-        raise LipSyncError(f"--extendedShapes takes the letters G, H and X, not {args.extendedShapes}")
+        raise refusal(
+            "extended-shapes",
+            "--extendedShapes takes the letters G, H and X, not {letters}",
+            letters=args.extendedShapes,
+        )
     if args.exportFormat == "dat" and not _SLOWEST_FPS <= args.datFrameRate <= _FASTEST_FPS:
-        raise LipSyncError(f"--datFrameRate must be from {_SLOWEST_FPS} to {_FASTEST_FPS}")
+        raise refusal(
+            "dat-frame-rate-range",
+            "--datFrameRate must be from {slowest} to {fastest}",
+            slowest=_SLOWEST_FPS,
+            fastest=_FASTEST_FPS,
+        )
     for written in filter(None, (args.output, args.logFile)):
         if any(files.same_file(written, read) for read in (args.input, args.dialogFile) if read):
-            raise LipSyncError(f"{written} is an input, and the output would replace it")
+            raise refusal(
+                "rhubarb-output-is-input", "{path} is an input, and the output would replace it", path=written
+            )
 
 
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
-        raise LipSyncError(f"Invalid command line: {message}. See {self.prog} --help")
+        raise refusal(
+            "command-line-invalid",
+            "Invalid command line: {message}. See {program} --help",
+            message=message,
+            program=self.prog,
+        )
 
 
 class _Version(argparse.Action):

@@ -6,6 +6,7 @@ from collections.abc import Generator
 
 import numpy as np
 
+from ...notices import Notice
 from ..phones import INDEX, SILENCE
 from .alignment import Alignment, align
 from .script import words_of
@@ -20,25 +21,36 @@ LEAST_COVERED, WELL_COVERED = 0.3, 0.7  # shares of the speech
 FAVOUR = 7.0  # below -decoding.WORST, so that a network that is certain overrules the text
 
 
-def follow(text: str, scores: np.ndarray) -> Generator[float, None, str | None]:
+def follow(text: str, scores: np.ndarray) -> Generator[float, None, Notice | None]:
     """Raise the `scores` of the text's phones where they are heard, yielding the share done.
 
     Returns what to tell the user, if not all of the speech was guided.
     """
     if len(text) > MOST_CHARACTERS:
-        return f"the text was not used: it is longer than the limit of {MOST_CHARACTERS:,} characters"
+        return Notice(
+            "text-too-long",
+            "the text was not used: it is longer than the limit of {limit:,} characters",
+            limit=MOST_CHARACTERS,
+        )
     words, speech = words_of(text), scores[:, INDEX[SILENCE]] < 0
     if not words:
-        return "the text was not used: it has no English words and no kana"
+        return Notice("text-no-words", "the text was not used: it has no English words and no kana")
     if not speech.any():
-        return "the text was not used"
+        return Notice("text-no-speech", "the text was not used")
     alignment = yield from align(words, scores, GAP_COST)
     rows = believed(alignment, scores, speech)
     covered = speech[rows].sum() / speech.sum()
     if covered < LEAST_COVERED:
-        return "the text was not used: it does not match the sound (only English and kana are read)"
+        return Notice(
+            "text-mismatch",
+            "the text was not used: it does not match the sound (only English and kana are read)",
+        )
     scores[rows, alignment.phones[rows]] += FAVOUR
-    return None if covered >= WELL_COVERED else f"the text was not used for {1 - covered:.0%} of the speech"
+    if covered >= WELL_COVERED:
+        return None
+    return Notice(
+        "text-partly-used", "the text was not used for {share:.0%} of the speech", share=1 - covered
+    )
 
 
 def believed(alignment: Alignment, scores: np.ndarray, speech: np.ndarray) -> np.ndarray:

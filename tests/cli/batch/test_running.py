@@ -53,7 +53,7 @@ def test_a_terminal_gets_a_bar_and_the_errors(start, mixed):
 
 def test_the_report_puts_failures_first_then_the_least_confident(here):
     def result(name, status, confidence):
-        return Result(batch.Job(Path(name), Path("out"), "json", name), status, confidence=confidence)
+        return Result(batch.BatchJob(Path(name), Path("out"), "json", name), status, confidence=confidence)
 
     results = [
         result("a", "ok", 0.9),
