@@ -49,13 +49,15 @@ def write(track: Track, path: str | PathLike[str]) -> None:
 
 def register() -> None:
     """Add the panels and operators to Blender."""
-    from .blender import registration
+    from .blender import command, registration
 
     registration.register()
+    command.register()
 
 
 def unregister() -> None:
     """Take away all that `register` added."""
-    from .blender import registration
+    from .blender import command, registration
 
+    command.unregister()
     registration.unregister()

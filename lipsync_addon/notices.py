@@ -37,6 +37,9 @@ class Notice(str):
         """The same notice, headed by the file or line that it concerns."""
         return Notice(self.code, "{subject}: {notice}", subject=subject, notice=self)
 
+    def with_values(self, **values: Any) -> Notice:
+        return Notice(self.code, self.template, **self.values | values)
+
     def to_json(self) -> dict[str, Any]:
         values = {name: _json_value(value) for name, value in self.values.items()}
         return {"code": self.code, "template": self.template, "values": values}

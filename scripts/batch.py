@@ -34,7 +34,7 @@ def main() -> int:
         )
         return 1
     options = sys.argv[sys.argv.index("--") + 1 :] if "--" in sys.argv else []
-    return importlib.import_module(f"{package}.blender.headless.command").run(["bake", *options])
+    return importlib.import_module(f"{package}.blender.command").run(["bake", *options])
 
 
 if __name__ == "__main__":

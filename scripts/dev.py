@@ -37,6 +37,7 @@ def main() -> None:
         python = environment("lint", sys.executable, f"{ROOT}[lint]")
         for check in (["ruff", "check"], ["ruff", "format", "--check"], ["mypy"]):
             run(python, "-m", *check, cwd=ROOT)
+        run(python.with_name("lint-imports"), "--no-cache", cwd=ROOT)
     elif args.task == "demo":
         install_system_packages(BPY_LIBRARIES)
         run(blender_environment(args.bpy, str(ROOT)), "-m", "lipsync_addon", "demo", *rest)

@@ -16,12 +16,11 @@ from lipsync_addon.errors import LipSyncError, refusal
 from lipsync_addon.notices import Notice, few, quoted
 
 PACKAGE = Path(lipsync_addon.__file__).parent
-SKIPPED = PACKAGE / "blender"
 MACHINERY = (PACKAGE / "notices.py", PACKAGE / "errors.py")  # they pass on codes that others give
 TREES = {
     path.relative_to(PACKAGE): ast.parse(path.read_text(encoding="utf-8"))
     for path in sorted(PACKAGE.rglob("*.py"))
-    if SKIPPED not in path.parents and path not in MACHINERY
+    if path not in MACHINERY
 }
 JAPANESE = {
     text: translation

@@ -2,18 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
-from bpy.types import Key, Object, Scene, ShapeKey
+from bpy.types import Key, Object, Scene
 from mathutils import Vector
 
-from ..rigs import Mapping
-from ..rigs.curves import face_meshes
+from ..errors import refusal
 from ..rigs.names import is_eye, words
-from .messages import refusal
 
 
 @dataclass(frozen=True)
@@ -33,42 +29,20 @@ class Avatar:
     def settings(self) -> Any:
         return self.root.lipsync  # type: ignore[attr-defined]
 
-    @property
-    def owners(self) -> list[Key | Object]:
-        """The data whose animation may hold our curves."""
-        keys = dict.fromkeys(shape_keys(mesh) for mesh in self.meshes)
-        return [*keys, self.armature] if self.armature else [*keys]
-
-    def key_names(self) -> dict[str, Sequence[str]]:
-        """Each mesh's shape keys but the basis, by the mesh's label."""
-        return {_label(mesh): shape_keys(mesh).key_blocks.keys()[1:] for mesh in self.meshes}
-
     def bone_names(self) -> list[str]:
         return self.armature.pose.bones.keys() if self.armature and self.armature.pose else []
-
-    def face(self, mapping: Mapping) -> Object | None:
-        """The mesh with the most of a mapping's keys: a head rather than its beard."""
-        names = self.key_names()
-
-        def size(label: str) -> tuple[int, int]:
-            basis = shape_keys(self.mesh(label)).reference_key
-            return len(set(mapping.matched) & set(names[label])), len(basis.points)
-
-        return self.mesh(max(faces, key=size)) if (faces := face_meshes(mapping, names)) else None
-
-    def mesh(self, label: str) -> Object:
-        return next(mesh for mesh in self.meshes if _label(mesh) == label)
 
 
 def find(part: Object | None) -> Avatar:
     """The avatar that an object belongs to. Raises `LipSyncError` if there is none."""
     if part is None or not part.users_scene:
-        raise refusal("No avatar is selected. Click any part of one, or its armature")
+        raise refusal("no-avatar-selected", "No avatar is selected. Click any part of one, or its armature")
     if part.instance_collection:
         raise refusal(
-            "{} is an instance of a collection, which cannot be keyed. "
+            "collection-instance",
+            "{name} is an instance of a collection, which cannot be keyed. "
             "Use Object > Library Override > Make, or Object > Apply > Make Instances Real",
-            part.name,
+            name=part.name,
         )
     avatars = {avatar.root: avatar for avatar in in_scene(part.users_scene[0])}
     ancestor: Object | None = part
@@ -78,12 +52,20 @@ def find(part: Object | None) -> Avatar:
         ancestor = ancestor.parent
     below = [avatars[child] for child in part.children_recursive if child in avatars]
     if len(below) > 1:
-        raise refusal("{} holds several avatars. Click a part of the one that speaks", part.name)
+        raise refusal(
+            "several-avatars-below",
+            "{name} holds several avatars. Click a part of the one that speaks",
+            name=part.name,
+        )
     if below:
         return below[0]
     if (root := _root(part)).type == "ARMATURE":
         return Avatar(root, ())  # it may still have a jaw bone
-    raise refusal("{} has no shape keys. Click a part of an avatar whose mouth has them", part.name)
+    raise refusal(
+        "no-shape-keys",
+        "{name} has no shape keys. Click a part of an avatar whose mouth has them",
+        name=part.name,
+    )
 
 
 def in_scene(scene: Scene) -> list[Avatar]:
@@ -98,13 +80,7 @@ def shape_keys(mesh: Object) -> Key:
     return mesh.data.shape_keys  # type: ignore[union-attr, return-value]
 
 
-def points(key: ShapeKey) -> np.ndarray:
-    flat = np.empty(len(key.points) * 3, np.float32)
-    key.points.foreach_get("co", flat)
-    return flat.reshape(-1, 3)
-
-
-def _label(mesh: Object) -> str:
+def label(mesh: Object) -> str:
     """With the name of its data, by which teeth and eyes are still known after they are renamed."""
     return f"{mesh.name} ({getattr(mesh.data, 'name', '')})"
 
@@ -135,11 +111,11 @@ def _group(part: Object) -> Object:
 
 
 def _is_mouth_part(mesh: Object) -> bool:
-    return not {"teeth", "tongue", "beard"}.isdisjoint(words(_label(mesh)))
+    return not {"teeth", "tongue", "beard"}.isdisjoint(words(label(mesh)))
 
 
 def _may_be_face(mesh: Object) -> bool:
-    return not (_is_mouth_part(mesh) or is_eye(_label(mesh)) or _armature(mesh))
+    return not (_is_mouth_part(mesh) or is_eye(label(mesh)) or _armature(mesh))
 
 
 def _middle(mesh: Object) -> Vector:

@@ -6,10 +6,9 @@ from contextlib import ExitStack
 from typing import Any
 
 import bpy
-from bpy.props import PointerProperty
+from bpy.props import CollectionProperty, PointerProperty
 
-from .headless import command
-from .lines import properties, settings
+from .storage import migrations, schema, settings
 from .transaction import transaction
 from .ui import (
     base,
@@ -25,13 +24,15 @@ from .ui import (
 CLASSES: tuple[Any, ...] = (
     settings.LipSyncMappingRow,
     settings.LipSyncAvatar,
-    properties.LipSyncTake,
-    properties.LipSyncLine,
-    properties.LipSyncScene,
+    schema.LipSyncLedgerPage,
+    schema.LipSyncAnalysis,
+    schema.LipSyncLine,
+    schema.LipSyncScene,
     base.LIPSYNC_OT_ask,
     line_operators.LIPSYNC_OT_bake,
     line_operators.LIPSYNC_OT_bake_line,
     line_operators.LIPSYNC_OT_bake_all,
+    line_operators.LIPSYNC_OT_improve,
     line_operators.LIPSYNC_OT_add_lines,
     line_operators.LIPSYNC_OT_add_sound,
     line_operators.LIPSYNC_OT_remove_line,
@@ -79,6 +80,25 @@ def _keep_overridden_settings(*_: object) -> None:
             getattr(part.override_library.reference, "lipsync", None)
 
 
+@bpy.app.handlers.persistent
+def _upgrade_file(*_: object) -> None:
+    migrations.upgrade_file()
+
+
+def _upgrade_open_file(undo: ExitStack) -> None:
+    """While Blender enables an add-on, it hides the file's data."""
+    if hasattr(bpy.data, "scenes"):
+        migrations.upgrade_file()
+    else:
+        bpy.app.timers.register(_upgrade_file)
+        undo.callback(_cancel_upgrade)
+
+
+def _cancel_upgrade() -> None:
+    if bpy.app.timers.is_registered(_upgrade_file):
+        bpy.app.timers.unregister(_upgrade_file)
+
+
 def register() -> None:
     """Does nothing if Lip Sync is registered already."""
     if hasattr(bpy.types.Scene, "lipsync"):
@@ -88,12 +108,16 @@ def register() -> None:
             bpy.utils.register_class(cls)
             undo.callback(bpy.utils.unregister_class, cls)
         for owner, group in (
-            (bpy.types.Scene, properties.LipSyncScene),
+            (bpy.types.Scene, schema.LipSyncScene),
             (bpy.types.Object, settings.LipSyncAvatar),
         ):
             owner.lipsync = PointerProperty(type=group, override=settings.OVERRIDABLE)  # type: ignore[union-attr]
             undo.callback(delattr, owner, "lipsync")
+        bpy.types.Action.lipsync_ledger = CollectionProperty(type=schema.LipSyncLedgerPage)  # type: ignore[attr-defined]
+        undo.callback(delattr, bpy.types.Action, "lipsync_ledger")
         hooks: tuple[tuple[Any, Any], ...] = (
+            (bpy.app.handlers.load_post, _upgrade_file),
+            (getattr(bpy.app.handlers, "blend_import_post", []), _upgrade_file),  # from Blender 4.3
             (bpy.types.TOPBAR_MT_file_import, file_operators.draw_import),
             (bpy.types.TOPBAR_MT_file_export, file_operators.draw_export),
             (bpy.app.handlers.frame_change_post, _follow_changes),
@@ -105,8 +129,7 @@ def register() -> None:
             undo.callback(hook.remove, function)
         bpy.app.translations.register(__name__, translations.dictionary())
         undo.callback(bpy.app.translations.unregister, __name__)
-        command.register()
-        undo.callback(command.unregister)
+        _upgrade_open_file(undo)
         _registered.push(undo.pop_all())
 
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ..blender.headless.options import Options
+from ..blender.headless.options import SceneOptions
 from ..errors import LipSyncError, refusal
 from ..files import valid_name
 from ..notices import Notice
@@ -17,7 +17,7 @@ from .process import UsageError
 
 if TYPE_CHECKING:
     from ..blender.headless.glb import Clip
-    from ..blender.headless.studio import Studio
+    from ..blender.headless.loaded_avatar import LoadedAvatar
 
 _FORMATS = ("blend", "glb", "fbx")
 
@@ -68,47 +68,47 @@ def run(args: argparse.Namespace) -> int:
 
 
 class _Baker:
-    def __init__(self, options: Options) -> None:
+    def __init__(self, options: SceneOptions) -> None:
         self._options = options
-        self._studio: Studio | None = None
+        self._loaded: LoadedAvatar | None = None
         self._refusals: dict[Path, Notice] = {}
         self._clips: list[Clip] = []
 
-    def write(self, job: batch.BatchJob, track: Track) -> list[str]:
-        return self._studio_for(job).write(
+    def write(self, job: batch.BatchJob, track: Track) -> list[Notice]:
+        return self._avatar_for(job).write(
             track, _sound(job), job.output, job.format, valid_name(job.input.stem)
         )
 
-    def gather(self, job: batch.BatchJob, track: Track) -> list[str]:
-        if self._clips and self._studio and job.avatar != self._studio.source:
+    def gather(self, job: batch.BatchJob, track: Track) -> list[Notice]:
+        if self._clips and self._loaded and job.avatar != self._loaded.source:
             raise refusal(
                 "one-file-avatar",
                 "--one-file has {first} as its avatar, not {other}",
-                first=self._studio.source,
+                first=self._loaded.source,
                 other=job.avatar,
             )
-        clip, warnings = self._studio_for(job).clip(track, _sound(job), valid_name(job.name))
+        clip, warnings = self._avatar_for(job).clip(track, _sound(job), valid_name(job.name))
         self._clips.append(clip)
         return warnings
 
     def write_gathered(self, job: batch.BatchJob) -> None:
-        self._studio_for(job).write_clips(self._clips, job.output)
+        self._avatar_for(job).write_clips(self._clips, job.output)
 
-    def _studio_for(self, job: batch.BatchJob) -> Studio:
+    def _avatar_for(self, job: batch.BatchJob) -> LoadedAvatar:
         if not job.avatar:
             raise refusal("no-avatar-in-row", "no avatar: give --avatar, or one in its row of the list")
         if job.avatar in self._refusals:
             raise LipSyncError(self._refusals[job.avatar])
-        if not self._studio or self._studio.source != job.avatar or self._studio.is_worn:
-            from ..blender.headless.studio import Studio
+        if not self._loaded or self._loaded.source != job.avatar or self._loaded.needs_reload:
+            from ..blender.headless.loaded_avatar import LoadedAvatar
 
-            self._studio = None  # a load that fails has still closed the earlier avatar
+            self._loaded = None  # a load that fails has still closed the earlier avatar
             try:
-                self._studio = Studio(job.avatar, self._options)
+                self._loaded = LoadedAvatar(job.avatar, self._options)
             except LipSyncError as error:
                 self._refusals[job.avatar] = error.notice
                 raise
-        return self._studio
+        return self._loaded
 
 
 def _sound(job: batch.BatchJob) -> Path | None:

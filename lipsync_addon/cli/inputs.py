@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from .. import analyze, files, formats
+from .. import files, formats, pipeline, steps
 from ..errors import LipSyncError
 from ..formats.options import FASTEST_DAT_FPS, SLOWEST_DAT_FPS
 from ..notices import Notice
@@ -79,7 +79,7 @@ def load(
     """Analyse a sound, or read a lip sync file. `dialog` is the spoken text, or a file that holds it."""
     if is_sound(path):
         text, warnings = _dialog_text(dialog, dialog_required)
-        track = analyze(path, text, progress=progress)
+        track = steps.finish(pipeline.analysis(path, text), progress)
     else:
         unused = Notice("text-needs-sound", "the text was not used, as only a sound can be aligned to one")
         warnings = (unused,) if dialog else ()

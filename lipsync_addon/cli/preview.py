@@ -35,14 +35,14 @@ def run(args: argparse.Namespace) -> int:
     options = replace(staging.options(args), hand_keys="REPLACE")  # nothing is saved, so no key is lost
     staging.start_blender()
     from ..blender.headless import demo, film, portrait
-    from ..blender.headless.studio import Studio
+    from ..blender.headless.loaded_avatar import LoadedAvatar
 
     track = inputs.load_one(line, args)
     if avatar := args.avatar or options.scene_file:
-        portrait.set_stage(studio := Studio(avatar, options))
+        portrait.set_stage(loaded := LoadedAvatar(avatar, options))
     else:
-        studio = demo.studio(options)
-    with studio.saying(track, line if inputs.is_sound(line) else None, audible=True) as warnings:
+        loaded = demo.load(options)
+    with loaded.saying(track, line if inputs.is_sound(line) else None, audible=True) as warnings:
         for warning in warnings:
             console.say(f"warning: {line}: {warning}")
         with console.Progress() as progress:

@@ -9,7 +9,7 @@ from importlib import import_module
 from pathlib import Path
 
 from .. import rigs
-from ..blender.headless.options import Options
+from ..blender.headless.options import SceneOptions
 from ..errors import LipSyncError, refusal
 from ..motion import LIMITS, PRESETS, Direction
 from ..motion.direction import STYLES
@@ -41,7 +41,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--stepped", action="store_const", const=True, help="hold each pose for two frames")
 
 
-def options(args: argparse.Namespace) -> Options:
+def options(args: argparse.Namespace) -> SceneOptions:
     direction = asdict(PRESETS[args.preset]) if args.preset else {}
     direction |= {name: given for name in asdict(Direction()) if (given := getattr(args, name)) is not None}
     try:
@@ -49,13 +49,13 @@ def options(args: argparse.Namespace) -> Options:
     except LipSyncError as error:
         raise UsageError(error.notice) from None
     mapping = rigs.read_mapping(args.mapping) if args.mapping else None
-    return Options(_open_scene(), args.object, args.fps, direction, mapping)
+    return SceneOptions(_open_scene(), args.object, args.fps, direction, mapping)
 
 
 def start_blender() -> None:
     """Call this before importing anything that needs `bpy`."""
     try:
-        import_module("..blender.headless.studio", __package__)
+        import_module("..blender.headless.loaded_avatar", __package__)
     except ImportError as error:
         raise refusal(
             "blender-missing",

@@ -1,11 +1,12 @@
-"""Phones, cues or vowels to a `Track`, and a `Track` to poses on scene frames."""
+"""An `Analysis` to a `Track`, and a `Track` to a `Performance` on scene frames."""
 
+from .blending import blend
 from .cues import gap_free
 from .direction import LIMITS, PRESETS, Direction
+from .performance import MOTION_VERSION, Layer, Performance, Span
 from .performing import Placement, perform
-from .poses import Poses, blend
 from .thinning import thin
-from .tracks import from_analysis, from_cues, from_phones, from_visemes, from_vowels, with_cues
+from .tracks import analysis_of, from_analysis, from_cues, from_phones, from_visemes, from_vowels, with_cues
 from .vowels import lawful_vowels
 
 __all__ = [
@@ -13,7 +14,11 @@ __all__ = [
     "PRESETS",
     "Direction",
     "Placement",
-    "Poses",
+    "MOTION_VERSION",
+    "Layer",
+    "Performance",
+    "Span",
+    "analysis_of",
     "blend",
     "from_analysis",
     "from_cues",

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from ..track import RATE, Cue
-from . import looks
+from . import viseme_table
 from .segments import SHORTEST_PAUSE, Segments
 from .signals import changes, nearest_after, nearest_before, runs
 
@@ -19,7 +19,7 @@ SHORTEST_NARROW = 12  # rows; shorter consonants between open vowels do not brin
 SHORTEST_CUE = 4  # rows, for cues read from curves
 AT_REST = 0.08  # a mouth with less weight than this is shut
 
-_HISSED = looks.among("s", "z", "ts", "sh", "zh", "ch", "jh")
+_HISSED = viseme_table.among("s", "z", "ts", "sh", "zh", "ch", "jh")
 
 
 def gap_free(cues: Iterable[Cue], duration: float) -> tuple[Cue, ...]:
@@ -45,19 +45,19 @@ def gap_free(cues: Iterable[Cue], duration: float) -> tuple[Cue, ...]:
 
 def of_sounds(line: Segments, duration: float) -> tuple[Cue, ...]:
     """As few changes of shape as still show every sound that a viewer would look for."""
-    shapes, lengths = looks.SHAPE[line.looks], line.lengths
+    shapes, lengths = viseme_table.SHAPE[line.entries], line.lengths
     shapes[(shapes == "D") & (lengths < SHORTEST_WIDE)] = "C"
-    shapes[(line.looks == looks.NUMBER["ah"]) & (lengths < SHORTEST_SCHWA)] = looks.LEANS
-    shapes[(line.looks == looks.NUMBER["l"]) & (lengths >= SHORTEST_L)] = "H"
+    shapes[(line.entries == viseme_table.NUMBER["ah"]) & (lengths < SHORTEST_SCHWA)] = viseme_table.LEANS
+    shapes[(line.entries == viseme_table.NUMBER["l"]) & (lengths >= SHORTEST_L)] = "H"
 
-    hissed = _HISSED[line.looks]
-    shapes[hissed & (shapes[nearest_after(~hissed & (shapes != looks.LEANS))] == "F")] = "F"
+    hissed = _HISSED[line.entries]
+    shapes[hissed & (shapes[nearest_after(~hissed & (shapes != viseme_table.LEANS))] == "F")] = "F"
 
-    own = shapes != looks.LEANS
+    own = shapes != viseme_table.LEANS
     previous, following = nearest_before(own), nearest_after(own)
     before, after = shapes[previous], shapes[following]
     brief = line.starts[following] - line.ends[previous] < SHORTEST_NARROW
-    breathed = (line.looks == looks.NUMBER["hh"]) & (following == np.arange(len(own)) + 1)
+    breathed = (line.entries == viseme_table.NUMBER["hh"]) & (following == np.arange(len(own)) + 1)
     choices = (
         (own, shapes),
         ((after == "E") | (after == "F"), after),  # rounding starts early

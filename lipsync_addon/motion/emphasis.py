@@ -9,7 +9,7 @@ from .signals import smooth
 SYLLABLE, PHRASE = 8, 128  # rows; powers of two
 STEP_DB = 4.0  # if one side is louder than the other by more, it is taken for another speaker
 RANGE_DB = 14.0  # from the loudest syllable of a phrase to its weakest
-USUAL_DB = 4.0  # a syllable this far below the loudest opens as its look says
+USUAL_DB = 4.0  # a syllable this far below the loudest opens as the viseme table says
 
 
 def emphasis(loudness: np.ndarray, amount: float) -> np.ndarray:

@@ -1,6 +1,6 @@
-"""The natural style: from a series of looks to overlapping curves, 100 rows a second.
+"""The natural style: from a series of sounds to overlapping curves, 100 rows a second.
 
-Looks are laid end to end and smoothed, so that short sounds fall short of their pose, as in speech.
+Their visemes are laid end to end and smoothed, so that short sounds fall short of their pose, as in speech.
 Rests, bites and closures must be reached however short they are, so they are laid over the result.
 """
 
@@ -11,19 +11,19 @@ from typing import NamedTuple
 import numpy as np
 
 from ..track import VOWELS
-from . import looks
+from . import viseme_table
 from .segments import Segments
 from .signals import away_from, changes, nearest_after, nearest_before, runs, smooth
 
-OVERLAP = 4  # rows by which a look reaches into each neighbour
+OVERLAP = 4  # rows by which a sound reaches into each neighbour
 VOWEL_OVERLAP = 3
 ROUNDING_CARRY = 0.5  # consonants show at least this share of a rounded vowel that follows
 LIP_TRAVEL = 7  # rows that the lips take to meet or to part
 BURST = 5  # the last rows of a p or b, at most, in which the lips are already parting
 WIDEST_VOWEL = 0.95
 
-_PLOSIVE = looks.among("p", "b")
-_ROUNDED = np.isin(looks.SHAPE, ("E", "F")) & ~looks.among("er")
+_PLOSIVE = viseme_table.among("p", "b")
+_ROUNDED = np.isin(viseme_table.SHAPE, ("E", "F")) & ~viseme_table.among("er")
 
 
 class Curves(NamedTuple):
@@ -38,38 +38,40 @@ def curves(line: Segments, emphasis: np.ndarray) -> Curves:
 
     visemes = smooth(line.spread(_targets(line, carried)), OVERLAP)
     visemes *= (emphasis * awake * unbitten * parted)[:, None]
-    visemes[:, looks.SIL] = (1 - awake) * unbitten * parted
-    visemes[:, looks.FF] += looks.BITE * (1 - unbitten) * parted
-    visemes[:, looks.PP] = looks.PRESS * (1 - parted)
+    visemes[:, viseme_table.SIL] = (1 - awake) * unbitten * parted
+    visemes[:, viseme_table.FF] += viseme_table.BITE * (1 - unbitten) * parted
+    visemes[:, viseme_table.PP] = viseme_table.PRESS * (1 - parted)
 
-    opening = smooth(line.spread(looks.OPENING[line.looks]), VOWEL_OVERLAP) * emphasis
+    opening = smooth(line.spread(viseme_table.OPENING[line.entries]), VOWEL_OVERLAP) * emphasis
     vowels = _vowel_shares(line, carried)
     vowels *= (np.minimum(opening, WIDEST_VOWEL) * awake * parted)[:, None]
 
-    tongue = smooth(line.spread(looks.TONGUE[line.looks]), 1)
+    tongue = smooth(line.spread(viseme_table.TONGUE[line.entries]), 1)
     return Curves(np.minimum(visemes, 1, out=visemes), vowels, tongue)
 
 
 def _carried_vowels(line: Segments) -> np.ndarray:
-    """The look of the vowel under each segment: the next in its phrase, else the last, else a neutral one."""
-    vowel = looks.VOWEL[line.looks] >= 0
-    stop = vowel | (looks.SHAPE[line.looks] == "X")
+    """The vowel under each segment: the next in its phrase, else the last, else a neutral one."""
+    vowel = viseme_table.VOWEL[line.entries] >= 0
+    stop = vowel | (viseme_table.SHAPE[line.entries] == "X")
     following, previous = nearest_after(stop), nearest_before(stop)
     source = np.where(vowel[following], following, previous)
-    return np.where(vowel[source], line.looks[source], looks.NUMBER["ah"])
+    return np.where(vowel[source], line.entries[source], viseme_table.NUMBER["ah"])
 
 
 def _targets(line: Segments, carried: np.ndarray) -> np.ndarray:
     """Each segment's visemes: its own, and the vowel that shows through."""
-    carry = looks.CARRY[line.looks]
-    early = np.where(_ROUNDED[carried] & (looks.VOWEL[line.looks] < 0), ROUNDING_CARRY - carry, 0)
+    carry = viseme_table.CARRY[line.entries]
+    early = np.where(_ROUNDED[carried] & (viseme_table.VOWEL[line.entries] < 0), ROUNDING_CARRY - carry, 0)
     early = np.maximum(early, 0, dtype=np.float32)[:, None]
-    return looks.WEIGHTS[line.looks] * (1 - early) + looks.WEIGHTS[carried] * (carry[:, None] + early)
+    return viseme_table.WEIGHTS[line.entries] * (1 - early) + viseme_table.WEIGHTS[carried] * (
+        carry[:, None] + early
+    )
 
 
 def _awake(line: Segments) -> np.ndarray:
     """0 in the heart of each pause. The mouth sinks to rest more slowly than it starts."""
-    pauses = np.flatnonzero(looks.SHAPE[line.looks] == "X")
+    pauses = np.flatnonzero(viseme_table.SHAPE[line.entries] == "X")
     starts, ends, third = line.starts[pauses], line.ends[pauses], line.lengths[pauses] // 3
     first = np.where(starts == 0, 0, starts + np.minimum(third * 3 // 4, 12))
     last = np.where(ends == line.rows, ends, ends - 1 - np.minimum(third * 3 // 4, 6))
@@ -78,21 +80,21 @@ def _awake(line: Segments) -> np.ndarray:
 
 def _apart(line: Segments, shape: str) -> np.ndarray:
     """0 while the lower lip touches, in each run of sounds with this shape."""
-    firsts, lasts = runs(looks.SHAPE[line.looks] == shape)
+    firsts, lasts = runs(viseme_table.SHAPE[line.entries] == shape)
     starts, ends, lengths = line.starts[firsts], line.ends[lasts], line.lengths[lasts]
     first = np.minimum(starts + np.minimum((ends - starts) // 3, 2), line.rows - 1)
     burst = np.minimum(lengths // 2, BURST)
-    last = ends - 1 - np.where(_PLOSIVE[line.looks[lasts]], burst, np.minimum(lengths // 3, 2))
+    last = ends - 1 - np.where(_PLOSIVE[line.entries[lasts]], burst, np.minimum(lengths // 3, 2))
     return away_from(first, np.maximum(first, last), line.rows, LIP_TRAVEL, LIP_TRAVEL)
 
 
 def _vowel_shares(line: Segments, carried: np.ndarray) -> np.ndarray:
     """Each vowel hands over to the next before a third begins, so no row has more than two."""
-    firsts = changes(looks.VOWEL[carried])
-    columns, starts = looks.VOWEL[carried[firsts]], line.starts[firsts]
+    firsts = changes(viseme_table.VOWEL[carried])
+    columns, starts = viseme_table.VOWEL[carried[firsts]], line.starts[firsts]
     # In a closure the hand-over waits until the lips have met, or the old vowel would fall too fast.
-    hidden = (looks.SHAPE[line.looks[firsts]] == "A") & (starts > 0)
-    starts = starts + hidden * np.minimum(line.lengths[firsts] // 2, VOWEL_OVERLAP)
+    hidden = (viseme_table.SHAPE[line.entries[firsts]] == "A") & (starts > 0)
+    starts = starts + np.where(hidden, np.minimum(line.lengths[firsts] // 2, VOWEL_OVERLAP), 0)
     ends = np.append(starts[1:], line.rows)
     reach = np.minimum((ends - starts) / 2, VOWEL_OVERLAP)
     row = np.arange(line.rows)

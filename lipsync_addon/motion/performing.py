@@ -4,14 +4,15 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from ..track import RATE, SHAPES, Track
-from . import classic, looks, natural, segments
+from . import classic, natural, segments, viseme_table
 from .direction import Direction
 from .emphasis import emphasis
-from .poses import SHUT, Poses
+from .performance import SHUT, Layer, Performance
 from .signals import away_from, ease, runs, sample, smooth
 from .vowels import lawful_vowels
 
@@ -44,50 +45,85 @@ class Placement:
         return np.array(self.retiming or [(self.origin, 0.0)], float).T
 
 
-def perform(track: Track, placement: Placement, fps: float, direction: Direction) -> Poses:
+def perform(track: Track, placement: Placement, fps: float, direction: Direction) -> Performance:
     """The mouth on each frame of a line, with a few frames on each side that lead from and to rest."""
-    early = direction.lead * fps
-    begin, end = placement.frames(np.array([0, track.duration]), fps)
-    begin = max(begin, placement.first) - early
-    end = max(min(end, placement.last) - early, begin)
-    hold = 2 if direction.stepped else 1
-    frames = _frames(begin - EASE_S * fps, end + EASE_S * fps, hold)
-    moments = frames + (hold - 1) / 2
-    seconds = placement.seconds(moments + early, fps)
-    outside = np.maximum(begin - moments, moments - end) / (EASE_S * fps)
-    presence = ease(1 - outside) * (end > begin)
-
-    closed = np.zeros(len(frames), bool)
+    clock = _Clock.of(track, placement, fps, direction)
     if direction.style == "classic" and track.origin != "vowels":
-        shapes = classic.played(track.cues, seconds)
-        visemes, vowels = shapes @ classic.TO_VISEMES, shapes @ classic.TO_VOWELS
+        shapes = classic.played(track.cues, clock.seconds)
+        curves = {
+            "visemes": shapes @ classic.TO_VISEMES,
+            "shapes": shapes,
+            "vowels": shapes @ classic.TO_VOWELS,
+        }
+        closed = np.zeros(len(clock.frames), bool)
     else:
-        visemes, shapes, vowels = (sample(rows, seconds * RATE) for rows in _directed(track, direction))
-        # A closure may fall between two frames, so each also takes the pose nearest to its middle.
-        first, last = (placement.frames(rows / RATE, fps) - early for rows in runs(_pressed(track.visemes)))
-        heard = (last >= begin) & (first < end) & (end > begin)
-        middles = (np.maximum(first, begin) + np.minimum(last, end))[heard] / 2
-        closed[np.rint((middles - moments[0]) / hold).astype(np.intp)] = True
-        closed |= (presence == 1) & _pressed(visemes)
+        rows = _directed(track, direction)
+        curves = {name: sample(values, clock.seconds * RATE) for name, values in rows.items()}
+        closed = _closures(track, clock) | ((clock.presence == 1) & _pressed(curves["visemes"]))
 
     verbatim = direction.style == "classic" or track.origin == "vowels"
     if not verbatim:
-        visemes[visemes * (presence * direction.strength)[:, None] < UNSEEN] = 0
-    forms = _at_strength([visemes, shapes, vowels], presence, closed, direction.strength)
-    visemes, shapes, vowels, closed = (np.repeat(form, hold, axis=0) for form in (*forms, closed))
-    return Poses(int(frames[0]), visemes, shapes, vowels, closed, verbatim)
+        visemes = curves["visemes"]
+        visemes[visemes * (clock.presence * direction.strength)[:, None] < UNSEEN] = 0
+    curves = _at_strength(curves, clock.presence, closed, direction.strength) | {"closed": closed}
+    held = {name: np.repeat(values, clock.hold, axis=0) for name, values in curves.items()}
+    return Performance(Layer.MOUTH, int(clock.frames[0]), held, verbatim)
+
+
+class _Clock(NamedTuple):
+    """When each pose of a line is shown. Its arrays have a row for each pose."""
+
+    placement: Placement
+    fps: float
+    lead_frames: float
+    begin: float  # the frames between which the line is performed
+    end: float
+    hold: int  # frames for each pose
+    frames: np.ndarray  # the first of each pose
+    seconds: np.ndarray  # the moment of the line that it shows
+    presence: np.ndarray  # 1 while the line is performed, easing to 0 outside
+
+    @classmethod
+    def of(cls, track: Track, placement: Placement, fps: float, direction: Direction) -> _Clock:
+        lead_frames = direction.lead * fps
+        begin, end = placement.frames(np.array([0, track.duration]), fps)
+        begin = max(begin, placement.first) - lead_frames
+        end = max(min(end, placement.last) - lead_frames, begin)
+        hold = 2 if direction.stepped else 1
+        frames = _frames(begin - EASE_S * fps, end + EASE_S * fps, hold)
+        middles = frames + (hold - 1) / 2
+        outside = np.maximum(begin - middles, middles - end) / (EASE_S * fps)
+        presence = ease(1 - outside) if end > begin else np.zeros(len(frames), np.float32)
+        seconds = placement.seconds(middles + lead_frames, fps)
+        return cls(placement, fps, lead_frames, begin, end, hold, frames, seconds, presence)
+
+    def frames_of(self, rows: np.ndarray) -> np.ndarray:
+        return self.placement.frames(rows / RATE, self.fps) - self.lead_frames
+
+    def nearest_poses(self, frames: np.ndarray) -> np.ndarray:
+        return np.rint((frames - (self.frames[0] + (self.hold - 1) / 2)) / self.hold).astype(np.intp)
+
+
+def _closures(track: Track, clock: _Clock) -> np.ndarray:
+    """A closure may fall between two frames, so each takes the pose nearest to its middle."""
+    first, last = map(clock.frames_of, runs(_pressed(track.visemes)))
+    heard = (last >= clock.begin) & (first < clock.end) & (clock.end > clock.begin)
+    middles = (np.maximum(first, clock.begin) + np.minimum(last, clock.end))[heard] / 2
+    closed = np.zeros(len(clock.frames), bool)
+    closed[clock.nearest_poses(middles)] = True
+    return closed
 
 
 def _at_strength(
-    forms: list[np.ndarray], presence: np.ndarray, closed: np.ndarray, strength: float
-) -> list[np.ndarray]:
-    """Visemes, shapes and vowels at their final size, with nothing but the press on closed frames."""
-    scale = (presence * strength * ~closed)[:, None]
-    visemes, shapes, vowels = (np.minimum(form * scale, 1) for form in forms)
+    curves: dict[str, np.ndarray], presence: np.ndarray, closed: np.ndarray, strength: float
+) -> dict[str, np.ndarray]:
+    """The curves at their final size, with nothing but the press on closed frames."""
+    scale = np.where(closed, 0, presence * strength)[:, None]
+    scaled = {name: np.minimum(values * scale, 1) for name, values in curves.items()}
     press = max(strength, min(strength / FULL_PRESS, 1))
-    visemes[closed, SHUT] = min(press * looks.PRESS, 1)
-    shapes[closed, SHUT] = min(press, 1)
-    return [visemes, shapes, lawful_vowels(vowels).astype(np.float32)]
+    scaled["visemes"][closed, SHUT] = min(press * viseme_table.PRESS, 1)
+    scaled["shapes"][closed, SHUT] = min(press, 1)
+    return scaled | {"vowels": lawful_vowels(scaled["vowels"]).astype(np.float32)}
 
 
 def _frames(begin: float, end: float, hold: int) -> np.ndarray:
@@ -102,30 +138,30 @@ def _along(values: np.ndarray, known: np.ndarray, results: np.ndarray, slope: fl
 
 
 def _pressed(visemes: np.ndarray) -> np.ndarray:
-    return (visemes[:, SHUT] > looks.PRESS / 2) & ~visemes[:, looks.PARTING].any(axis=1)
+    return (visemes[:, SHUT] > viseme_table.PRESS / 2) & ~visemes[:, viseme_table.PARTING].any(axis=1)
 
 
-def _directed(track: Track, direction: Direction) -> list[np.ndarray]:
-    """The track's visemes, shapes and vowels, with the direction's loudness and smoothness."""
-    rows = len(track.visemes)
-    forms = [track.visemes, _shape_rows(track), track.vowels]
-    more = direction.loudness - Direction.loudness
+def _directed(track: Track, direction: Direction) -> dict[str, np.ndarray]:
+    """The track's rows, with the direction's loudness and smoothness."""
+    rows = {"visemes": track.visemes, "shapes": _shape_rows(track), "vowels": track.vowels}
+    more_emphasis = direction.loudness - Direction.loudness
     # Only a sound's track has emphasis to take away, and cues have no loudness to add it from.
-    if (track.origin == "sound" and more) or (track.origin == "vowels" and more > 0):
-        factor = emphasis(track.loudness, more)[:, None]
-        forms = [form * factor for form in forms]
-        forms[0][:, : looks.FF + 1] = track.visemes[:, : looks.FF + 1]  # rest, press and bite have no size
+    if (track.origin == "sound" and more_emphasis) or (track.origin == "vowels" and more_emphasis > 0):
+        factor = emphasis(track.loudness, more_emphasis)[:, None]
+        rows = {name: values * factor for name, values in rows.items()}
+        sizeless = slice(viseme_table.FF + 1)  # rest, press and bite
+        rows["visemes"][:, sizeless] = track.visemes[:, sizeless]
     if direction.smoothness != Direction.smoothness:
         # Blurring spares the moments when the lips are shut. A negative amount sharpens.
-        shut = runs(track.visemes[:, looks.PARTING].sum(axis=1) == 0)
-        amount = away_from(*shut, rows, natural.LIP_TRAVEL, natural.LIP_TRAVEL)[:, None]
+        shut = runs(track.visemes[:, viseme_table.PARTING].sum(axis=1) == 0)
+        amount = away_from(*shut, len(track.visemes), natural.LIP_TRAVEL, natural.LIP_TRAVEL)[:, None]
         amount *= 2 * (direction.smoothness - Direction.smoothness)
-        forms = [np.maximum(form + (smooth(form, BLUR) - form) * amount, 0) for form in forms]
-    return forms
+        rows = {name: np.maximum(old + (smooth(old, BLUR) - old) * amount, 0) for name, old in rows.items()}
+    return rows
 
 
 def _shape_rows(track: Track) -> np.ndarray:
     """The cues as overlapping weights, for mappings that give keys to Rhubarb's shapes."""
     line = segments.of_cues(track.cues, len(track.visemes))
-    shown = (looks.SHAPE[line.looks, None] == np.array(SHAPES)).astype(np.float32)
+    shown = (viseme_table.SHAPE[line.entries, None] == np.array(SHAPES)).astype(np.float32)
     return smooth(line.spread(shown), natural.VOWEL_OVERLAP)

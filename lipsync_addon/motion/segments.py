@@ -1,4 +1,4 @@
-"""A line as a gap-free series of looks, timed as the mouth shows them."""
+"""A line as a gap-free series of viseme table entries, timed as the mouth shows them."""
 
 from __future__ import annotations
 
@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ..track import RATE, Cue, Phone
-from .looks import GLIDE, NUMBER
 from .signals import changes
+from .viseme_table import GLIDE, NUMBER
 
 LEAD = 3  # rows by which the mouth is ahead of the sound
 SHORTEST_PAUSE = 18  # rows; the mouth stays as it is through a shorter silence
@@ -17,7 +17,7 @@ SHORTEST_GLIDE = 13  # rows; a shorter diphthong shows only its first vowel
 
 
 class Segments(NamedTuple):
-    looks: np.ndarray  # numbers in the table of looks
+    entries: np.ndarray  # numbers in the viseme table
     starts: np.ndarray  # rows
     ends: np.ndarray
 
@@ -35,34 +35,34 @@ class Segments(NamedTuple):
 
 
 def of_phones(phones: Sequence[Phone], rows: int) -> Segments:
-    looks = np.array([NUMBER[phone.name] for phone in phones] or [NUMBER["sil"]])
+    entries = np.array([NUMBER[phone.name] for phone in phones] or [NUMBER["sil"]])
     heard = np.rint(np.array([phone.start for phone in phones] or [0]) * RATE).astype(np.intp)
-    firsts = changes(looks)
-    looks, heard = looks[firsts], heard[firsts]
+    firsts = changes(entries)
+    entries, heard = entries[firsts], heard[firsts]
     # A sound at the very start has no room for the whole lead.
-    line = _timed(looks, np.maximum(heard - LEAD, (heard + 1) // 2), rows)
-    brief = (looks == NUMBER["sil"]) & (line.lengths < SHORTEST_PAUSE)
-    looks[1:-1][brief[1:-1]] = NUMBER["breath"]
+    line = _timed(entries, np.maximum(heard - LEAD, (heard + 1) // 2), rows)
+    brief = (entries == NUMBER["sil"]) & (line.lengths < SHORTEST_PAUSE)
+    entries[1:-1][brief[1:-1]] = NUMBER["breath"]
     return _with_glides(line)
 
 
 def of_cues(cues: Sequence[Cue], rows: int) -> Segments:
     """Cues get no lead: they say when a shape is seen, not when a sound is heard."""
-    looks = np.array([NUMBER[cue.shape] for cue in cues])
+    entries = np.array([NUMBER[cue.shape] for cue in cues])
     starts = np.rint(np.array([cue.start for cue in cues]) * RATE).astype(np.intp)
-    firsts = changes(looks)
-    return _timed(looks[firsts], starts[firsts], rows)
+    firsts = changes(entries)
+    return _timed(entries[firsts], starts[firsts], rows)
 
 
-def _timed(looks: np.ndarray, starts: np.ndarray, rows: int) -> Segments:
+def _timed(entries: np.ndarray, starts: np.ndarray, rows: int) -> Segments:
     starts = np.minimum(starts, rows)
     starts[0] = 0
-    return Segments(looks, starts, np.append(starts[1:], rows))
+    return Segments(entries, starts, np.append(starts[1:], rows))
 
 
 def _with_glides(line: Segments) -> Segments:
     """Give the last third of each long diphthong to the vowel that it ends on."""
-    long = np.flatnonzero((GLIDE[line.looks] >= 0) & (line.lengths >= SHORTEST_GLIDE))
-    looks = np.insert(line.looks, long + 1, GLIDE[line.looks[long]])
+    long = np.flatnonzero((GLIDE[line.entries] >= 0) & (line.lengths >= SHORTEST_GLIDE))
+    entries = np.insert(line.entries, long + 1, GLIDE[line.entries[long]])
     starts = np.insert(line.starts, long + 1, line.ends[long] - line.lengths[long] // 3)
-    return _timed(looks, starts, line.rows)
+    return _timed(entries, starts, line.rows)

@@ -16,7 +16,7 @@ def thin(values: np.ndarray, exact: np.ndarray, stepped: bool = False) -> np.nda
     values = np.asarray(values, float)
     if len(values) < 3:
         return np.arange(len(values))
-    slack = np.where(exact, EXACT, TOLERANCE) * (values != 0)
+    slack = np.where(values == 0, 0, np.where(exact, EXACT, TOLERANCE))
     return _held_keys(values, slack) if stepped else _linear_keys(values, slack)
 
 

@@ -11,7 +11,7 @@ import numpy as np
 from ..analysis import Analysis
 from ..track import RATE, SILENT_DB, VISEMES, Cue, Phone, Track
 from . import cues as cueing
-from . import looks, natural, segments
+from . import natural, segments, viseme_table
 from .direction import Direction
 from .emphasis import emphasis
 from .signals import away_from, runs
@@ -43,6 +43,24 @@ def from_analysis(analysis: Analysis) -> Track:
     )
 
 
+def analysis_of(track: Track) -> Analysis:
+    """The evidence from which `from_analysis` gives this track again."""
+    signals = {"loudness": track.loudness}
+    if track.analysis:
+        evidence = track.analysis
+    elif track.origin == "sound":
+        evidence = Analysis("sound", track.duration, signals, phones=track.phones)
+    elif track.origin == "cues":
+        evidence = Analysis("cues", track.duration, signals, cues=track.cues)
+    else:
+        evidence = Analysis(
+            "vowels", track.duration, signals | {"vowels": track.vowels, "tongue": track.tongue}
+        )
+    return replace(
+        evidence, sound_file=track.sound_file, confidence=track.confidence, warnings=track.warnings
+    )
+
+
 def from_phones(phones: Sequence[Phone], loudness: np.ndarray, duration: float) -> Track:
     """The track of a sound, from its gap-free phones and its loudness in dB on each row."""
     rows = _rows_in(duration)
@@ -66,7 +84,7 @@ def from_vowels(vowels: np.ndarray, tongue: np.ndarray, loudness: np.ndarray) ->
     rows, duration = max(len(vowels), 1), len(vowels) / RATE
     vowels = _fitted(vowels, rows, 0)
     visemes = np.zeros((rows, len(VISEMES)), np.float32)
-    visemes[:, looks.VOWEL_COLUMNS] = vowels
+    visemes[:, viseme_table.VOWEL_COLUMNS] = vowels
     cues = cueing.of_weights(vowels, _VOWEL_SHAPES, duration)
     return Track(
         "vowels",
@@ -90,7 +108,7 @@ def from_visemes(rows: np.ndarray, like: Track | None = None, style: str = "natu
         duration = like.duration
     shapes = _VISEME_SHAPES | ({"I": "C"} if style == "classic" else {})
     cues = cueing.of_weights(visemes[:, 1:], list(shapes.values()), duration)
-    vowels = lawful_vowels(visemes[:, looks.VOWEL_COLUMNS]).astype(np.float32)
+    vowels = lawful_vowels(visemes[:, viseme_table.VOWEL_COLUMNS]).astype(np.float32)
     if like:
         tongue, loudness = _fitted(like.tongue, count, 0), _fitted(like.loudness, count, SILENT_DB)
         return replace(
@@ -152,5 +170,5 @@ def _fitted(values: np.ndarray, rows: int, filler: float) -> np.ndarray:
 
 
 def _nominal_loudness(visemes: np.ndarray) -> np.ndarray:
-    speaking = visemes[:, looks.SIL + 1 :].any(axis=1)
+    speaking = visemes[:, viseme_table.SIL + 1 :].any(axis=1)
     return np.where(speaking, np.float32(SPEAKING_DB), np.float32(SILENT_DB))

@@ -1,20 +1,23 @@
-"""Which of an avatar's keys show each viseme, and the curves that they get."""
+"""Which of an avatar's controls show each viseme, and the weights that a performance gives them."""
 
 from .arkit import arkit_curves
-from .curves import exact_frames, jaw_curve, key_curves
+from .bindings import Weights
 from .detection import detect
 from .mapping import HEAVIEST, Mapping
 from .mapping_file import read_mapping, write_mapping
+from .mouth import exact_frames, face_parts, jaw_angles, mouth_weights
 from .unmixing import opened_to, visemes_of
 
 __all__ = [
     "HEAVIEST",
     "Mapping",
+    "Weights",
     "arkit_curves",
     "detect",
     "exact_frames",
-    "jaw_curve",
-    "key_curves",
+    "face_parts",
+    "jaw_angles",
+    "mouth_weights",
     "opened_to",
     "read_mapping",
     "visemes_of",

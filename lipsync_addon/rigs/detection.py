@@ -8,13 +8,13 @@ from dataclasses import replace
 
 from ..track import VISEMES
 from .known import JAW_BONES, REALLUSION_JAW, RIGS, STAND_INS, Rig
-from .mapping import JAW_DEGREES, Mapping, Meshes, Mix
+from .mapping import JAW_DEGREES, Mapping, Mix, Parts
 from .names import ending_in, is_eye, is_teeth, plain
 
 Found = dict[str, str]  # a key as a rig's table has it: the same key as a mesh has it
 
 
-def detect(meshes: Meshes, bones: Sequence[str] = ()) -> Mapping:
+def detect(meshes: Parts, bones: Sequence[str] = ()) -> Mapping:
     """The mapping of the best rig that the avatar has. It is false if nothing can move the mouth."""
     jaw = next(filter(None, (ending_in(name, _lower_jaws(bones)) for name in JAW_BONES)), "")
     # Of two keys that read the same, such as あ and あ２, the shorter is the one meant.

@@ -1,4 +1,4 @@
-"""The keys of one avatar, or of one kind of avatar, for each viseme or Rhubarb shape."""
+"""The controls of an avatar, such as its shape keys, that show each viseme or Rhubarb shape."""
 
 from __future__ import annotations
 
@@ -9,9 +9,9 @@ import numpy as np
 
 from ..track import SHAPES, VISEMES, VOWELS
 
-Mix = tuple[tuple[str, float], ...]  # (key name, weight)
-Meshes = dict[str, Sequence[str]]  # each mesh's name, and the names of its keys
-Row = tuple[str, str, float]  # (viseme or shape, key name, weight)
+Mix = tuple[tuple[str, float], ...]  # (control, weight)
+Parts = dict[str, Sequence[str]]  # each part of an avatar, such as a mesh, and the names of its controls
+Row = tuple[str, str, float]  # (viseme or shape, control, weight)
 
 HEAVIEST = 10.0  # the limit of a weight, either way
 JAW_DEGREES = 10.0
@@ -26,7 +26,7 @@ class Mapping:
     shapes: dict[str, Mix] = field(default_factory=dict)  # apart, since E is both a viseme and a shape
     jaw_bone: str = ""
     jaw_degrees: float = JAW_DEGREES  # how far the bone turns for a full aa
-    missing: tuple[str, ...] = ()  # keys that this kind of rig has, and the avatar lacks
+    missing: tuple[str, ...] = ()  # controls that this kind of rig has, and the avatar lacks
 
     @classmethod
     def of_rows(
@@ -37,7 +37,7 @@ class Mapping:
         jaw_degrees: float = JAW_DEGREES,
         rig: str = "Custom",
     ) -> Mapping:
-        """A mapping from the rows of an editor. Rows without a key are passed over."""
+        """A mapping from the rows of an editor. Rows without a control are passed over."""
         return cls(rig, _mixes(visemes, VISEMES), _mixes(shapes, SHAPES), jaw_bone, jaw_degrees)
 
     def __bool__(self) -> bool:
@@ -53,8 +53,8 @@ class Mapping:
 
     @property
     def matched(self) -> tuple[str, ...]:
-        """Every key that it names, once."""
-        return tuple(dict.fromkeys(key for _, key, _ in self.viseme_rows + self.shape_rows))
+        """Every control that it names, once."""
+        return tuple(dict.fromkeys(control for _, control, _ in self.viseme_rows + self.shape_rows))
 
     @property
     def vowels_only(self) -> bool:
@@ -62,28 +62,28 @@ class Mapping:
         shown = {viseme for viseme, mix in self.visemes.items() if mix}
         return bool(shown & set(VOWELS)) and shown <= {"sil", "PP", *VOWELS}
 
-    def absent_from(self, meshes: Meshes) -> tuple[str, ...]:
-        """The keys that it names and no mesh has."""
-        present = {key for keys in meshes.values() for key in keys}
-        return tuple(key for key in self.matched if key not in present)
+    def absent_from(self, parts: Parts) -> tuple[str, ...]:
+        """The controls that it names and no part has."""
+        present = {control for controls in parts.values() for control in controls}
+        return tuple(control for control in self.matched if control not in present)
 
 
 def weight_table(mixes: dict[str, Mix], names: Sequence[str]) -> dict[str, np.ndarray]:
-    """Each key's weight in the mix of each of `names`."""
+    """Each control's weight in the mix of each of `names`."""
     table: dict[str, np.ndarray] = {}
     for column, name in enumerate(names):
-        for key, weight in mixes.get(name, ()):
-            table.setdefault(key, np.zeros(len(names), np.float32))[column] += weight
+        for control, weight in mixes.get(name, ()):
+            table.setdefault(control, np.zeros(len(names), np.float32))[column] += weight
     return table
 
 
 def _rows(mixes: dict[str, Mix]) -> list[Row]:
-    return [(name, key, weight) for name, mix in mixes.items() for key, weight in mix]
+    return [(name, control, weight) for name, mix in mixes.items() for control, weight in mix]
 
 
 def _mixes(rows: Iterable[Row], names: Sequence[str]) -> dict[str, Mix]:
     mixes: dict[str, list[tuple[str, float]]] = {name: [] for name in names}
-    for name, key, weight in rows:
-        if key:
-            mixes[name].append((key, weight))
+    for name, control, weight in rows:
+        if control:
+            mixes[name].append((control, weight))
     return {name: tuple(mix) for name, mix in mixes.items() if mix}

@@ -1,4 +1,4 @@
-"""Separate teeth. They may have three sets of keys that each drop them, so only one is ever used."""
+"""Separate teeth. They may have three sets of shape keys that each drop them, so only one is ever used."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ TRAVEL = {"viseme_aa": 0.8, "viseme_O": 0.73, "viseme_E": 0.43, "mouthOpen": 1.0
 OWN_JAW = 3.6  # and the one that drops them as far as their own jawOpen
 
 
-def teeth_curves(
+def teeth_weights(
     keys: Sequence[str], face: dict[str, np.ndarray], visemes: np.ndarray, direction: Direction
 ) -> dict[str, np.ndarray]:
     """The curves of teeth that have these `keys`, beside a face with these curves."""

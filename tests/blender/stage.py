@@ -6,9 +6,10 @@ import pytest
 
 from lipsync_addon import motion
 from lipsync_addon.blender import avatars
-from lipsync_addon.blender.keying import actions
-from lipsync_addon.blender.lines import status
+from lipsync_addon.blender.animation import actions
+from lipsync_addon.blender.baking import status
 from lipsync_addon.blender.sequencer import strips
+from lipsync_addon.blender.targets.target import Target
 from lipsync_addon.track import VISEMES
 
 HEAD, TEETH = "Wolf3D_Head", "Wolf3D_Teeth"
@@ -26,7 +27,11 @@ def key(name, mesh=HEAD):
 
 
 def curve(name, mesh=HEAD):
-    return actions.Channel(shape_keys(mesh), key(name, mesh).path_from_id("value")).curve()
+    return Target(shape_keys(mesh), key(name, mesh).path_from_id("value")).fcurve()
+
+
+def fcurves(owner):
+    return actions.fcurves(owner.animation_data)
 
 
 def play(frames, mesh=HEAD, names=VISEME_KEYS):
@@ -54,7 +59,7 @@ def vertices(frame, mesh=HEAD):
 def expected(track, frames, origin=1, first=-np.inf, last=np.inf, fps=24, **direction):
     """The visemes of a track on these frames, worked out without Blender."""
     poses = motion.perform(track, motion.Placement(origin, first, last), fps, motion.Direction(**direction))
-    return np.column_stack([np.interp(frames, poses.frames, column) for column in poses.visemes.T[1:]])
+    return np.column_stack([np.interp(frames, poses.frames, column) for column in poses["visemes"].T[1:]])
 
 
 def assert_speaks(track, frames, mesh=HEAD, **how):
@@ -86,6 +91,7 @@ def push_down(owner):
     strip = track.strips.new(action.name, int(action.frame_range[0]), action)
     if hasattr(strip, "action_slot"):
         strip.action_slot = animation.action_slot
+        strip.action_frame_start, strip.action_frame_end = action.frame_range  # it had no slot to measure
     animation.action = None
     return track
 
@@ -147,7 +153,7 @@ def snapshot():
                 (k.co[:], k.handle_left[:], k.handle_right[:], k.interpolation, k.type)
                 for k in c.keyframe_points
             ]
-            for c in actions.curves(data)
+            for c in actions.fcurves(data)
         }
         tracks = [(track.name, [strip.action.name for strip in track.strips]) for track in data.nla_tracks]
         return data.action and data.action.name, data.action_blend_type, keyed, tracks, len(data.drivers)
@@ -158,10 +164,11 @@ def snapshot():
         "animation": {owner.name: animation(owner) for owner in (*bpy.data.shape_keys, *bpy.data.objects)},
         "values": [[round(block.value, 6) for block in owner.key_blocks] for owner in bpy.data.shape_keys],
         "actions": {action.name: len(getattr(action, "slots", ())) for action in bpy.data.actions},
+        "ledger": {action.name: [page.data for page in action.lipsync_ledger] for action in bpy.data.actions},
         "strips": [(strip.name, dict(strip.items())) for strip in strips.everything(scene)],
-        "data": (bpy.data.sounds.keys(), bpy.data.scenes.keys(), scene.lipsync.takes.keys()),
+        "data": (bpy.data.sounds.keys(), bpy.data.scenes.keys(), scene.lipsync.analyses.keys()),
         "lines": [
-            (line.name, line.take, line.baked, line.cues, line.key_count) for line in scene.lipsync.lines
+            (line.name, line.analysis, line.baked, line.cues, line.key_count) for line in scene.lipsync.lines
         ],
     }
 

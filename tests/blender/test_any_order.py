@@ -31,10 +31,10 @@ def test_the_order_of_edits_does_not_matter(avatar, scene, cue_file, steps, step
         [motion.perform(track, motion.Placement(line.frame), 24, direction) for line in lines()]
     )
     wanted = np.zeros((200, 14))
-    wanted[poses.frames] = poses.visemes[:, 1:]
+    wanted[poses.frames] = poses["visemes"][:, 1:]
     played, found = play(range(200)), lines()
     lipsync.remove_all()
     np.testing.assert_allclose(played, wanted, atol=2 * THINNED)  # a neighbour's end is thinned twice
-    assert (played[poses.frames[poses.closed], 1:] < 1e-4).all()
+    assert (played[poses.frames[poses["closed"]], 1:] < 1e-4).all()
     assert [(line.state.name, line.edited) for line in found] == [("CURRENT", False)] * len(found)
     assert snapshot() == before

@@ -5,8 +5,7 @@ import pytest
 import soundfile
 
 import lipsync_addon
-from lipsync_addon.blender import avatars
-from lipsync_addon.blender.lines import cue_list
+from lipsync_addon.blender import avatars, cue_list
 from tests.blender.stage import add_strip, assert_refused, lipsync, nudge, one, play, set_strip, speak, states
 
 

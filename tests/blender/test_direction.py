@@ -7,7 +7,7 @@ import pytest
 import lipsync_addon
 from lipsync_addon import motion
 from lipsync_addon.blender import baking
-from lipsync_addon.blender.keying import actions
+from lipsync_addon.blender.animation import actions
 from tests.blender.stage import (
     HEAD,
     TEETH,
@@ -32,8 +32,8 @@ FRAMES = range(-5, 135)
 
 def closures(track, **direction):
     poses = motion.perform(track, motion.Placement(1), 24, motion.Direction(**direction))
-    assert poses.closed.sum() >= 2
-    return poses.frames[poses.closed].tolist()
+    assert poses["closed"].sum() >= 2
+    return poses.frames[poses["closed"]].tolist()
 
 
 @pytest.mark.parametrize(
@@ -83,7 +83,7 @@ def test_twos_hold_between_frames_too(avatar, cue_file, scene):
 
 def test_curves_are_few_keys_with_no_overshoot(avatar, spoken, scene):
     baking.bake_track(scene, avatar, spoken)
-    curves = list(actions.curves(shape_keys().animation_data))
+    curves = list(actions.fcurves(shape_keys().animation_data))
     speech = sum(phone.end - phone.start for phone in spoken.phones if phone.name != "sil")
     assert sum(len(curve.keyframe_points) for curve in curves) / speech <= 70
     for curve in curves:

@@ -6,9 +6,9 @@ import pytest
 
 import lipsync_addon
 from lipsync_addon.blender import avatars, baking
+from lipsync_addon.blender.animation import actions, keyframes
 from lipsync_addon.blender.headless.demo_head import build_head
-from lipsync_addon.blender.keying import actions, keys
-from lipsync_addon.blender.lines import store
+from lipsync_addon.blender.storage import lines as stored_lines
 from tests.blender.stage import (
     HEAD,
     THINNED,
@@ -121,7 +121,7 @@ def test_an_edited_line_is_not_baked_over(avatar, cue_file, track, edit):
     assert_speaks(track, FRAMES)
 
 
-def test_deleted_keys_are_an_edit_too(avatar, cue_file, track, capsys):
+def test_deleted_keys_are_an_edit_too(avatar, cue_file, capsys):
     speak(cue_file)
     points = curve("viseme_aa").keyframe_points
     points.remove(points[3])
@@ -131,8 +131,8 @@ def test_deleted_keys_are_an_edit_too(avatar, cue_file, track, capsys):
     lipsync.bake_all()
     assert snapshot() == before
     lipsync.bake_line(hand_keys="KEEP")
-    assert "have come back" in capsys.readouterr().out
-    assert_speaks(track, FRAMES)
+    assert "stay deleted" in capsys.readouterr().out
+    assert snapshot() == before
 
 
 def test_keys_that_hold_the_mouth_shut_are_hand_made_too(avatar, cue_file):
@@ -187,7 +187,7 @@ def test_kept_edits_move_with_their_line(avatar, cue_file, scene):
 def test_keys_that_were_slid_by_hand_are_not_slid_twice(avatar, cue_file, scene, track, answer):
     speak(cue_file, 11)
     speak(cue_file, 301)
-    for moved in actions.curves(shape_keys().animation_data):
+    for moved in actions.fcurves(shape_keys().animation_data):
         for point in moved.keyframe_points:
             point.co.x += 20 * (point.co.x < 200)
     scene.lipsync.lines[0].frame += 20
@@ -289,7 +289,7 @@ def test_an_error_in_the_middle_leaves_the_scene_intact(
 ):
     if earlier_line:
         baking.bake_track(scene, avatar, track, frame=20)
-    before, write, calls = snapshot(), keys.write, []
+    before, write, calls = snapshot(), keyframes.write, []
 
     def fail_once(*arguments):
         write(*arguments)
@@ -297,7 +297,7 @@ def test_an_error_in_the_middle_leaves_the_scene_intact(
         if len(calls) == 4:
             raise failure
 
-    monkeypatch.setattr(keys, "write", fail_once)
+    monkeypatch.setattr(keyframes, "write", fail_once)
     with pytest.raises(failure):
         baking.bake_track(scene, avatar, track)
     assert snapshot() == before
@@ -308,9 +308,9 @@ def test_stopping_at_any_step_leaves_the_scene_unchanged(voice, avatar, scene):
     before = snapshot()
 
     def job():
-        with store.changing(scene, character) as undo:
+        with baking.changing(scene, character) as undo:
             yield from baking.bake_lines(
-                scene, character, [store.for_strip(scene, character, strip, undo)], "ASK", undo
+                scene, character, [stored_lines.for_strip(scene, character, strip, undo)], "ASK", undo
             )
 
     shares = list(job())

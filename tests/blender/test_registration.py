@@ -9,7 +9,7 @@ import bpy
 import lipsync_addon
 from lipsync_addon import formats, motion
 from lipsync_addon.blender import registration
-from lipsync_addon.blender.lines.status import State
+from lipsync_addon.blender.baking.status import State
 from lipsync_addon.blender.ui import panels, translations
 from tests.blender.stage import lipsync, one, speak, states
 
@@ -63,18 +63,10 @@ def sentences():
     )
     for path in Path(registration.__file__).parent.rglob("*.py"):
         for node in () if "headless" in path.parts else ast.walk(ast.parse(path.read_text())):
-            shown = []
             if isinstance(node, ast.Call):
-                shown = node.args[:1] if getattr(node.func, "id", "") in ("say", "refusal") else []
+                shown = node.args[:1] if getattr(node.func, "id", "") == "wording" else []
                 shown += [word.value for word in node.keywords if word.arg in ("text", "placeholder")]
-            elif (
-                isinstance(node, ast.Assign)
-                and getattr(node.targets[0], "id", "") == "template"
-                or isinstance(node, ast.Return)
-                and path.name == "obstacles.py"
-            ):
-                shown = [node.value]
-            yield from (text.value for text in shown if isinstance(text, ast.Constant))
+                yield from (text.value for text in shown if isinstance(text, ast.Constant))
 
 
 def test_disabling_leaves_nothing_behind_and_loses_nothing(avatar, cue_file):
@@ -83,7 +75,7 @@ def test_disabling_leaves_nothing_behind_and_loses_nothing(avatar, cue_file):
     lipsync_addon.unregister()
     disabled = traces()
     assert disabled[2:] == ([], [], [False, False])
-    assert sum(enabled[0].values()) - sum(disabled[0].values()) == 3
+    assert sum(enabled[0].values()) - sum(disabled[0].values()) == (5 if bpy.app.version >= (4, 3) else 4)
     assert [before - after for before, after in zip(enabled[1], disabled[1], strict=True)] == [1, 1]
     assert one("viseme_aa", [13])[0] > 0.3
     for _ in range(2):

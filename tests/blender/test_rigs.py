@@ -10,8 +10,8 @@ from mathutils import Matrix
 import lipsync_addon
 from lipsync_addon import rigs
 from lipsync_addon.blender import baking
+from lipsync_addon.blender.animation import actions
 from lipsync_addon.blender.headless.demo_head import build_head
-from lipsync_addon.blender.keying import actions
 from tests.blender.stage import (
     HEAD,
     TEETH,
@@ -133,7 +133,7 @@ def test_hand_edits_to_a_jaw_bone_are_exported(avatar, cue_file, tmp_path, mode)
     add_jaw(avatar, (0, 0, 0.1), 1.0)
     avatar.pose.bones["CC_Base_JawRoot"].rotation_mode = mode
     speak(cue_file)
-    for curve in actions.curves(avatar.animation_data):  # shut for the first ah, and wide for the oo
+    for curve in actions.fcurves(avatar.animation_data):  # shut for the first ah, and wide for the oo
         shut, wide = curve.evaluate(70), curve.evaluate(13)
         for frame, value in (dict.fromkeys(range(3, 21), shut) | dict.fromkeys(range(23, 34), wide)).items():
             curve.keyframe_points.insert(frame, value)
@@ -146,7 +146,7 @@ def test_hand_edits_to_a_jaw_bone_are_exported(avatar, cue_file, tmp_path, mode)
 def test_a_jaw_bone_that_was_not_edited_leaves_edited_shape_keys_in_the_export(avatar, cue_file, tmp_path):
     add_jaw(avatar, (0, -0.1, 0), 0)
     speak(cue_file)
-    assert len(list(actions.curves(avatar.animation_data))) > 0
+    assert len(list(actions.fcurves(avatar.animation_data))) > 0
     hand_key("viseme_O", {3: 0, 4: 0.8, 5: 0.8, 6: 0})
     lipsync.export_file(filepath=str(tmp_path / "out.json"))
     assert "".join(cue.shape for cue in lipsync_addon.read(tmp_path / "out.json").cues) == "XEDAFADX"

@@ -12,6 +12,7 @@ import pytest
 import soundfile
 
 from lipsync_addon.blender.sequencer import mixer
+from lipsync_addon.blender.storage import analysis_cache
 from tests.blender.stage import (
     add_strip,
     assert_refused,
@@ -197,7 +198,7 @@ def test_the_user_is_told_when_a_transcript_was_not_used(voice, scene, capsys):
     bpy.data.texts.new("script").write("Seventy green giraffes exchange tickets outside the railway station")
     lipsync.bake(text="script")
     assert "not used" in capsys.readouterr().out
-    assert "not used" in scene.lipsync.lines[0].notes  # which the panel shows
+    assert "not used" in analysis_cache.analysis(scene.lipsync.lines[0]).warnings[0]  # which the panel shows
 
 
 def test_a_missing_transcript(voice):

@@ -1,4 +1,4 @@
-"""Scenes from earlier releases, baked on Blender 4.2, open, play and bake again. Never make one anew."""
+"""Scenes from earlier releases open, play and bake again. Never make one anew."""
 
 import json
 from pathlib import Path
@@ -8,13 +8,31 @@ import numpy as np
 import pytest
 
 import lipsync_addon
-from tests.blender.stage import TEETH, lines, lipsync, one, play, speak
+from tests.blender.stage import (
+    HEAD,
+    TEETH,
+    activate,
+    assert_refused,
+    curve,
+    fcurves,
+    lines,
+    lipsync,
+    one,
+    play,
+    reopen,
+    shape_keys,
+    speak,
+    states,
+)
+
+STORED = Path(__file__).with_name("stored")
+PLAYED_FRAMES = range(0, 760, 3)
 
 
 @pytest.mark.parametrize("name", ["scene-1.blend"])
 def test_a_stored_scene(name):
     lipsync_addon.register()
-    bpy.ops.wm.open_mainfile(filepath=str(Path(__file__).with_name("stored") / name))
+    bpy.ops.wm.open_mainfile(filepath=str(STORED / name))
     scene = bpy.context.scene
     assert bpy.data.version[:2] == (4, 2)
     np.testing.assert_allclose(play(range(0, 350, 5)), json.loads(scene["played"]), atol=1e-3)
@@ -34,9 +52,88 @@ def test_a_stored_scene(name):
     assert one("eyesClosed", [12])[0] == 1
 
 
+@pytest.fixture(params=["scene-1-4.2.blend", "scene-1-4.5.blend"])
+def full_scene(request):
+    """A file that `make_scene.py` wrote."""
+    if "4.5" in request.param and bpy.app.version < (4, 4):
+        pytest.skip("this Blender is too old for the file")
+    lipsync_addon.register()
+    return STORED / request.param
+
+
+def open_file(path):
+    bpy.ops.wm.open_mainfile(filepath=str(path))
+    return bpy.context.scene
+
+
+def assert_plays_as_stored(scene):
+    np.testing.assert_allclose(play(PLAYED_FRAMES), json.loads(scene["played"]), atol=1e-5)
+    chin = bpy.data.objects["Armature"].pose.bones["Chin"]
+    angles = [scene.frame_set(frame) or chin.rotation_quaternion.angle for frame in PLAYED_FRAMES]
+    np.testing.assert_allclose(angles, scene["jaw"], atol=1e-5)
+
+
+def assert_has_no_stamps(owner):
+    points = [point for each in fcurves(owner) for point in each.keyframe_points]
+    easings = {(p.easing, round(p.amplitude, 3), round(p.period, 3), round(p.back, 3)) for p in points}
+    assert easings == {("AUTO", 0.8, 4.1, 1.702)}
+
+
+@pytest.mark.parametrize("enabled", ["before", "after"])
+def test_it_opens_whole(full_scene, tmp_path, enabled):
+    if enabled == "after":
+        lipsync_addon.unregister()
+    open_file(full_scene)
+    lipsync_addon.register()
+    for _ in range(2):
+        scene = bpy.context.scene
+        assert_plays_as_stored(scene)
+        assert states() == ["CURRENT", "CURRENT", "CURRENT", "SETTINGS"]  # the last was baked on twos
+        assert [line.edited for line in lines()] == [False, True, True, False]
+        assert_has_no_stamps(shape_keys())
+        lipsync.export_file(filepath=str(tmp_path / "first.tsv"))
+        assert (tmp_path / "first.tsv").read_text() == scene["exported"]
+        reopen(tmp_path / "again.blend")
+
+
+def test_its_lines_bake_again_with_their_edits_and_need_no_analysis(full_scene, analyses, capsys):
+    scene = open_file(full_scene)
+    nudged = max(one("viseme_aa", range(200, 350)))
+    for line in scene.lipsync.lines[1:]:
+        line.frame += 1000
+    assert_refused("hand-made keys", lipsync.bake_all)
+    lipsync.bake_all(hand_keys="KEEP")
+    assert "deleted by hand have come back" in capsys.readouterr().out
+    scene.lipsync.line_index = 0
+    lipsync.bake_line()
+    assert analyses == [] and states() == ["CURRENT"] * 4
+    assert one("viseme_FF", range(8, 14)).max() > 0.3  # the edited cue
+    assert not play(range(190, 800, 2)).any()
+    assert max(one("viseme_aa", range(1200, 1350))) == nudged == pytest.approx(0.95)
+    assert curve("viseme_U").evaluate(1260.5) == pytest.approx(0.4)
+    assert one("mouthOpen", range(1600, 1720)).max() > 0.1  # the mapping's own key, in the .adxlip
+    lipsync.remove_all(hand_keys="REPLACE")
+    assert [each.data_path for each in fcurves(shape_keys())] == ['key_blocks["eyesClosed"].value']
+
+
+@pytest.mark.parametrize("link", [False, True])
+def test_an_old_action_from_another_file_is_known_as_ours(full_scene, avatar, cue_file, link):
+    with bpy.data.libraries.load(str(full_scene), link=link) as (found, wanted):
+        wanted.objects = [HEAD]
+    theirs, ours = wanted.objects[0].data.shape_keys.animation_data, shape_keys().animation_data_create()
+    ours.action = theirs.action
+    if hasattr(ours, "action_slot"):
+        ours.action_slot = theirs.action_slot
+    activate(HEAD)
+    speak(cue_file, 20)  # on no hand-made keyframe, so with no question
+    assert_has_no_stamps(shape_keys())
+    lipsync.remove_all(hand_keys="REPLACE")
+    assert not play(range(0, 760, 3)).any()
+
+
 @pytest.mark.parametrize("name", ["mapping-1.json"])
 def test_a_stored_mapping(avatar, cue_file, name):
-    lipsync.load_mapping(filepath=str(Path(__file__).with_name("stored") / name))
+    lipsync.load_mapping(filepath=str(STORED / name))
     speak(cue_file)
     wide, extra = play([13], names=["viseme_aa", "mouthOpen"])[0]
     assert wide > 0.3 and extra == pytest.approx(wide / 4, abs=0.04)

@@ -82,7 +82,7 @@ def session(folder):
     bpy.context.preferences.view.language = "ja_JP"
     yield from redraw()
     assert bpy.app.translations.pgettext_iface("Bake All Lines", "Operator") == "すべてのセリフをベイク"
-    assert "ベイク中" in base.say("Baking {:.0%}. Esc stops", 0)
+    assert "ベイク中" in base.wording("Baking {share:.0%}. Esc stops", share=0)
 
 
 def advance(steps):

@@ -13,13 +13,13 @@ KEYS = dict(zip("XABCDEFGH", ["sil", "PP", "kk", "I", "aa", "O", "U", "FF", "TH"
 def played(cues, fps, viseme):
     """One viseme's value on each frame from second 0."""
     poses = perform(from_cues(cues, cues[-1].end), Placement(0), fps, CLASSIC)
-    return poses.visemes[-poses.first_frame :, VISEMES.index(viseme)]
+    return poses["visemes"][-poses.first_frame :, VISEMES.index(viseme)]
 
 
 @pytest.mark.parametrize(("shape", "viseme"), KEYS.items())
 def test_each_shape_has_its_key(shape, viseme):
     poses = perform(from_cues([Cue(0, 1, shape)], 1), Placement(0), 24, CLASSIC)
-    assert poses.visemes[12 - poses.first_frame].tolist() == [name == viseme for name in VISEMES]
+    assert poses["visemes"][12 - poses.first_frame].tolist() == [name == viseme for name in VISEMES]
 
 
 def test_the_lerp_against_values_worked_out_by_hand():
@@ -47,4 +47,4 @@ def test_any_cues_play_as_the_players_own_loop_does(parts):
         cue = next(cue for cue in cues if cue.start <= frame / 60 < cue.end)
         factor, current = min((factor if cue is current else 0) + 5 / 60, 1), cue
         values += ((np.array(VISEMES) == KEYS[cue.shape]) - values) * factor
-        np.testing.assert_allclose(poses.visemes[frame - poses.first_frame], values, atol=1e-6)
+        np.testing.assert_allclose(poses["visemes"][frame - poses.first_frame], values, atol=1e-6)

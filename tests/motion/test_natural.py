@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from lipsync_addon.motion import from_cues, from_phones
-from lipsync_addon.motion.looks import LOOKS
+from lipsync_addon.motion.viseme_table import ENTRIES
 from lipsync_addon.speech.phones import PHONES
 from lipsync_addon.track import VISEMES, VOWELS, Cue
 
@@ -16,7 +16,7 @@ def parting(track):
 
 
 def test_every_phone_has_a_look():
-    assert set(PHONES) <= set(LOOKS)
+    assert set(PHONES) <= set(ENTRIES)
 
 
 def test_a_sentence_uses_all_15_visemes(sentence):

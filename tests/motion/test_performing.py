@@ -10,35 +10,35 @@ PLAIN = Direction()
 
 
 def on(poses, frames):
-    return poses.visemes[np.asarray(frames) - poses.first_frame]
+    return poses["visemes"][np.asarray(frames) - poses.first_frame]
 
 
 def parting(poses):
-    return poses.visemes[:, 2:].sum(axis=1)
+    return poses["visemes"][:, 2:].sum(axis=1)
 
 
 @pytest.mark.parametrize("fps", [24, 30000 / 1001, 60])
 @pytest.mark.parametrize("origin", [1, -50, 100.5])
 def test_a_late_closure_falls_on_the_frame_where_it_is_heard(spoken, fps, origin):
     poses = perform(spoken("aa:10000 m:6 aa:30"), Placement(origin), fps, PLAIN)
-    assert np.abs(poses.frames[poses.closed] - (origin + 100 * fps)).max() <= 1
+    assert np.abs(poses.frames[poses["closed"]] - (origin + 100 * fps)).max() <= 1
 
 
 def test_trimmed_speech_is_not_shown(sentence):
     whole = perform(sentence, Placement(1), 24, PLAIN)
     trimmed = perform(sentence, Placement(1, 20, 40), 24, PLAIN)
     np.testing.assert_array_equal(on(trimmed, range(20, 40)), on(whole, range(20, 40)))
-    assert set(trimmed.frames[trimmed.visemes.any(axis=1)]) <= set(range(18, 43))
+    assert set(trimmed.frames[trimmed["visemes"].any(axis=1)]) <= set(range(18, 43))
 
 
 def test_a_line_trimmed_away_is_rest(spoken):
-    assert not perform(spoken("m:100"), Placement(1, 10, 10), 24, PLAIN).visemes.any()
+    assert not perform(spoken("m:100"), Placement(1, 10, 10), 24, PLAIN)["visemes"].any()
 
 
 def test_a_retimed_line_follows_its_map(spoken):
     half_speed_then_normal = Placement(0, retiming=((10, 0), (58, 1), (82, 2)))
     poses = perform(spoken("aa:50 m:6 aa:94 m:6 aa:44"), half_speed_then_normal, 24, PLAIN)
-    assert poses.frames[poses.closed].tolist() == [34, 70]
+    assert poses.frames[poses["closed"]].tolist() == [34, 70]
 
 
 @pytest.mark.parametrize("style", ["natural", "classic"])
@@ -51,14 +51,14 @@ def test_imported_vowels_reach_the_frames_as_they_are(style):
 
 def test_strength_scales_the_opening_and_not_the_press(sentence):
     full, half = (perform(sentence, Placement(1), 24, Direction(strength=value)) for value in (1, 0.5))
-    assert half.visemes[:, AA].max() == pytest.approx(full.visemes[:, AA].max() / 2)
-    np.testing.assert_array_equal(half.visemes[half.closed], full.visemes[full.closed])
-    assert not perform(sentence, Placement(1), 24, Direction(strength=0)).visemes.any()
+    assert half["visemes"][:, AA].max() == pytest.approx(full["visemes"][:, AA].max() / 2)
+    np.testing.assert_array_equal(half["visemes"][half["closed"]], full["visemes"][full["closed"]])
+    assert not perform(sentence, Placement(1), 24, Direction(strength=0))["visemes"].any()
 
 
 def test_smoothness_calms_the_curves(sentence):
     poses = [perform(sentence, Placement(1), 60, Direction(smoothness=value)) for value in (0, 0.5, 1)]
-    crisp, plain, soft = (np.abs(np.diff(each.visemes, axis=0)).sum() for each in poses)
+    crisp, plain, soft = (np.abs(np.diff(each["visemes"], axis=0)).sum() for each in poses)
     assert crisp > plain > soft
 
 
@@ -81,8 +81,8 @@ def test_loudness_sets_how_much_wider_a_loud_syllable_opens(spoken):
 def test_stepped_poses_are_held_on_the_same_twos_in_any_line(sentence, origin):
     poses = perform(sentence, Placement(origin), 24, Direction(stepped=True))
     assert poses.first_frame % 2 == 1
-    np.testing.assert_array_equal(poses.visemes[::2], poses.visemes[1::2])
-    assert poses.closed.sum() >= 8
+    np.testing.assert_array_equal(poses["visemes"][::2], poses["visemes"][1::2])
+    assert poses["closed"].sum() >= 8
 
 
 @pytest.mark.parametrize("setting", [{"style": "loud"}, {"strength": -1}, {"lead": float("nan")}])
@@ -97,7 +97,7 @@ def test_the_halves_of_a_split_line_blend_to_the_whole(sentence, cut, style):
     direction = Direction(style)
     halves = [perform(sentence, Placement(1, *part), 24, direction) for part in ((1, cut), (cut, 200))]
     whole = perform(sentence, Placement(1), 24, direction)
-    np.testing.assert_allclose(blend(halves).visemes, whole.visemes, atol=0.03)
+    np.testing.assert_allclose(blend(halves)["visemes"], whole["visemes"], atol=0.03)
 
 
 def test_neighbours_blend_without_shutting_between(spoken):
@@ -109,5 +109,5 @@ def test_overlapping_silence_takes_nothing_away_and_any_closure_holds(spoken):
     lines = [perform(spoken(said), Placement(0), 24, PLAIN) for said in ("aa:200", "sil:100 m:10 sil:90")]
     both = blend(lines)
     np.testing.assert_array_equal(on(both, range(20)), on(lines[0], range(20)))
-    assert both.closed.any()
-    assert not parting(both)[both.closed].any()
+    assert both["closed"].any()
+    assert not parting(both)[both["closed"]].any()

@@ -41,10 +41,10 @@ def assert_whole(track):
 def assert_shut_within(poses, first, last, direction):
     reach = 1 if direction.stepped else 0.5
     near = (poses.frames >= first - reach) & (poses.frames <= last + reach)
-    assert (near & poses.closed).any()
-    assert not poses.visemes[poses.closed, 2:].any()
-    assert not poses.shapes[poses.closed, 2:].any()
-    assert not poses.vowels[poses.closed].any()
+    assert (near & poses["closed"]).any()
+    assert not poses["visemes"][poses["closed"], 2:].any()
+    assert not poses["shapes"][poses["closed"], 2:].any()
+    assert not poses["vowels"][poses["closed"]].any()
 
 
 @given(SAID, CUES, st.integers(0, 99))
@@ -92,11 +92,11 @@ def test_poses_are_in_range_repeatable_and_start_and_end_at_rest(spoken, said, f
 
     poses, again = joined(), joined()
     for form in ("visemes", "shapes", "vowels"):
-        weights = getattr(poses, form)
-        np.testing.assert_array_equal(weights, getattr(again, form))
+        weights = poses[form]
+        np.testing.assert_array_equal(weights, again[form])
         assert 0 <= weights.min() <= weights.max() <= 1
         assert not weights[[0, -1]].any()
-    assert_lawful(poses.vowels)
+    assert_lawful(poses["vowels"])
 
 
 @given(arrays(float, (10, 5), elements=st.floats(-1, 2)))

@@ -38,6 +38,6 @@ def test_keys_stay_within_the_tolerance_and_meet_closures_and_zeros(frames, step
 @pytest.mark.parametrize("rig", ["visemes", "arkit"])
 def test_a_head_needs_at_most_70_keys_a_second(sentence, rig, preset):
     poses = perform(sentence, Placement(1), 24, PRESETS[preset])
-    curves = poses.visemes.T if rig == "visemes" else arkit_curves(poses.visemes).values()
-    keys = sum(len(thin(curve, poses.closed, PRESETS[preset].stepped)) for curve in curves)
+    curves = poses["visemes"].T if rig == "visemes" else arkit_curves(poses["visemes"]).values()
+    keys = sum(len(thin(curve, poses["closed"], PRESETS[preset].stepped)) for curve in curves)
     assert keys <= 70 * sentence.duration

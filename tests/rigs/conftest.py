@@ -1,16 +1,17 @@
 import numpy as np
 import pytest
 
-from lipsync_addon.motion import Poses
+from lipsync_addon.motion import Layer, Performance
 from lipsync_addon.track import SHAPES, VISEMES, VOWELS
 
 
 @pytest.fixture(scope="session")
 def one_by_one():
-    """Poses whose frame n shows the nth viseme, the nth shape and the nth vowel, each at full weight."""
+    """A mouth whose frame n shows the nth viseme, the nth shape and the nth vowel, each at full weight."""
     count = len(VISEMES)
-    forms = (np.eye(count, len(names), dtype=np.float32) for names in (VISEMES, SHAPES, VOWELS))
-    return Poses(1, *forms, np.arange(count) == VISEMES.index("PP"))
+    columns = {"visemes": VISEMES, "shapes": SHAPES, "vowels": VOWELS}
+    curves = {name: np.eye(count, len(names), dtype=np.float32) for name, names in columns.items()}
+    return Performance(Layer.MOUTH, 1, curves | {"closed": np.arange(count) == VISEMES.index("PP")})
 
 
 @pytest.fixture(scope="session")

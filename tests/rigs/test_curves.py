@@ -12,7 +12,8 @@ AA = VISEMES.index("aa")
 
 
 def curves_of(meshes, poses, direction=NATURAL, mapping=None):
-    return rigs.key_curves(mapping or rigs.detect(meshes), meshes, poses, direction)
+    weights = rigs.mouth_weights(mapping or rigs.detect(meshes), meshes, poses, direction)
+    return {(mesh, key): curve for mesh, curves in weights.items() for key, curve in curves.items()}
 
 
 def of_mesh(curves, mesh):
@@ -47,7 +48,7 @@ def test_teeth_go_by_mouth_open_alone(one_by_one, viseme_keys, direction, aa_to_
 
 
 def test_classic_teeth_take_the_largest_vowel_and_not_the_sum(one_by_one, viseme_keys):
-    poses = replace(one_by_one, visemes=np.tile(np.float32([0] * AA + [0.3, 0, 0.5, 0.2, 0]), (15, 1)))
+    poses = one_by_one.with_curves(visemes=np.tile(np.float32([0] * AA + [0.3, 0, 0.5, 0.2, 0]), (15, 1)))
     assert (
         curves_of({"Head": viseme_keys, "Teeth": ["mouthOpen"]}, poses, CLASSIC)["Teeth", "mouthOpen"][0]
         == 0.5
@@ -86,7 +87,7 @@ def test_five_vowel_rigs_take_the_vowels_and_keep_them_exact(one_by_one):
 
 def test_only_closures_are_exact_unless_the_values_are_verbatim(one_by_one, viseme_keys):
     mapping = rigs.detect({"Head": viseme_keys})
-    np.testing.assert_array_equal(rigs.exact_frames(mapping, one_by_one), one_by_one.closed)
+    np.testing.assert_array_equal(rigs.exact_frames(mapping, one_by_one), one_by_one["closed"])
     assert rigs.exact_frames(mapping, replace(one_by_one, verbatim=True)).all()
 
 
@@ -108,14 +109,14 @@ def test_in_classic_a_shapes_list_replaces_only_its_own_viseme(one_by_one, visem
 
 
 def test_the_jaw_bone_opens_for_vowels_and_is_shut_in_closures(one_by_one):
-    degrees = np.degrees(rigs.jaw_curve(rigs.Mapping(jaw_bone="Jaw", jaw_degrees=12), one_by_one, NATURAL))
+    degrees = np.degrees(rigs.jaw_angles(rigs.Mapping(jaw_bone="Jaw", jaw_degrees=12), one_by_one))
     assert degrees[[0, 1, AA]] == pytest.approx([0, 0, 12])
     assert 0 < degrees[VISEMES.index("SS")] < degrees[VISEMES.index("E")] < 12
 
 
 def test_arkit_curves_are_those_of_an_arkit_head(one_by_one, arkit_keys):
     head = of_mesh(curves_of({"Head": arkit_keys}, one_by_one), "Head")
-    np.testing.assert_equal(rigs.arkit_curves(one_by_one.visemes), head)
+    np.testing.assert_equal(rigs.arkit_curves(one_by_one["visemes"]), head)
 
 
 def test_key_values_lead_back_to_their_visemes(viseme_keys):
@@ -126,8 +127,8 @@ def test_key_values_lead_back_to_their_visemes(viseme_keys):
 
 
 def test_mixed_keys_lead_back_to_what_was_baked_and_to_an_edit(one_by_one, arkit_keys):
-    values = rigs.arkit_curves(one_by_one.visemes)
+    values = rigs.arkit_curves(one_by_one["visemes"])
     values["jawOpen"][0] = 0.4
-    found = rigs.visemes_of(rigs.detect({"Head": arkit_keys}), values, near=one_by_one.visemes)
-    np.testing.assert_allclose(found[1:], one_by_one.visemes[1:], atol=1e-4)
+    found = rigs.visemes_of(rigs.detect({"Head": arkit_keys}), values, near=one_by_one["visemes"])
+    np.testing.assert_allclose(found[1:], one_by_one["visemes"][1:], atol=1e-4)
     assert found[0].argmax() == AA

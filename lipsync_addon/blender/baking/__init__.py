@@ -1,6 +1,17 @@
 """Baking and removing lines. Each job either succeeds, or leaves the scene as it was."""
 
+from .changing import changing
 from .hand_work import HandKeys, HandKeysInTheWay
-from .jobs import Job, bake_lines, bake_track, due, remove_lines
+from .jobs import bake_lines, bake_track, due, remove_lines
+from .rekeying import BakeSteps
 
-__all__ = ["HandKeys", "HandKeysInTheWay", "Job", "bake_lines", "bake_track", "due", "remove_lines"]
+__all__ = [
+    "BakeSteps",
+    "HandKeys",
+    "HandKeysInTheWay",
+    "bake_lines",
+    "bake_track",
+    "changing",
+    "due",
+    "remove_lines",
+]

@@ -1,17 +1,18 @@
-"""What becomes of an animator's own work when a bake meets it. Only the user may decide."""
+"""What becomes of other work when a bake meets it: an animator's, or another scene's. The user decides."""
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Iterable
 from typing import Literal
 
 from ...errors import LipSyncError
+from ...notices import Notice, few
+from ..animation import keyframes
 from ..avatars import Avatar
-from ..keying import commit
-from ..keying.actions import Channel
+from ..keying import commit, edits
 from ..keying.splice import Spliced
-from ..lines.properties import Line
-from ..messages import few, say
+from ..storage.schema import Line
+from ..targets.target import Target
 
 HandKeys = Literal["ASK", "KEEP", "REPLACE"]
 
@@ -20,39 +21,110 @@ class HandKeysInTheWay(LipSyncError):
     """The user has to say whether hand-made work is kept or replaced."""
 
 
-def settle_keys(avatar: Avatar, spliced: dict[Channel, Spliced], hand_keys: HandKeys) -> list[str]:
-    """Returns a warning of keys that are kept. Channels that are to be left to the NLA leave `spliced`."""
-    covering = [c for c, s in spliced.items() if len(s.after) and commit.hides_nla(c, s.rest)]
-    contested = {channel: s.contested.min() for channel, s in spliced.items() if len(s.contested)}
-    if hand_keys == "REPLACE" or not (contested or covering):
-        return []
-    if hand_keys == "KEEP":
-        for channel in covering:
-            del spliced[channel]
-        return [say("Hand-made keys on {} were kept", _names([*contested, *covering]))]
-    if covering:
-        template = "{} has NLA strips that move {}, and new keys would cover them"
-        raise HandKeysInTheWay(say(template, avatar.name, _names(covering)))
-    template = "{} has hand-made keys on {}, starting at frame {:g}"
-    raise HandKeysInTheWay(say(template, avatar.name, _names(contested), min(contested.values())))
-
-
-def settle_deletions(line: Line, keys_left: int, hand_keys: HandKeys) -> list[str]:
-    """Returns a warning, since a deletion is the one edit that cannot be kept."""
-    if hand_keys == "REPLACE" or not 0 < keys_left < line.key_count:
+def settle_nla(avatar: Avatar, spliced: dict[Target, Spliced], hand_keys: HandKeys) -> list[Notice]:
+    """Targets that are to be left to the NLA leave `spliced`."""
+    covering = [t for t, each in spliced.items() if len(each.after) and commit.hides_nla(t, each.rest)]
+    if hand_keys == "REPLACE" or not covering:
         return []
     if hand_keys == "ASK":
-        raise HandKeysInTheWay(say("Keys of {} were deleted by hand, and would come back", line.name))
-    return [say("Keys of {} that were deleted by hand have come back", line.name)]
+        raise HandKeysInTheWay(
+            Notice(
+                "nla-in-the-way",
+                "{avatar} has NLA strips that move {names}, and new keys would cover them",
+                avatar=avatar.name,
+                names=_names(covering),
+            )
+        )
+    for target in covering:
+        del spliced[target]
+    return [_kept(covering)]
 
 
-def settle_cues(line: Line, earlier_take: str, hand_keys: HandKeys) -> None:
-    if line.cues and line.take != earlier_take:
-        if hand_keys == "ASK":
-            raise HandKeysInTheWay(say("{} has changed since its cues were edited by hand", line.name))
-        if hand_keys == "REPLACE":
-            line.cues = ""
+def settle_keyframes(avatar: Avatar, spliced: dict[Target, Spliced], hand_keys: HandKeys) -> list[Notice]:
+    """Inserted and changed keyframes."""
+    hand_made = {target: edits.present(each.in_the_way) for target, each in spliced.items()}
+    starts = {target: keyframes.frames(found).min() for target, found in hand_made.items() if len(found)}
+    if hand_keys == "REPLACE" or not starts:
+        return []
+    if hand_keys == "ASK":
+        raise HandKeysInTheWay(
+            Notice(
+                "hand-keys-in-the-way",
+                "{avatar} has hand-made keys on {names}, starting at frame {frame:g}",
+                avatar=avatar.name,
+                names=_names(starts),
+                frame=min(starts.values()),
+            )
+        )
+    return [_kept(starts)]
 
 
-def _names(channels: Collection[Channel]) -> str:
-    return few(channel.name() for channel in channels)
+def settle_deletions(avatar: Avatar, spliced: dict[Target, Spliced], hand_keys: HandKeys) -> list[Notice]:
+    thinned = [target for target, each in spliced.items() if each.in_the_way["deleted"].any()]
+    if hand_keys == "REPLACE" or not thinned:
+        return []
+    if hand_keys == "ASK":
+        raise HandKeysInTheWay(
+            Notice(
+                "deletions-in-the-way",
+                "{avatar} has keys on {names} that were deleted by hand",
+                avatar=avatar.name,
+                names=_names(thinned),
+            )
+        )
+    return [Notice("deletions-kept", "Keys deleted by hand from {names} stay deleted", names=_names(thinned))]
+
+
+def settle_unlisted_deletions(line: Line, hand_keys: HandKeys) -> list[Notice]:
+    """Version 1 did not note which keyframes were deleted, so that one edit cannot be kept."""
+    if hand_keys == "REPLACE" or not line.has_unlisted_deletions:
+        return []
+    if hand_keys == "ASK":
+        raise HandKeysInTheWay(
+            Notice(
+                "old-deletions-in-the-way",
+                "Keys of {line} were deleted by hand, and would come back",
+                line=line.name,
+            )
+        )
+    return [
+        Notice(
+            "old-deletions-lost", "Keys of {line} that were deleted by hand have come back", line=line.name
+        )
+    ]
+
+
+def settle_cues(line: Line, earlier_analysis: str, hand_keys: HandKeys) -> None:
+    if not line.cues or line.analysis == earlier_analysis:
+        return
+    if hand_keys == "ASK":
+        raise HandKeysInTheWay(
+            Notice("cues-in-the-way", "{line} has changed since its cues were edited by hand", line=line.name)
+        )
+    if hand_keys == "REPLACE":
+        line.cues = ""
+
+
+def settle_other_scene(line: Line, other: Line, hand_keys: HandKeys) -> Notice:
+    """A line falls on one of another scene. With Keep it is left out; with Replace the other is."""
+    clash = Notice(
+        "other-scene-in-the-way",
+        "{line} falls on the keys of {other}, which {avatar} says in the scene {scene}",
+        line=line.name,
+        other=other.name,
+        avatar=line.avatar.name,
+        scene=other.id_data.name,
+    )
+    if hand_keys == "ASK":
+        raise HandKeysInTheWay(clash)
+    if hand_keys == "KEEP":
+        return Notice("other-scene-kept", "{clash}, so it has no keys", clash=clash)
+    return Notice("other-scene-replaced", "{clash}. Those keys were replaced", clash=clash)
+
+
+def _kept(targets: Iterable[Target]) -> Notice:
+    return Notice("hand-keys-kept", "Hand-made keys on {names} were kept", names=_names(targets))
+
+
+def _names(targets: Iterable[Target]) -> str:
+    return few(target.name() for target in targets)

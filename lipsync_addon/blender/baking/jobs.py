@@ -8,21 +8,24 @@ from contextlib import ExitStack
 import numpy as np
 from bpy.types import Object, Scene
 
-from ... import rigs, steps
+from ... import motion, rigs, steps
 from ...motion import Direction
+from ...notices import Notice
 from ...track import Track
 from .. import avatars
 from ..avatars import Avatar
-from ..lines import baked, listening, settings, status, store, takes
-from ..lines.baked import Baked
-from ..lines.properties import Line
-from ..lines.status import State
-from ..messages import few, say
 from ..sequencer import mixer, strips
+from ..storage import analysis_cache, bake_record, lines, settings
+from ..storage.bake_record import BakeRecord
+from ..storage.schema import Line
+from . import analysing, ownership, status
+from .changing import changing
 from .hand_work import HandKeys, settle_cues
-from .rekeying import Job, rekey
+from .rekeying import BakeSteps, Purpose, rekey
+from .scope import unheard
+from .status import State
 
-_LISTENING = 0.6  # its share of the progress
+_ANALYSING = 0.6  # its share of the progress
 
 
 def bake_track(
@@ -35,13 +38,13 @@ def bake_track(
     mapping: rigs.Mapping | None = None,
     hand_keys: HandKeys = "ASK",
     name: str = "Line",
-) -> list[str]:
+) -> list[Notice]:
     """Bake a track as the line of a strip, or else as `name` from `frame`. Returns warnings.
 
     A direction or a mapping that is given becomes the avatar's.
     """
     avatar = avatars.find(part)
-    with store.changing(scene, avatar) as undo:
+    with changing(scene, avatar) as undo:
         if direction:
             undo.callback(settings.set_direction, avatar, settings.direction(avatar))
             settings.set_direction(avatar, direction)
@@ -49,71 +52,82 @@ def bake_track(
             undo.callback(settings.set_mapping, avatar, settings.own_mapping(avatar))
             settings.set_mapping(avatar, mapping)
         if strip:
-            number = store.for_strip(scene, avatar, strip, undo)
-            listening.note_source(store.line(scene, number), strip)
+            number = lines.for_strip(scene, avatar, strip, undo)
+            analysing.note_source(lines.numbered(scene, number), strip)
         else:
-            number = store.for_file(scene, avatar, name, frame)
-        line = store.line(scene, number)
-        earlier = line.take
-        takes.keep(line, track)
+            number = lines.for_file(scene, avatar, name, frame)
+        line = lines.numbered(scene, number)
+        earlier = line.analysis
+        analysis_cache.keep(line, motion.analysis_of(track))
         settle_cues(line, earlier, hand_keys)
         return steps.finish(bake_lines(scene, avatar, [number], hand_keys, undo))
 
 
 def remove_lines(
     scene: Scene, part: Object, numbers: Sequence[int] | None = None, hand_keys: HandKeys = "KEEP"
-) -> list[str]:
-    """Remove some of an avatar's lines with their keys, or by default all that we made. Returns warnings."""
+) -> list[Notice]:
+    """Remove some of an avatar's lines with their keyframes, or by default all. Returns warnings."""
     avatar = avatars.find(part)
-    with store.changing(scene, avatar) as undo:
-        gone = [line.number for line in store.lines(scene, avatar)] if numbers is None else numbers
-        job = rekey(scene, avatar, dict.fromkeys(gone), hand_keys, undo, everywhere=numbers is None)
-        warnings = steps.finish(job)
+    with changing(scene, avatar) as undo:
+        purpose = Purpose.REMOVE_ALL if numbers is None else Purpose.REMOVE
+        gone = [line.number for line in lines.of_avatar(scene, avatar)] if numbers is None else list(numbers)
+        gone = ownership.part_from_originals(scene, avatar, gone)
+        warnings = steps.finish(rekey(scene, avatar, dict.fromkeys(gone), hand_keys, undo, purpose))
         for number in gone:
-            store.remove(scene, number)
+            lines.remove(scene, number)
         return warnings
 
 
 def due(scene: Scene, avatar: Avatar) -> list[int]:
-    """All the avatar's lines, but for those that are up to date and have been edited by hand."""
-    found = status.of_lines(scene, avatar)
-    return [number for number, line in found.items() if not (line.edited and line.state is State.CURRENT)]
+    """The lines for Bake All: all but those that are up to date and that a bake would change."""
+    found, elsewhere = status.of_lines(scene, avatar), ownership.lines_of_other_scenes(scene, avatar)
+    return [
+        number
+        for number, line in found.items()
+        if line.state is not State.CURRENT or not (line.edited or line.can_improve or number in elsewhere)
+    ]
 
 
-def bake_lines(scene: Scene, avatar: Avatar, numbers: list[int], hand_keys: HandKeys, undo: ExitStack) -> Job:
-    """Bring lines up to date, as the last step of `store.changing`. One that is not heard loses its keys."""
-    warnings = _unknown_names(avatar)
-    numbers = store.with_pieces(scene, avatar, numbers, undo)
-    marked, wanted = store.marked_strips(scene), dict[int, Baked | None]()
-    how = settings.direction(avatar), status.mapping_print(avatar)
+def bake_lines(
+    scene: Scene,
+    avatar: Avatar,
+    numbers: list[int],
+    hand_keys: HandKeys,
+    undo: ExitStack,
+    improve: bool = False,
+) -> BakeSteps:
+    """Bring lines up to date, as the last step of `changing`. One that is not heard loses its keyframes.
+
+    With `improve`, a sound is analysed again if today's analyser would hear it better.
+    """
+    rig = settings.rig(avatar)
+    rig.require_mouth()
+    warnings = rig.warn_of_unknown_names() + ownership.warn_of_others(scene, avatar)
+    numbers = ownership.part_from_originals(scene, avatar, lines.with_pieces(scene, avatar, numbers, undo))
+    marked, wanted = lines.marked_strips(scene), dict[int, BakeRecord | None]()
+    direction, mapping = settings.direction(avatar), settings.mapping_hash(rig.mapping)
     for done, number in enumerate(numbers):
-        line = store.line(scene, number)
+        line = lines.numbered(scene, number)
         strip = marked.get(line.strip_id, [None])[0]
         if not line.strip_id:
-            wanted[number] = Baked(baked.unbounded(line.frame), (), strips.frame_rate(scene), *how)
+            timing = bake_record.unbounded(line.frame)
+            wanted[number] = BakeRecord(timing, (), strips.frame_rate(scene), direction, mapping)
         elif strip and strips.is_audible(strip):
-            earlier, share = line.take, _LISTENING / len(numbers)
-            warnings += yield from steps.scaled(listening.listen(line, strip), done * share, share)
+            earlier, share = line.analysis, _ANALYSING / len(numbers)
+            warnings += yield from steps.scaled(analysing.analyse(line, strip, improve), done * share, share)
             settle_cues(line, earlier, hand_keys)
             timing, fps = strips.timing(strip), strips.frame_rate(strip.id_data)
             line.name, line.frame = strip.name, int(timing.first)
-            wanted[number] = Baked(timing, _retiming(line, strip), fps, *how)
+            wanted[number] = BakeRecord(timing, _retiming(line, strip), fps, direction, mapping)
         else:
             wanted[number] = None
-            warnings.append(say("{}: its strip is muted or deleted, so it has no keys", line.name))
-    job = rekey(scene, avatar, wanted, hand_keys, undo)
-    return warnings + (yield from steps.scaled(job, _LISTENING, 1 - _LISTENING))
-
-
-def _unknown_names(avatar: Avatar) -> list[str]:
-    """Raises, before any analysis, if nothing could move."""
-    mapping = settings.usable_mapping(avatar)
-    absent = [*mapping.absent_from(avatar.key_names()), *{mapping.jaw_bone} - {"", *avatar.bone_names()}]
-    return [say("The mapping names {}, which {} does not have", few(absent), avatar.name)] if absent else []
+            warnings.append(unheard(line.name))
+    keying = rekey(scene, avatar, wanted, hand_keys, undo)
+    return warnings + (yield from steps.scaled(keying, _ANALYSING, 1 - _ANALYSING))
 
 
 def _retiming(line: Line, strip: strips.Strip) -> tuple[tuple[float, float], ...]:
-    duration = takes.track(line).duration
+    duration = analysis_cache.track(line).duration
     if not strips.is_retimed(strip, duration):
         return ()
     frames, seconds = mixer.heard_seconds(strip, duration)

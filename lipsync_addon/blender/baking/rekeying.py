@@ -1,116 +1,162 @@
-"""Changing the keys of some lines, and leaving the others, and all hand edits, alone."""
+"""Changing the keyframes of some lines, and leaving the others, and all hand edits, alone."""
 
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Generator
+from collections.abc import Collection, Generator
 from contextlib import ExitStack
+from enum import Enum, auto
 
 from bpy.types import Scene
 
+from ...motion import Layer, Span
+from ...notices import Notice
 from ..avatars import Avatar
-from ..keying import actions, commit, keys, obstacles, stillness
-from ..keying.splice import Change, Span, merged, splice
-from ..lines import baked, settings, status, store
-from ..lines.baked import Baked
-from ..lines.status import State
-from ..messages import say
-from . import hand_work, stretches
+from ..keying import commit, edits
+from ..keying.rewrite import CurveRange, Rewrite
+from ..keying.splice import Spliced, splice
+from ..spans import merged
+from ..storage import bake_record, ledger, lines, settings
+from ..storage.bake_record import BakeRecord
+from ..storage.entries import NO_ENTRIES
+from ..targets import kinds
+from ..targets.rig import Rig
+from ..targets.target import Part, Target
+from . import hand_work, overlap, ownership, preflight
 from .hand_work import HandKeys
+from .scope import Scope
 
-Job = Generator[float, None, list[str]]  # yields the share done, and returns warnings
+BakeSteps = Generator[float, None, list[Notice]]  # yields the share done, and returns warnings
 
-_EVERYWHERE = (-(2**31), 2**31)
+
+class Purpose(Enum):
+    BAKE = auto()
+    REMOVE = auto()  # the lines go for good
+    REMOVE_ALL = auto()  # and so do keyframes of ours that no line owns
 
 
 def rekey(
     scene: Scene,
     avatar: Avatar,
-    wanted: dict[int, Baked | None],
+    wanted: dict[int, BakeRecord | None],
     hand_keys: HandKeys,
     undo: ExitStack,
-    everywhere: bool = False,
-) -> Job:
-    """Key each of these lines as given, or with None take its keys away.
+    purpose: Purpose = Purpose.BAKE,
+) -> BakeSteps:
+    """Key each of these lines as given, or with None take its keyframes away.
 
-    With `everywhere`, keys of ours that belong to no line go too. This must be a transaction's last step.
+    This must be a transaction's last step.
     """
-    before = {line.number: record for line in store.lines(scene, avatar) if (record := baked.read(line))}
-    played = [stretches.play(scene, number, record) for number, record in wanted.items() if record]
-    after = {line.number: line.record for line in played}
-    others = {number: record for number, record in before.items() if number not in wanted}
-    unheard, warnings = _stale_beneath(scene, avatar, others, after)
-    wanted = wanted | dict.fromkeys(unheard)
-    staying = {number: record for number, record in others.items() if number not in unheard}
-    spans = [record.span for record in (*(before[n] for n in wanted if n in before), *after.values())]
-    cleared = [_EVERYWHERE] if everywhere else merged(spans)
-    near = [stretches.play(scene, n, r) for n, r in staying.items() if stretches.touches(r.span, cleared)]
-    warnings += [
-        say(
-            "{}: the mouth stays at rest: no speech is heard, or the strength is 0", store.line(scene, n).name
-        )
-        for n, _, poses in played
-        if not poses.visemes[:, 1:].any()
+    scope, rig = Scope(scene, avatar, wanted), settings.rig(avatar)
+    scope.require_not_pushed_down()
+    warnings = [
+        *scope.settle_other_scenes(hand_keys),
+        *scope.drop_unheard_lines(),
+        *scope.warn_of_silent_lines(),
     ]
+    cleared = scope.cleared(everywhere=purpose is Purpose.REMOVE_ALL)
     yield 0.2
 
-    occupied = merged([record.span for record in before.values()])
-    change = Change([], cleared, occupied, list(wanted), list(staying), _moves(before, after))
-    for stretch, notes in stretches.within(scene, avatar, played + near, cleared):
-        change.stretches.append(stretch)
-        warnings += notes
-        yield 0.4
-    moving = list(dict.fromkeys(channel for stretch in change.stretches for channel in stretch.curves))
-    face = avatar.face(settings.mapping(avatar)) or avatar.root
-    blocked, reasons = obstacles.blocked(avatar, face, moving, list(wanted))
-    if any(line.poses.visemes[:, 1:].any() for line in played):
-        reasons += stillness.explain(avatar, face, change.stretches)
-    channels = dict.fromkeys([*moving, *(channel for channel, _ in actions.keyed(avatar.owners))])
-    spliced = {}
-    for done, channel in enumerate(channel for channel in channels if channel not in blocked):
-        spliced[channel] = splice(channel, change, hand_keys == "REPLACE")
-        yield 0.4 + 0.5 * done / len(channels)
+    ranges, parts = yield from _blend(scope, rig, cleared, warnings)
+    blocked = _preflight(scope, rig, ranges, parts, warnings)
+    rewrite = _plan(scope, ranges, cleared, hand_keys, purpose)
+    spliced = yield from splice_all(avatar, rewrite, blocked)
+    warnings += _settle_hand_work(scope, spliced, hand_keys)
 
-    had = keys.count(curve.before for curve in spliced.values())
-    warnings += reasons + hand_work.settle_keys(avatar, spliced, hand_keys)
-    for number in () if blocked else after:
-        warnings += hand_work.settle_deletions(store.line(scene, number), had[number], hand_keys)
-    warnings += commit.commit(avatar, spliced, undo)
-    _record(scene, avatar, wanted | after, had, keys.count(curve.after for curve in spliced.values()))
+    listed_before = ledger.count(kinds.owners_of(avatar))
+    warnings += commit.commit(avatar, Layer.MOUTH, spliced, undo)
+    _record(scope, listed_before)
     commit.tidy(avatar, spliced)
     return list(dict.fromkeys(warnings))
 
 
-def _stale_beneath(
-    scene: Scene, avatar: Avatar, others: dict[int, Baked], after: dict[int, Baked]
-) -> tuple[list[int], list[str]]:
-    """The muted or deleted lines that new keys would blend with, and warnings of those and of moved ones."""
-    spans = [record.span for record in after.values()]
-    beneath = [number for number, record in others.items() if stretches.touches(record.span, spans)]
-    found = status.of_lines(scene, avatar) if beneath else {}
-    unheard, warnings = [], []
-    for number in beneath:
-        line = found[number]
-        if line.state in (State.MUTED, State.GONE):
-            unheard.append(number)
-            warnings.append(say("{}: its strip is muted or deleted, so it has no keys", line.name))
-        elif line.state is State.MOVED:
-            warnings.append(say("{} was moved or cut, and its old keys blend in. Press Bake All", line.name))
-    return unheard, warnings
+def splice_all(
+    avatar: Avatar, rewrite: Rewrite, blocked: Collection[Target]
+) -> Generator[float, None, dict[Target, Spliced]]:
+    """Each target that gets new keyframes, or has ours of the same layer."""
+    listed = edits.listings(kinds.owners_of(avatar))
+    entries = {target: NO_ENTRIES for each in rewrite.ranges for target in each.curves}
+    entries |= {
+        target: listing.entries for target, listing in listed.items() if listing.layer is rewrite.layer
+    }
+    spliced = {}
+    for done, target in enumerate(target for target in entries if target not in blocked):
+        spliced[target] = splice(target, entries[target], rewrite)
+        yield 0.4 + 0.5 * done / len(entries)
+    return spliced
 
 
-def _moves(before: dict[int, Baked], after: dict[int, Baked]) -> list[tuple[Span, float]]:
-    """The old span of each line that has slid along the timeline, and by how many frames."""
-    slides = {n: after[n].timing.origin - before[n].timing.origin for n in after.keys() & before.keys()}
-    return [(before[number].span, frames) for number, frames in slides.items() if frames]
+def _blend(
+    scope: Scope, rig: Rig, cleared: list[Span], warnings: list[Notice]
+) -> Generator[float, None, tuple[list[CurveRange], dict[Target, Part]]]:
+    ranges, parts = [], dict[Target, Part]()
+    for each in overlap.blended(scope.scene, rig, scope.performed + scope.neighbours(cleared), cleared):
+        ranges.append(each.curves)
+        parts |= each.parts
+        warnings += each.warnings
+        yield 0.4
+    return ranges, parts
 
 
-def _record(
-    scene: Scene, avatar: Avatar, records: dict[int, Baked | None], had: Counter[int], has: Counter[int]
-) -> None:
-    for line in store.lines(scene, avatar):
-        if line.number in records:
-            baked.write(line, records[line.number])
-            line.key_count = has[line.number]
-        else:  # a neighbour, of which some keys may have been deleted by hand
-            line.key_count += has[line.number] - had[line.number]
+def _preflight(
+    scope: Scope, rig: Rig, ranges: list[CurveRange], parts: dict[Target, Part], warnings: list[Notice]
+) -> Collection[Target]:
+    """Returns the targets that cannot be keyed. Raises `LipSyncError` if that is all of the face."""
+    if ranges:
+        rig.require_mouth()
+    blocked = preflight.blocked_targets(parts)
+    preflight.require_a_free_target(rig.face or rig.jaw, parts, blocked)
+    warnings += preflight.summarised(blocked)
+    if any(line.speaks for line in scope.performed):
+        warnings += preflight.warn_of_a_still_mouth(rig, parts, ranges)
+    return blocked
+
+
+def _plan(
+    scope: Scope, ranges: list[CurveRange], cleared: list[Span], hand_keys: HandKeys, purpose: Purpose
+) -> Rewrite:
+    released = [*scope.evicted, *_wholly_deleted(scope)]
+    if purpose is not Purpose.BAKE:
+        released += scope.changing
+    if purpose is Purpose.REMOVE_ALL:
+        released += ownership.strays(scope.scene, scope.avatar)
+    return Rewrite(
+        Layer.MOUTH,
+        ranges,
+        cleared,
+        occupied=merged(record.span for record in scope.before.values()),
+        changing=scope.changing,
+        staying=list(scope.staying),
+        released=released,
+        slides=scope.slides(),
+        replaces_hand_work=hand_keys == "REPLACE",
+    )
+
+
+def _wholly_deleted(scope: Scope) -> set[int]:
+    """Deleting all of a line's keyframes is no edit to be kept: the line is simply not baked."""
+    numbers = set(scope.changing) & set(scope.before)
+    for target, listing in edits.listings(kinds.owners_of(scope.avatar)).items():
+        if numbers:
+            numbers -= set(edits.present(edits.brief_history(target, listing))["author"].tolist())
+    return numbers
+
+
+def _settle_hand_work(scope: Scope, spliced: dict[Target, Spliced], hand_keys: HandKeys) -> list[Notice]:
+    warnings = []
+    for settle in (hand_work.settle_nla, hand_work.settle_keyframes, hand_work.settle_deletions):
+        warnings += settle(scope.avatar, spliced, hand_keys)
+    for number in scope.after:
+        warnings += hand_work.settle_unlisted_deletions(lines.numbered(scope.scene, number), hand_keys)
+    return warnings
+
+
+def _record(scope: Scope, listed_before: Counter[int]) -> None:
+    listed, after = ledger.count(kinds.owners_of(scope.avatar)), scope.after
+    for line in lines.of_avatar(scope.scene, scope.avatar):
+        if line.number in scope.changing:
+            bake_record.write(line, after.get(line.number))
+            line.key_count, line.has_unlisted_deletions = listed[line.number], False
+            line.scene_name = scope.scene.name
+        else:  # a neighbour, which may have lost an action before
+            line.key_count += listed[line.number] - listed_before[line.number]

@@ -11,19 +11,25 @@ from contextlib import ExitStack, contextmanager, redirect_stderr, redirect_stdo
 from pathlib import Path
 from typing import Any
 
-from ...errors import LipSyncError
+from ...errors import LipSyncError, refusal
+from ...notices import Notice
 
 
-def call(operator: Any, failure: str, **options: object) -> None:
+def call(operator: Any, failure: Notice, **options: object) -> None:
     """Run an operator quietly. If it fails, raise `LipSyncError` with `failure` and Blender's reason."""
     try:
         with _interruptible(), _silenced():
             finished = "FINISHED" in operator(**options)
     except RuntimeError as error:
         lines = [line for line in str(error).splitlines() if line and not line.startswith("Location: ")]
-        raise LipSyncError(f"{failure}: {lines[-1].removeprefix('Error: ')}") from error
+        cause = lines[-1].removeprefix("Error: ")
+        raise refusal("blender-failed", "{failure}: {cause}", failure=failure, cause=cause) from error
     if not finished:
         raise LipSyncError(failure)
+
+
+def cannot_write(path: Path) -> Notice:
+    return Notice("blender-cannot-write", "{path}: cannot be written", path=path)
 
 
 @contextmanager

@@ -7,12 +7,13 @@ from typing import Any
 
 import bpy
 
+from ...notices import Notice
 from ...track import Track
 from .. import avatars
 from . import portrait, scenes
 from .demo_head import build_head
-from .options import Options
-from .studio import Studio
+from .loaded_avatar import LoadedAvatar
+from .options import SceneOptions
 
 _BLINK = (
     (0, 0.0),
@@ -25,9 +26,9 @@ _BLINK = (
 _BLINKS_AT = (22, 81)
 
 
-def studio(options: Options) -> Studio:
+def load(options: SceneOptions) -> LoadedAvatar:
     scenes.start(None, options.fps)
-    demo = Studio(Path("the demo head"), options, avatars.find(build_head()))
+    demo = LoadedAvatar(Path("the demo head"), options, avatars.find(build_head()))
     portrait.set_stage(demo)
     for eye in (mesh for mesh in demo.avatar.meshes if mesh.name.startswith("Eye")):
         lid = avatars.shape_keys(eye).key_blocks["eyesClosed"]
@@ -37,9 +38,9 @@ def studio(options: Options) -> Studio:
     return demo
 
 
-def save(track: Track, sound: Path, path: Path) -> list[str]:
+def save(track: Track, sound: Path, path: Path) -> list[Notice]:
     """Save a scene that opens on the face and needs no other file. Returns warnings."""
-    with studio(Options()).saying(track, sound, audible=True) as warnings:
+    with load(SceneOptions()).saying(track, sound, audible=True) as warnings:
         for packable in bpy.data.sounds:
             packable.pack()
         for area in (area for screen in bpy.data.screens for area in screen.areas if area.type == "VIEW_3D"):

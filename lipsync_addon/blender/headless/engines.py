@@ -2,24 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import bpy
 import numpy as np
-from bpy.types import PoseBone
-from mathutils import Euler, Quaternion
+from mathutils import Quaternion
 
 from ... import files
-from ...errors import LipSyncError
-from ...rigs import Mapping
-from ..avatars import Avatar, shape_keys
-from ..keying import actions, keys, sampling
-from ..keying.actions import Channel
-from ..messages import few
+from ...errors import refusal
+from ...notices import Notice, few
+from ..animation import actions
+from ..avatars import Avatar
+from ..keying import edits
 from ..sequencer import strips
-from .calls import call
+from ..targets import jaw_bone, kinds
+from ..targets.rig import Rig
+from ..targets.shape_keys import MeshShapeKeys
+from .calls import call, cannot_write
 from .glb import Clip, Model
 
 
@@ -35,7 +35,7 @@ def write_fbx(avatar: Avatar, name: str, path: Path) -> None:
         with files.whole_file(path) as unfinished:
             call(
                 bpy.ops.export_scene.fbx,
-                f"{path}: cannot be written",
+                cannot_write(path),
                 filepath=str(unfinished.absolute()),
                 use_mesh_modifiers=False,  # applying them would drop the shape keys
                 add_leaf_bones=False,
@@ -50,37 +50,26 @@ def write_fbx(avatar: Avatar, name: str, path: Path) -> None:
         _shift(avatar, 1)
 
 
-def sample_clip(avatar: Avatar, name: str, mapping: Mapping) -> Clip:
-    """The face over the scene's frame range: every animated shape key, and the bones that we keyed."""
-    scene = bpy.context.scene
+def sample_clip(rig: Rig, name: str) -> Clip:
+    """The shape keys and bones that we keyed, over the scene's frame range."""
+    scene, avatar = bpy.context.scene, rig.avatar
     frames = np.arange(scene.frame_start, scene.frame_end + 1, dtype=float)
-    curves = dict(actions.keyed(avatar.owners))
-
-    def sampled(channels: Sequence[Channel]) -> list[np.ndarray]:
-        return [values.astype(np.float32) for values in sampling.sample(scene, channels, frames)]
-
+    keyed = edits.listings(kinds.owners_of(avatar))
     weights = {}
-    for mesh in avatar.meshes:
-        owner = shape_keys(mesh)
-        blocks = {Channel(owner, block.path_from_id("value")): block for block in owner.key_blocks[1:]}
-        moving = {
-            channel: block.name for channel, block in blocks.items() if channel in curves and not block.mute
-        }
-        if moving:
-            weights[mesh.name] = dict(zip(moving.values(), sampled(list(moving)), strict=True))
-    turns = {}
-    for channel, curve in curves.items():
-        if channel.owner == avatar.root and keys.lines(keys.read(curve, stamps_only=True)).any():
-            bone = channel.holder()
-            count = 3 if channel.path.endswith("euler") else 4
-            parts = sampled([channel._replace(component=component) for component in range(count)])
-            turns[avatar.name, bone.name] = [_turn(bone, row) for row in np.transpose(parts).tolist()]
+    for mesh in (MeshShapeKeys(avatar, mesh) for mesh in avatar.meshes):
+        moving = [
+            key for key in mesh.controls() if mesh.target(key) in keyed and not mesh.key_blocks[key].mute
+        ]
+        if played := mesh.played(scene, moving, frames):
+            weights[mesh.holder.name] = {key: values.astype(np.float32) for key, values in played.items()}
+    bones = dict.fromkeys(target.struct() for target in keyed if isinstance(target, jaw_bone.BoneChannel))
+    turns = {(avatar.name, bone.name): jaw_bone.played_turns(scene, bone, frames) for bone in bones}
     if not (weights or turns):  # a silent line keys nothing, and glTF allows no empty animation
-        if face := avatar.face(mapping):
-            block = shape_keys(face).key_blocks[1]
-            weights[face.name] = {block.name: np.full(len(frames), block.value)}
+        if isinstance(rig.face, MeshShapeKeys):
+            shape_key = rig.face.key_blocks[1]
+            weights[rig.face.holder.name] = {shape_key.name: np.full(len(frames), shape_key.value)}
         else:
-            turns[avatar.name, mapping.jaw_bone] = [Quaternion()] * len(frames)
+            turns[avatar.name, rig.mapping.jaw_bone] = [Quaternion()] * len(frames)
     return Clip(name, (frames - frames[0]) / strips.frame_rate(scene), weights, turns)
 
 
@@ -108,15 +97,27 @@ class Models:
         if self._exported or not (model and model.is_self_contained()) or clip.turns or model.lacking(clip):
             model = self._exported = self._exported or self._export()
         if missing := model.lacking(clip):
-            raise LipSyncError(f"{self._source}: Blender's glTF export leaves out {few(missing)}")
+            raise refusal(
+                "gltf-incomplete",
+                "{path}: Blender's glTF export leaves out {names}",
+                path=self._source,
+                names=few(missing),
+            )
         if clip.name in model.clip_names():
-            raise LipSyncError(f"{self._source}: it already has a clip named {clip.name}. Rename the line")
+            raise refusal(
+                "clip-name-taken",
+                "{path}: it already has a clip named {name}. Rename the line",
+                path=self._source,
+                name=clip.name,
+            )
         return model
 
     def _export(self) -> Model:
         with TemporaryDirectory() as folder:
             path = Path(folder, "avatar.glb")
-            failure = f"{self._source}: Blender cannot export it as glTF"
+            failure = Notice(
+                "cannot-export-gltf", "{path}: Blender cannot export it as glTF", path=self._source
+            )
             call(bpy.ops.export_scene.gltf, failure, filepath=str(path), use_active_scene=True)
             return Model(path.read_bytes())
 
@@ -124,18 +125,12 @@ class Models:
 def _shift(avatar: Avatar, frames: int) -> None:
     scene = bpy.context.scene
     scene.frame_start, scene.frame_end = scene.frame_start + frames, scene.frame_end + frames
-    for curve in {curve for owner in avatar.owners for curve in actions.curves(owner.animation_data)}:
+    for curve in {
+        curve for owner in kinds.owners_of(avatar) for curve in actions.fcurves(owner.animation_data)
+    }:
         points = np.empty((len(curve.keyframe_points), 2), np.float32)
         for part in ("co", "handle_left", "handle_right"):
             curve.keyframe_points.foreach_get(part, points.ravel())
             points[:, 0] += frames
             curve.keyframe_points.foreach_set(part, points.ravel())
         curve.id_data.update_tag()
-
-
-def _turn(bone: PoseBone, values: list[float]) -> Quaternion:
-    if bone.rotation_mode == "QUATERNION":
-        return Quaternion(values)
-    if bone.rotation_mode == "AXIS_ANGLE":
-        return Quaternion(values[1:], values[0])
-    return Euler(values, bone.rotation_mode).to_quaternion()

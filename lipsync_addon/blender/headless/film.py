@@ -11,6 +11,7 @@ import bpy
 from bpy.types import Scene
 
 from ... import files
+from ...notices import Notice
 from ..sequencer import strips
 from .calls import call
 
@@ -26,7 +27,10 @@ def render(path: Path, size: int, progress: Callable[[float], object]) -> None:
     scene.display.render_aa = "FXAA"  # several samples a pixel are slow without a GPU
     _set_format(scene, "IMAGE", "JPEG")
     output.image_settings.quality = 97
-    frames, failure = range(scene.frame_start, scene.frame_end + 1), f"{path}: cannot be rendered"
+    frames, failure = (
+        range(scene.frame_start, scene.frame_end + 1),
+        Notice("cannot-render", "{path}: cannot be rendered", path=path),
+    )
     with files.whole_file(path) as unfinished, TemporaryDirectory() as folder:
         unfinished.touch()  # so that a folder that cannot be written to is refused before the long part
         pictures = [Path(folder, f"{frame}.jpg") for frame in frames]

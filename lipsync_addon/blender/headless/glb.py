@@ -12,7 +12,7 @@ import numpy as np
 from mathutils import Quaternion
 
 from ... import files
-from ...errors import LipSyncError
+from ...errors import refusal
 
 _FLOAT = 5126
 _LARGEST = 2**32 - 1
@@ -91,7 +91,11 @@ class Model:
         text = json.dumps(self._document | added, separators=(",", ":")).encode()
         text += b" " * (-len(text) % 4)
         if (total := 28 + len(text) + size) > _LARGEST:
-            raise LipSyncError(f"{path}: a GLB file cannot hold more than 4 GB. Put fewer lines in it")
+            raise refusal(
+                "glb-too-large",
+                "{path}: a GLB file cannot hold more than 4 GB. Put fewer lines in it",
+                path=path,
+            )
         head = struct.pack("<4sIII4s", b"glTF", 2, total, len(text), b"JSON")
         files.write_bytes(path, [head, text, struct.pack("<I4s", size, b"BIN\0"), *blocks])
 

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class Options:
+class SceneOptions:
     scene_file: Path | None = None  # what a model is imported into
     object_name: str | None = None  # chooses among several avatars
     fps: float | None = None

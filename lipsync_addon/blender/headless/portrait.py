@@ -13,17 +13,17 @@ from ... import motion
 from ...track import Cue
 from ..avatars import Avatar
 from ..sequencer import strips
-from .studio import Studio
+from .loaded_avatar import LoadedAvatar
 
 _LENS_MM, _SENSOR_MM = 85, 36
 _BACKDROP = (0.13, 0.22, 0.31)
 _TURN = 0.16  # of the camera around the face: a pout does not show from straight ahead
 
 
-def set_stage(studio: Studio) -> None:
+def set_stage(loaded: LoadedAvatar) -> None:
     """Hold the body still, and give the scene a camera on the face and a look that needs no GPU."""
     scene: Any = bpy.context.scene  # the stubs lack the engines, views and lights
-    parts = _parts(studio.avatar)
+    parts = _parts(loaded.avatar)
     for part in scene.objects:
         if part.animation_data:
             part.animation_data.action, part.animation_data.use_nla = None, False
@@ -31,7 +31,7 @@ def set_stage(studio: Studio) -> None:
     for strip in strips.everything(scene):
         strip.mute = True
     scene.timeline_markers.clear()  # they may switch cameras
-    scene.camera = _camera(*_find_face(studio, [p for p in parts if p.type == "MESH" and not p.hide_render]))
+    scene.camera = _camera(*_find_face(loaded, [p for p in parts if p.type == "MESH" and not p.hide_render]))
     scene.render.engine = "BLENDER_WORKBENCH"
     scene.render.resolution_x = scene.render.resolution_y = 720
     scene.view_settings.view_transform, scene.view_settings.exposure = "Standard", 0.2
@@ -50,13 +50,13 @@ def _parts(avatar: Avatar) -> set[Object]:
     return {top, *top.children_recursive, *avatar.meshes, *skinned}
 
 
-def _find_face(studio: Studio, meshes: list[Object]) -> tuple[np.ndarray, np.ndarray, float]:
+def _find_face(loaded: LoadedAvatar, meshes: list[Object]) -> tuple[np.ndarray, np.ndarray, float]:
     """The middle of the picture, the way the face looks, and the picture's height.
 
     The mouth is what moves when the avatar says "ah", and the head is all that lies above it.
     """
     shut = _points(meshes)
-    with studio.saying(motion.from_cues([Cue(0, 2, "D")], 2)):
+    with loaded.saying(motion.from_cues([Cue(0, 2, "D")], 2)):
         travel = [np.linalg.norm(a - b, axis=1) ** 2 for a, b in zip(_points(meshes), shut, strict=True)]
     points = np.concatenate(shut)
     mouth = np.average(points, axis=0, weights=np.concatenate(travel) + 1e-20)

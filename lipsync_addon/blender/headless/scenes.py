@@ -10,37 +10,36 @@ import bpy
 from bpy.types import Object
 
 from ... import files
-from ...errors import LipSyncError
+from ...errors import refusal
+from ...notices import Notice, few
 from .. import avatars, registration
 from ..avatars import Avatar
-from ..lines import settings
-from ..messages import few
-from .calls import call
-from .options import Options
+from ..storage import settings
+from .calls import call, cannot_write
+from .options import SceneOptions
 
 
 def start(scene_file: Path | None, fps: float | None) -> None:
     """Open a .blend file without running its scripts, or else start an empty one."""
     registration.register()
     if scene_file:
-        failure = f"{scene_file}: Blender cannot open it"
+        failure = Notice("cannot-open-blend", "{path}: Blender cannot open it", path=scene_file)
         path = str(scene_file.absolute())
         call(bpy.ops.wm.open_mainfile, failure, filepath=path, use_scripts=False)
     else:
-        call(
-            bpy.ops.wm.read_homefile, "Blender cannot start a file", use_empty=True, use_factory_startup=True
-        )
+        failure = Notice("cannot-start-file", "Blender cannot start a file")
+        call(bpy.ops.wm.read_homefile, failure, use_empty=True, use_factory_startup=True)
         bpy.context.scene.sync_mode = "AUDIO_SYNC"
     if bpy.context.mode != "OBJECT":  # the file was saved in the middle of an edit
         bpy.ops.object.mode_set(mode="OBJECT")
     _set_frame_rate(fps)
 
 
-def open_avatar(path: Path, options: Options) -> Avatar:
+def open_avatar(path: Path, options: SceneOptions) -> Avatar:
     """Open a .blend avatar, or import a model."""
     fps, name = options.fps, options.object_name
     if not path.is_file():
-        raise LipSyncError(f"{path}: no such avatar file")
+        raise refusal("avatar-missing", "{path}: no such avatar file", path=path)
     if is_blend(path):
         start(path, fps)
         return _choose(path, set(bpy.context.scene.objects), name)
@@ -65,8 +64,10 @@ def save(path: Path) -> None:
             workspace.sequencer_scene = bpy.context.scene
     with files.whole_file(path) as unfinished:
         if unfinished == path:  # Blender saves by renaming, which would replace a device
-            raise LipSyncError(f"{path}: a .blend can only be written to an ordinary file")
-        failure, filepath = f"{path}: cannot be written", str(unfinished.absolute())
+            raise refusal(
+                "blend-to-device", "{path}: a .blend can only be written to an ordinary file", path=path
+            )
+        failure, filepath = cannot_write(path), str(unfinished.absolute())
         call(bpy.ops.wm.save_as_mainfile, failure, filepath=filepath, copy=True, compress=True)
 
 
@@ -78,13 +79,18 @@ def _set_frame_rate(fps: float | None) -> None:
 
 
 def _import(path: Path) -> None:
-    failure, filepath = f"{path}: Blender cannot import it", str(path.absolute())
+    failure, filepath = (
+        Notice("cannot-import", "{path}: Blender cannot import it", path=path),
+        str(path.absolute()),
+    )
     if path.suffix.lower() in (".glb", ".gltf"):
         call(bpy.ops.import_scene.gltf, failure, filepath=filepath, disable_bone_shape=True)
     elif path.suffix.lower() == ".fbx":
         call(bpy.ops.import_scene.fbx, failure, filepath=filepath)
     else:
-        raise LipSyncError(f"{path}: an avatar must be a .glb, .gltf, .fbx or .blend file")
+        raise refusal(
+            "avatar-format", "{path}: an avatar must be a .glb, .gltf, .fbx or .blend file", path=path
+        )
 
 
 def _set_clip_aside(shape_keys: bpy.types.Key) -> None:
@@ -98,14 +104,21 @@ def _set_clip_aside(shape_keys: bpy.types.Key) -> None:
 def _choose(path: Path, objects: Collection[Object], name: str | None) -> Avatar:
     if name:
         if name not in bpy.context.scene.objects:
-            raise LipSyncError(f"{path}: there is no object named {name}")
+            raise refusal("object-unknown", "{path}: there is no object named {name}", path=path, name=name)
         return avatars.find(bpy.context.scene.objects[name])
     found = [avatar for avatar in avatars.in_scene(bpy.context.scene) if avatar.root in objects]
     found = found or [Avatar(part, ()) for part in objects if part.type == "ARMATURE"]
     found = [avatar for avatar in found if settings.mapping(avatar)] or found
     if not found:
-        raise LipSyncError(f"{path}: no avatar: nothing in it has shape keys or bones")
+        raise refusal(
+            "no-avatar-in-file", "{path}: no avatar: nothing in it has shape keys or bones", path=path
+        )
     if len(found) > 1:
         names = few(sorted(avatar.name for avatar in found))
-        raise LipSyncError(f"{path}: it has several avatars ({names}). Choose one with --object")
+        raise refusal(
+            "several-avatars-in-file",
+            "{path}: it has several avatars ({names}). Choose one with --object",
+            path=path,
+            names=names,
+        )
     return found[0]

@@ -1,1 +1,1 @@
-"""From poses to F-curves, among the animator's own."""
+"""Putting our keyframes into actions, beside an animator's own."""

@@ -1,68 +1,117 @@
-"""Writing spliced keys to the scene, each step with its way back."""
+"""Writing spliced keyframes and their ledger entries to the scene, each step with its way back."""
 
 from __future__ import annotations
 
 import json
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 
 import numpy as np
 
+from ...motion import Layer
+from ...notices import Notice
+from ..animation import actions, keyframes
+from ..animation.actions import Owner
 from ..avatars import Avatar
-from ..messages import say
+from ..storage import ledger, stamps
+from ..storage.entries import NO_ENTRIES
+from ..storage.ledger import Listing
+from ..targets import kinds
+from ..targets.target import Target
 from ..transaction import assign
-from . import actions, keys
-from .actions import Channel
+from . import edits
 from .splice import Spliced
 
 
-def commit(avatar: Avatar, spliced: dict[Channel, Spliced], undo: ExitStack) -> list[str]:
-    """Returns warnings. Curves that are now empty stay until `tidy`."""
-    warnings = []
-    changed = {channel: s for channel, s in spliced.items() if not np.array_equal(s.before, s.after)}
-    for owner in dict.fromkeys(channel.owner for channel in changed):
-        if copied := actions.prepare(owner, avatar.owners, avatar.name, undo):
-            template = "The action {} is linked or shared, so {} now plays a copy of it"
-            warnings.append(say(template, copied.name, avatar.name))
-        if actions.is_ours(owner) and any(c.owner == owner and c.nla_curves() for c in changed):
-            assign(owner.animation_data, "action_blend_type", "COMBINE", undo)  # so that they show through
-        owner.animation_data.action.update_tag()
-    sliders = json.loads(avatar.settings.sliders)
-    for channel, (before, after, _, _) in changed.items():
-        if curve := channel.curve():
-            undo.callback(keys.write, curve, before)
-            for modifier in (modifier for modifier in curve.modifiers if modifier.type == "CYCLES"):
-                assign(modifier, "mute", True, undo)  # of a flat curve: any other was an obstacle
-        else:
-            sliders |= {_name(channel): channel.value()} if channel.value() else {}
-            curve = actions.new_curve(channel)
-            undo.callback(channel.set_value, channel.value())
-            undo.callback(actions.curves(channel.owner.animation_data).remove, curve)
-        keys.write(curve, after)
+def commit(avatar: Avatar, layer: Layer, spliced: dict[Target, Spliced], undo: ExitStack) -> list[Notice]:
+    """Returns warnings. F-curves that are now empty stay until `tidy`."""
+    listed = edits.listings({target.owner for target in spliced})
+    changed = {target: each for target, each in spliced.items() if _differs(each, listed.get(target))}
+    warnings, sliders = [], json.loads(avatar.settings.sliders)
+    for owner in dict.fromkeys(target.owner for target in changed):
+        own = {target: each for target, each in changed.items() if target.owner == owner}
+        warnings += _prepare_action(avatar, owner, list(own), undo)
+        for target, each in own.items():
+            _write_fcurve(target, each, sliders, undo)
+            listed[target] = Listing(layer, edits.entries_of(each.after))
+        _write_ledger(owner, listed, undo)
     assign(avatar.settings, "sliders", json.dumps(sliders), undo)
     return warnings
 
 
-def tidy(avatar: Avatar, spliced: dict[Channel, Spliced]) -> None:
-    """Take away what was emptied, and put its sliders back where the animator had them."""
+def tidy(avatar: Avatar, spliced: dict[Target, Spliced]) -> None:
+    """Take away what was emptied, and put its sliders back where the animator had them. It has no undo."""
     sliders = json.loads(avatar.settings.sliders)
-    for channel, (before, after, _, rest) in spliced.items():
-        if len(before) and not len(after):
-            actions.curves(channel.owner.animation_data).remove(channel.curve())
-            with suppress(ValueError):  # its bone may have been deleted
-                channel.set_value(sliders.pop(_name(channel), rest))
+    for target, each in spliced.items():
+        if len(each.before) and not len(edits.present(each.after)):
+            actions.fcurves(target.owner.animation_data).remove(target.fcurve())
+            value = sliders.pop(_slider_name(target), each.rest)
+            if target.exists():
+                target.set_value(value)
     avatar.settings.sliders = json.dumps(sliders)
-    for owner in {channel.owner for channel in spliced}:
-        actions.tidy(owner)
+    for owner in {target.owner for target in spliced}:
+        if not ledger.read(owner.animation_data):  # it may still list what was deleted by hand
+            actions.tidy(owner)
 
 
-def hides_nla(channel: Channel, rest: float) -> bool:
-    """Whether a first curve in the animator's own action would cover motion in an NLA strip below."""
-    if channel.curve() or actions.is_ours(channel.owner):
+def hides_nla(target: Target, rest: float) -> bool:
+    """Whether a first F-curve in the animator's own action would cover motion in an NLA strip below."""
+    if target.fcurve() or actions.is_ours(target.owner):
         return False
-    below = (keys.values(keys.read(curve, stamps_only=True)) for curve in channel.nla_curves())
-    covers = channel.owner.animation_data.action_blend_type == "REPLACE"
+    below = (keyframes.values(keyframes.read(fcurve, ("co",))) for fcurve in target.nla_fcurves())
+    covers = target.owner.animation_data.action_blend_type == "REPLACE"
     return covers and any((np.abs(values - rest) > 1e-4).any() for values in below)
 
 
-def _name(channel: Channel) -> str:
-    return f"{channel.owner.name}.{channel.path}[{channel.component}]"
+def _differs(spliced: Spliced, listing: Listing | None) -> bool:
+    entries = listing.entries if listing else NO_ENTRIES
+    same_entries = entries.tobytes() == edits.entries_of(spliced.after).tobytes()
+    return not (same_entries and keyframes.are_equal(spliced.before, edits.present(spliced.after)))
+
+
+def _prepare_action(avatar: Avatar, owner: Owner, targets: list[Target], undo: ExitStack) -> list[Notice]:
+    copied = actions.prepare(owner, kinds.owners_of(avatar), avatar.name, undo)
+    if actions.is_ours(owner) and any(target.nla_fcurves() for target in targets):
+        assign(owner.animation_data, "action_blend_type", "COMBINE", undo)  # so that they show through
+    owner.animation_data.action.update_tag()
+    if not copied:
+        return []
+    return [
+        Notice(
+            "action-copied",
+            "The action {action} is linked or shared, so {avatar} now plays a copy of it",
+            action=copied.name,
+            avatar=avatar.name,
+        )
+    ]
+
+
+def _write_fcurve(target: Target, spliced: Spliced, sliders: dict[str, float], undo: ExitStack) -> None:
+    after = edits.present(spliced.after)
+    if fcurve := target.fcurve():
+        undo.callback(keyframes.write, fcurve, spliced.before)
+        for modifier in (modifier for modifier in fcurve.modifiers if modifier.type == "CYCLES"):
+            assign(modifier, "mute", True, undo)  # of a flat curve: preflight stops any other
+        keyframes.write(fcurve, after)
+    elif len(after):
+        if target.value():
+            sliders[_slider_name(target)] = target.value()
+        undo.callback(target.set_value, target.value())
+        fcurve = actions.new_fcurve(*target)
+        undo.callback(actions.fcurves(target.owner.animation_data).remove, fcurve)
+        keyframes.write(fcurve, after)
+
+
+def _write_ledger(owner: Owner, listed: dict[Target, Listing], undo: ExitStack) -> None:
+    animation = owner.animation_data
+    action, slot = animation.action, actions.slot_handle(animation)
+    had_page = ledger.has_page(action, slot)
+    undo.callback(ledger.write, action, slot, ledger.read(animation) if had_page else {})
+    if not had_page:  # it may be the copy of a linked action of version 1
+        for fcurve in actions.fcurves(animation):
+            stamps.erase(fcurve)
+    page = {(t.data_path, t.array_index): listing for t, listing in listed.items() if t.owner == owner}
+    ledger.write(action, slot, page)
+
+
+def _slider_name(target: Target) -> str:
+    return f"{target.owner.name}.{target.data_path}[{target.array_index}]"

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from bpy.types import Scene
 
-from ..messages import refusal
+from ...errors import refusal
 from . import strips
 from .strips import Strip
 
@@ -17,16 +17,21 @@ def chosen(scene: Scene, name: str) -> list[Strip]:
             iter(named or [s for s in strips.sounds(scene) if strips.name_when_marked(s) == name]), None
         )
         if not strip or not strips.sounds_of(strip):
-            raise refusal("There is no sound strip named {}. Choose another", name)
+            raise refusal("strip-unknown", "There is no sound strip named {name}. Choose another", name=name)
         return _audible(strip)
     active = scene.sequence_editor and scene.sequence_editor.active_strip
     heard = [strip for strip in strips.sounds(scene) if strips.is_audible(strip)]
     if active and any(strip in heard for strip in strips.sounds_of(active)):
         return _audible(active)
     if len(heard) > 1:
-        raise refusal("There are several sound strips. Choose one in the panel, or click it in the Sequencer")
+        raise refusal(
+            "several-strips",
+            "There are several sound strips. Choose one in the panel, or click it in the Sequencer",
+        )
     if not strips.sounds(scene):
-        raise refusal("There is no sound strip. Add one with the folder button, or in the Sequencer")
+        raise refusal(
+            "no-strip", "There is no sound strip. Add one with the folder button, or in the Sequencer"
+        )
     return heard or _audible(strips.sounds(scene)[0])
 
 
@@ -36,16 +41,26 @@ def selected(scene: Scene) -> list[Strip]:
     ]
     if heard := [strip for strip in strips.sounds(scene) if strip in picked and strips.is_audible(strip)]:
         return heard
-    raise refusal("No sound strip that is heard is selected. Select some in the Sequencer")
+    raise refusal(
+        "no-strip-selected", "No sound strip that is heard is selected. Select some in the Sequencer"
+    )
 
 
 def on_channel(scene: Scene, channel: int) -> list[Strip]:
     if heard := [s for s in strips.sounds(scene) if strips.channel_of(s) == channel and strips.is_audible(s)]:
         return heard
-    raise refusal("Channel {} has no sound strip that is heard. Choose another", channel)
+    raise refusal(
+        "channel-silent",
+        "Channel {channel} has no sound strip that is heard. Choose another",
+        channel=channel,
+    )
 
 
 def _audible(strip: Strip) -> list[Strip]:
     if heard := [sound for sound in strips.sounds_of(strip) if strips.is_audible(sound)]:
         return heard
-    raise refusal("The strip {} or its channel is muted. Unmute it in the Sequencer", strip.name)
+    raise refusal(
+        "strip-muted",
+        "The strip {strip} or its channel is muted. Unmute it in the Sequencer",
+        strip=strip.name,
+    )

@@ -14,8 +14,8 @@ import numpy as np
 import soundfile
 from bpy.types import Scene, Sound
 
+from ...errors import refusal
 from ...track import LONGEST_S
-from ..messages import refusal
 from . import strips
 
 _RAMP_RATE = 8000
@@ -27,13 +27,22 @@ def decode(source: Path, sound: Sound, target: Path) -> None:
         scene.render.fps = 100
         strip = strips.add(scene, source)
         if strip is None:
-            raise refusal("{}: this Blender was built without sound. Convert the file to WAV", source)
+            raise refusal(
+                "cannot-decode-without-sound",
+                "{path}: this Blender was built without sound. Convert the file to WAV",
+                path=source,
+            )
         loaded, strip.sound = strip.sound, sound  # which knows how late a video's sound track starts
         if not loaded.users:  # Blender 5 may have found it among those that it has
             bpy.data.sounds.remove(loaded)
         frames = int(strips.timing(strip).last) - 1
         if frames > LONGEST_S * scene.render.fps:
-            raise refusal("{}: longer than the limit of {} hours", source, LONGEST_S // 3600)
+            raise refusal(
+                "decoded-too-long",
+                "{path}: longer than the limit of {hours} hours",
+                path=source,
+                hours=LONGEST_S // 3600,
+            )
         _mix(scene, 1, frames, target, "S16", block=16384)
 
 
@@ -64,7 +73,11 @@ def heard_seconds(strip: strips.Strip, duration: float) -> tuple[np.ndarray, np.
     left, right = samples[np.minimum(at, len(samples) - 1)].T
     steady = np.abs(right - np.median(right)) < 0.02 * np.median(right)  # not where it fades in or out
     if steady.sum() < 2:
-        raise refusal("{} is retimed, and nothing of it is heard. Reset its retiming", strip.name)
+        raise refusal(
+            "retimed-silent",
+            "{strip} is retimed, and nothing of it is heard. Reset its retiming",
+            strip=strip.name,
+        )
     return frames[steady], np.maximum.accumulate(left[steady] / right[steady]) * duration
 
 

@@ -13,10 +13,9 @@ import bpy
 from bpy.types import Sound
 
 from ... import pipeline
-from ...errors import LipSyncError
+from ...errors import LipSyncError, refusal
 from ...speech.sound import UndecodableSound
 from ...track import Track
-from ..messages import refusal
 from . import mixer
 
 _packed_checksums: dict[tuple[int, int, str], int] = {}
@@ -26,7 +25,7 @@ def path_of(sound: Sound) -> Path:
     return Path(bpy.path.abspath(sound.filepath, library=sound.library))
 
 
-def fingerprint(sound: Sound) -> str:
+def content_hash(sound: Sound) -> str:
     """What tells one recording from another, wherever it is kept. Empty if its file is missing."""
     if packed := sound.packed_file:
         key = (sound.session_uid, packed.size, str(packed.as_pointer()))
@@ -54,9 +53,16 @@ def analysis(sound: Sound, dialog: str | None) -> Generator[float, None, Track]:
                 mixer.decode(source, sound, Path(folder, "decoded.wav"))
                 track = yield from pipeline.analysis(Path(folder, "decoded.wav"), dialog)
         except OSError as error:
-            raise refusal("{}: cannot be unpacked to {}: {}", sound.name, folder, error.strerror) from error
+            raise refusal(
+                "cannot-unpack",
+                "{sound}: cannot be unpacked to {folder}: {cause}",
+                sound=sound.name,
+                folder=folder,
+                cause=error.strerror,
+            ) from error
         except LipSyncError as error:
-            raise LipSyncError(str(error).replace(str(source), str(path))) from error
+            named = error.notice.with_values(path=path) if "path" in error.notice.values else error.notice
+            raise LipSyncError(named) from error
     return replace(track, sound_file=path.name)
 
 

@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 import bpy
 from bpy.types import Context, Scene
 
+from ...errors import refusal
 from ...files import valid_name
-from ..messages import refusal
 
 Strip = Any  # SoundSequence up to Blender 4.3, then SoundStrip
 
@@ -102,14 +102,18 @@ def add(scene: Scene, path: Path, frame: int = 1) -> Strip | None:
     if not bpy.app.build_options.audaspace:  # type: ignore[attr-defined]
         return None
     if not path.is_file() or valid_name(str(path.absolute())) != str(path.absolute()):  # as Blender sees it
-        raise refusal("{}: no such file. Choose a sound file", path)
+        raise refusal("no-such-sound", "{path}: no such file. Choose a sound file", path=path)
     channel = max((strip.channel for strip in everything(scene)), default=0) + 1
     if not scene.sequence_editor:
         scene.sequence_editor_create()
     strip = top_level(scene).new_sound(path.stem, str(path.absolute()), channel, frame)
     if _ends(strip)[1] - frame <= 1:
         remove(strip)
-        raise refusal("{}: Blender finds no sound in this file. Choose a sound or video file", path)
+        raise refusal(
+            "no-sound-in-file",
+            "{path}: Blender finds no sound in this file. Choose a sound or video file",
+            path=path,
+        )
     strip.show_waveform = True
     return strip
 

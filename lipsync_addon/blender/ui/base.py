@@ -13,11 +13,13 @@ from bpy.types import Context, Event, Operator
 
 from ... import steps
 from ...errors import LipSyncError
+from ...notices import Notice
 from .. import avatars
 from ..avatars import Avatar
-from ..baking import HandKeysInTheWay, Job
-from ..lines.properties import RELATIVE
-from ..messages import say
+from ..baking import BakeSteps, HandKeysInTheWay
+from ..messages import shown, wording
+from ..storage import migrations
+from ..storage.schema import RELATIVE
 
 Outcome = set[Any]
 
@@ -26,7 +28,7 @@ UNREMEMBERED: Any = {"SKIP_SAVE"}
 HIDDEN: Any = {"SKIP_SAVE", "HIDDEN"}
 _FATE = "What becomes of mouth keys that were made or edited by hand"
 _ANSWERS = [
-    ("KEEP", "Keep My Work", "Your keys stay, and move with their line. Deleted keys come back"),
+    ("KEEP", "Keep My Work", "Your keys stay, and move with their line. Keys that you deleted stay deleted"),
     ("REPLACE", "Replace My Work", "Your keys within the line are deleted"),
 ]
 _SLICE_S = 0.1
@@ -57,7 +59,7 @@ class AvatarOperator(Operator):
 
     warned: list[str] = []  # by the last one to finish; Blender hides the warnings of a nested operator
 
-    def run(self, context: Context, avatar: Avatar) -> Iterable[str] | None:
+    def run(self, context: Context, avatar: Avatar) -> Iterable[Notice] | None:
         """Do the work and return any warnings, or raise `LipSyncError`."""
         raise NotImplementedError
 
@@ -66,18 +68,24 @@ class AvatarOperator(Operator):
 
     def attempt(self, work: Callable[[], Outcome], may_ask: bool = False) -> Outcome:
         try:
+            migrations.upgrade_file()  # an appended scene or avatar may be an earlier release's
             return work()
         except HandKeysInTheWay as error:
             if may_ask or (self.options.is_invoke and not bpy.app.background):
-                self._ask(str(error))
+                self._ask(shown(error.notice))
             else:
-                self.report({"ERROR"}, f"{error}. Call again with hand_keys='KEEP' or 'REPLACE'")
+                advice = Notice(
+                    "choose-hand-keys",
+                    "{question}. Call again with hand_keys='KEEP' or 'REPLACE'",
+                    question=error.notice,
+                )
+                self.report({"ERROR"}, shown(advice))
         except LipSyncError as error:
-            self.report({"ERROR"}, str(error))
+            self.report({"ERROR"}, shown(error.notice))
         return {"CANCELLED"}
 
-    def succeed(self, warnings: Iterable[str] | None) -> Outcome:
-        AvatarOperator.warned[:] = warnings or ()
+    def succeed(self, warnings: Iterable[Notice] | None) -> Outcome:
+        AvatarOperator.warned[:] = map(shown, warnings or ())
         for warning in AvatarOperator.warned:
             self.report({"WARNING"}, warning)
         redraw_sidebars()
@@ -123,10 +131,10 @@ class JobOperator(AvatarOperator):
 
     progress: list[float] = []  # the share done, while one runs
 
-    def job(self, context: Context, avatar: Avatar) -> Job:
+    def job(self, context: Context, avatar: Avatar) -> BakeSteps:
         raise NotImplementedError
 
-    def run(self, context: Context, avatar: Avatar) -> list[str]:
+    def run(self, context: Context, avatar: Avatar) -> list[Notice]:
         return steps.finish(self.job(context, avatar))
 
     def invoke(self, context: Context, event: Event) -> Outcome:
@@ -137,7 +145,7 @@ class JobOperator(AvatarOperator):
     def modal(self, context: Context, event: Event) -> Outcome:
         if event.type == "ESC":
             self.cancel(context)
-            self.report({"INFO"}, say("Stopped. Nothing was changed"))
+            self.report({"INFO"}, wording("Stopped. Nothing was changed"))
             return {"CANCELLED"}
         if event.type != "TIMER":  # nothing may edit the scene, or undo, under a job that is half done
             return {"PASS_THROUGH" if event.type.startswith(_NAVIGATION) else "RUNNING_MODAL"}
@@ -168,7 +176,7 @@ class JobOperator(AvatarOperator):
             while time.monotonic() < until:
                 JobOperator.progress[:] = [next(self._job)]
         except StopIteration as stop:
-            self.report({"INFO"}, say("Lip sync is baked"))
+            self.report({"INFO"}, wording("Lip sync is baked"))
             return self.succeed(stop.value)
         self._show(context, progress_text())
         return {"RUNNING_MODAL"}
@@ -180,7 +188,7 @@ class JobOperator(AvatarOperator):
 
 
 def progress_text() -> str:
-    return say("Baking {:.0%}. Esc stops", JobOperator.progress[0])
+    return wording("Baking {share:.0%}. Esc stops", share=JobOperator.progress[0])
 
 
 def active_avatar(context: Context) -> Avatar:

@@ -9,13 +9,14 @@ from bpy.props import EnumProperty, FloatProperty, IntProperty
 from bpy.types import Context, Operator
 
 from ... import steps
+from ...errors import refusal
+from ...notices import Notice
 from ...track import Cue
-from .. import baking
+from .. import baking, cue_list
 from ..avatars import Avatar
-from ..lines import cue_list, store, takes
-from ..lines.cue_list import CueList
-from ..lines.settings import SHAPE_LABELS
-from ..messages import refusal
+from ..cue_list import CueList
+from ..storage import analysis_cache, lines
+from ..storage.settings import SHAPE_LABELS
 from .base import HIDDEN, UNREMEMBERED, AvatarOperator, Outcome
 
 
@@ -37,15 +38,17 @@ class _CueOperator(AvatarOperator):
     def edit(self, cues: CueList, index: int, frame: int) -> Sequence[Cue]:
         raise NotImplementedError
 
-    def run(self, context: Context, avatar: Avatar) -> list[str]:
+    def run(self, context: Context, avatar: Avatar) -> list[Notice]:
         scene = context.scene
-        with store.changing(scene, avatar) as undo:
+        with baking.changing(scene, avatar) as undo:
             cues, index = cue_list.at_playhead(scene, avatar), getattr(self, "index", -1)
             if not cues or index >= len(cues.cues):
-                raise refusal("{} has no such cue. Bake or import a line first", avatar.name)
+                raise refusal(
+                    "no-such-cue", "{avatar} has no such cue. Bake or import a line first", avatar=avatar.name
+                )
             index = cues.index_at(scene.frame_current) if index < 0 else index
-            takes.set_cues(cues.line, self.edit(cues, index, scene.frame_current))
-            store.choose(scene, cues.line.number)
+            analysis_cache.set_cues(cues.line, self.edit(cues, index, scene.frame_current))
+            lines.choose(scene, cues.line.number)
             return steps.finish(baking.bake_lines(scene, avatar, [cues.line.number], "KEEP", undo))
 
 
@@ -102,7 +105,7 @@ class LIPSYNC_OT_reset_cues(_CueOperator):
 
     def edit(self, cues: CueList, index: int, frame: int) -> Sequence[Cue]:
         cues.line.cues = ""
-        return takes.cues(cues.line)
+        return analysis_cache.cues(cues.line)
 
 
 class LIPSYNC_OT_jump(Operator):

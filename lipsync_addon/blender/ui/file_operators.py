@@ -11,10 +11,11 @@ from bpy.types import Context, Event, FileHandler
 
 from ... import formats
 from ...formats.options import FASTEST_DAT_FPS, SLOWEST_DAT_FPS
+from ...notices import Notice
 from ...speech.sound import SUFFIXES
 from .. import baking, exporting
 from ..avatars import Avatar
-from ..lines import store
+from ..storage import lines
 from .base import HIDDEN, UNREMEMBERED, AvatarOperator, Outcome, active_avatar, file_path, hand_keys
 
 _FORMATS: Any = [
@@ -80,13 +81,13 @@ class LIPSYNC_OT_import_file(FileOperator):
         if not self.properties.is_property_set("frame"):
             self.frame = context.scene.frame_current
 
-    def run(self, context: Context, avatar: Avatar) -> list[str]:
+    def run(self, context: Context, avatar: Avatar) -> list[Notice]:
         rate = self.dat_rate if self.properties.is_property_set("dat_rate") else None
         track = formats.read(self.path, formats.FileOptions(dat_fps=rate))
         warnings = baking.bake_track(
             context.scene, avatar.root, track, frame=self.frame, hand_keys=self.hand_keys, name=self.path.name
         )
-        return [*(f"{self.path.name}: {warning}" for warning in track.warnings), *warnings]
+        return [*(warning.about(self.path.name) for warning in track.warnings), *warnings]
 
 
 class LIPSYNC_OT_export_file(FileOperator):
@@ -104,7 +105,7 @@ class LIPSYNC_OT_export_file(FileOperator):
     def suggest(self, context: Context, avatar: Avatar) -> None:
         self._shown = self.format
         if not self.filepath:
-            line = store.active(context.scene, avatar)
+            line = lines.chosen(context.scene, avatar)
             name = Path(line.sound_name or line.name).stem if line else avatar.name
             self.filepath = str(Path(bpy.data.filepath).parent / f"{name}{self.format}")
 
@@ -125,7 +126,7 @@ class LIPSYNC_OT_export_file(FileOperator):
         self._shown = self.format
         return before != (self.filepath, self.format)
 
-    def run(self, context: Context, avatar: Avatar) -> list[str]:
+    def run(self, context: Context, avatar: Avatar) -> list[Notice]:
         track = exporting.chosen_track(context.scene, avatar)
         formats.write(track, self.path, formats.FileOptions(dat_fps=self.dat_rate))
         return []

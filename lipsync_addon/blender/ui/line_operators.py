@@ -9,14 +9,15 @@ import bpy
 from bpy.props import BoolProperty, EnumProperty, IntProperty, StringProperty
 from bpy.types import Context, Event, Operator, Scene
 
+from ...errors import refusal
 from ...motion import PRESETS
+from ...notices import Notice
 from .. import baking
 from ..avatars import Avatar
-from ..baking import Job
-from ..lines import settings, store
-from ..lines.properties import Line
-from ..messages import refusal, say
+from ..baking import BakeSteps, status
 from ..sequencer import choice, strips
+from ..storage import lines, settings
+from ..storage.schema import Line
 from ..transaction import assign, transaction
 from .base import HIDDEN, AvatarOperator, JobOperator, Outcome, file_path, hand_keys
 
@@ -32,20 +33,20 @@ class LIPSYNC_OT_bake(JobOperator):
     text_file: StringProperty(description="A file with the transcript", options=HIDDEN)
     hand_keys: hand_keys()
 
-    def job(self, context: Context, avatar: Avatar) -> Job:
+    def job(self, context: Context, avatar: Avatar) -> BakeSteps:
         scene, edit = context.scene, strips.edit_scene(context)
         if self.text and self.text not in bpy.data.texts:
-            raise refusal("There is no text block named {}", self.text)
-        with store.changing(scene, avatar) as undo:
+            raise refusal("text-block-unknown", "There is no text block named {name}", name=self.text)
+        with baking.changing(scene, avatar) as undo:
             if self.filepath:
                 chosen = [_add_sound(edit, avatar, self.filepath, undo)]
             else:
                 chosen = choice.chosen(edit, self.strip or avatar.settings.strip)
-            numbers = [store.for_strip(scene, avatar, strip, undo) for strip in chosen]
-            for line in (store.line(scene, number) for number in numbers if self.text or self.text_file):
+            numbers = [lines.for_strip(scene, avatar, strip, undo) for strip in chosen]
+            for line in (lines.numbered(scene, number) for number in numbers if self.text or self.text_file):
                 line.text, line.text_file = bpy.data.texts.get(self.text), self.text_file
-            warnings = yield from baking.bake_lines(scene, avatar, numbers, self.hand_keys, undo)
-            return warnings + _spoken_by_others(scene, avatar, numbers)
+            shared = _spoken_by_others(scene, avatar, numbers)
+            return (yield from baking.bake_lines(scene, avatar, numbers, self.hand_keys, undo)) + shared
 
 
 class LIPSYNC_OT_bake_line(JobOperator):
@@ -55,9 +56,9 @@ class LIPSYNC_OT_bake_line(JobOperator):
 
     hand_keys: hand_keys()
 
-    def job(self, context: Context, avatar: Avatar) -> Job:
+    def job(self, context: Context, avatar: Avatar) -> BakeSteps:
         scene = context.scene
-        with store.changing(scene, avatar) as undo:
+        with baking.changing(scene, avatar) as undo:
             number = _chosen_line(scene, avatar).number
             return (yield from baking.bake_lines(scene, avatar, [number], self.hand_keys, undo))
 
@@ -69,13 +70,27 @@ class LIPSYNC_OT_bake_all(JobOperator):
 
     hand_keys: hand_keys()
 
-    def job(self, context: Context, avatar: Avatar) -> Job:
+    def job(self, context: Context, avatar: Avatar) -> BakeSteps:
         scene = context.scene
-        with store.changing(scene, avatar) as undo:
+        with baking.changing(scene, avatar) as undo:
             _chosen_line(scene, avatar)
             return (
                 yield from baking.bake_lines(scene, avatar, baking.due(scene, avatar), self.hand_keys, undo)
             )
+
+
+class LIPSYNC_OT_improve(JobOperator):
+    bl_idname = "lipsync.improve"
+    bl_label = "Improve Lines"
+    bl_description = "Analyse and bake again the lines that this version of Lip Sync would do better"
+
+    hand_keys: hand_keys()
+
+    def job(self, context: Context, avatar: Avatar) -> BakeSteps:
+        scene = context.scene
+        with baking.changing(scene, avatar) as undo:
+            numbers = [number for number, line in status.of_lines(scene, avatar).items() if line.can_improve]
+            return (yield from baking.bake_lines(scene, avatar, numbers, self.hand_keys, undo, improve=True))
 
 
 class LIPSYNC_OT_add_lines(AvatarOperator):
@@ -87,9 +102,9 @@ class LIPSYNC_OT_add_lines(AvatarOperator):
 
     def run(self, context: Context, avatar: Avatar) -> None:
         edit = strips.edit_scene(context)
-        with store.changing(context.scene, avatar) as undo:
+        with baking.changing(context.scene, avatar) as undo:
             for strip in choice.on_channel(edit, self.channel) if self.channel else choice.selected(edit):
-                store.for_strip(context.scene, avatar, strip, undo)
+                lines.for_strip(context.scene, avatar, strip, undo)
 
 
 class LIPSYNC_OT_add_sound(AvatarOperator):
@@ -128,7 +143,7 @@ class LIPSYNC_OT_remove_line(_Removal):
 
     hand_keys: hand_keys("KEEP")
 
-    def run(self, context: Context, avatar: Avatar) -> list[str]:
+    def run(self, context: Context, avatar: Avatar) -> list[Notice]:
         number = _chosen_line(context.scene, avatar).number
         return baking.remove_lines(context.scene, avatar.root, [number], self.hand_keys)
 
@@ -140,7 +155,7 @@ class LIPSYNC_OT_remove_all(_Removal):
 
     hand_keys: hand_keys("KEEP")
 
-    def run(self, context: Context, avatar: Avatar) -> list[str]:
+    def run(self, context: Context, avatar: Avatar) -> list[Notice]:
         return baking.remove_lines(context.scene, avatar.root, None, self.hand_keys)
 
 
@@ -174,25 +189,33 @@ class LIPSYNC_OT_choose_avatar(Operator):
 
 
 def _chosen_line(scene: Scene, avatar: Avatar) -> Line:
-    if line := store.active(scene, avatar):
+    if line := lines.chosen(scene, avatar):
         return line
-    raise refusal("{} has no lines. Bake a strip, or add some with the + button", avatar.name)
+    raise refusal(
+        "no-lines", "{avatar} has no lines. Bake a strip, or add some with the + button", avatar=avatar.name
+    )
 
 
-def _spoken_by_others(scene: Scene, avatar: Avatar, numbers: list[int]) -> list[str]:
+def _spoken_by_others(scene: Scene, avatar: Avatar, numbers: list[int]) -> list[Notice]:
     """It is easy to choose the next character and leave the last one's strip active."""
-    identities = {store.line(scene, number).strip_id for number in numbers}
-    others = (line for line in store.of(scene).lines if line.avatar and line.avatar != avatar.root)
-    template = "{} is a line of {} as well"
-    return [say(template, line.name, line.avatar.name) for line in others if line.strip_id in identities]
+    identities = {lines.numbered(scene, number).strip_id for number in numbers}
+    others = (line for line in lines.store(scene).lines if line.avatar and line.avatar != avatar.root)
+    return [
+        Notice(
+            "strip-shared", "{line} is a line of {avatar} as well", line=line.name, avatar=line.avatar.name
+        )
+        for line in others
+        if line.strip_id in identities
+    ]
 
 
 def _add_sound(scene: Scene, avatar: Avatar, filepath: str, undo: ExitStack) -> strips.Strip:
-    """Add a strip at the playhead, as the one that Bake takes."""
+    """Add a strip at the playhead, as the one that Bake analysis_cache."""
     strip = strips.add(scene, Path(bpy.path.abspath(filepath)), scene.frame_current)
     if strip is None:
         raise refusal(
-            "This Blender was built without sound. Analyse on the command line, and import the result"
+            "built-without-sound",
+            "This Blender was built without sound. Analyse on the command line, and import the result",
         )
     undo.callback(strips.remove, strip)
     assign(scene.sequence_editor, "active_strip", strip, undo)

@@ -6,8 +6,9 @@ from bpy.props import BoolProperty, StringProperty
 from bpy.types import Context
 
 from ... import rigs
+from .. import baking
 from ..avatars import Avatar
-from ..lines import settings, store
+from ..storage import settings
 from .base import HIDDEN, AvatarOperator, file_path
 from .file_operators import FileOperator
 
@@ -20,7 +21,7 @@ class LIPSYNC_OT_edit_mapping(AvatarOperator):
     )
 
     def run(self, context: Context, avatar: Avatar) -> None:
-        with store.changing(context.scene, avatar):
+        with baking.changing(context.scene, avatar):
             settings.set_mapping(avatar, settings.mapping(avatar))
 
 
@@ -30,7 +31,7 @@ class LIPSYNC_OT_reset_mapping(AvatarOperator):
     bl_description = "Discard this mapping, and go by the names of the avatar's keys"
 
     def run(self, context: Context, avatar: Avatar) -> None:
-        with store.changing(context.scene, avatar):
+        with baking.changing(context.scene, avatar):
             settings.set_mapping(avatar, None)
 
 
@@ -69,7 +70,7 @@ class LIPSYNC_OT_load_mapping(FileOperator):
     filter_glob: StringProperty(default="*.json", options=HIDDEN)
 
     def run(self, context: Context, avatar: Avatar) -> None:
-        with store.changing(context.scene, avatar):
+        with baking.changing(context.scene, avatar):
             settings.set_mapping(avatar, rigs.read_mapping(self.path))
 
 

@@ -9,10 +9,13 @@ from bpy.types import Context, Panel, UILayout
 
 from ...errors import LipSyncError
 from ...motion import PRESETS
+from ...notices import few
+from .. import cue_list
 from ..avatars import Avatar
-from ..lines import cue_list, settings, status, store
-from ..messages import few, say, translated
+from ..baking import ownership, status
+from ..messages import shown, translated, wording
 from ..sequencer import choice, strips
+from ..storage import analysis_cache, lines, settings
 from .base import CATEGORY, JobOperator, active_avatar, progress_text
 from .translations import CONTEXT
 from .widgets import paragraph, state_icon, statuses
@@ -25,10 +28,10 @@ _CUES_SHOWN = 7
 def _main(layout: UILayout, context: Context) -> None:
     try:
         avatar = active_avatar(context)
-        store.require_known_version(context.scene, avatar)
+        lines.require_known_version(context.scene, avatar)
     except LipSyncError as error:
         layout.menu("LIPSYNC_MT_avatars", text="Choose Avatar", icon="OUTLINER_OB_ARMATURE")
-        paragraph(layout, context, str(error), "INFO")
+        paragraph(layout, context, shown(error.notice), "INFO")
         return
     statuses.clear()
     statuses.update(status.of_lines(context.scene, avatar))
@@ -45,18 +48,24 @@ def _main(layout: UILayout, context: Context) -> None:
         return
     button.operator("lipsync.bake", text="Bake", icon="PLAY_SOUND")
     if due := sum(line.needs_baking for line in statuses.values()):
-        button.operator("lipsync.bake_all", text=say("Bake All ({})", due), icon="ERROR", translate=False)
+        button.operator(
+            "lipsync.bake_all", text=wording("Bake All ({count})", count=due), icon="ERROR", translate=False
+        )
+    elif ownership.inherited_lines(context.scene, avatar):
+        button.operator("lipsync.bake_all", text="Bake All", icon="ERROR")
+    for warning in ownership.warn_of_others(context.scene, avatar):
+        paragraph(layout, context, shown(warning), "INFO")
 
 
 def _implied_strip(context: Context) -> str:
     try:
         return few(strip.name for strip in choice.chosen(strips.edit_scene(context), ""))
     except LipSyncError:
-        return say("Choose a sound")
+        return wording("Choose a sound")
 
 
 def _lines(layout: UILayout, context: Context, avatar: Avatar) -> None:
-    stored, line = store.of(context.scene), store.active(context.scene, avatar)
+    stored, line = lines.store(context.scene), lines.chosen(context.scene, avatar)
     row = layout.row()
     row.template_list("LIPSYNC_UL_lines", "", stored, "lines", stored, "line_index", rows=6)
     side = row.column(align=True)
@@ -65,11 +74,15 @@ def _lines(layout: UILayout, context: Context, avatar: Avatar) -> None:
     side.separator()
     side.operator("lipsync.remove_all", text="", icon="TRASH")
     if line and (found := statuses.get(line.number)):
-        paragraph(layout, context, f"{found.name}: {say(found.state.value)}", state_icon(found.state))
+        paragraph(layout, context, f"{found.name}: {translated(found.state.value)}", state_icon(found.state))
         if found.edited or line.cues:
-            paragraph(layout, context, say("Edited by hand"), "GREASEPENCIL")
+            paragraph(layout, context, wording("Edited by hand"), "GREASEPENCIL")
+        if found.can_improve:
+            paragraph(layout, context, wording("This version of Lip Sync can improve it"), "SHADERFX")
         if not line.strip_id:
             layout.prop(line, "frame")
+    if any(each.can_improve for each in statuses.values()):
+        layout.operator("lipsync.improve", icon="SHADERFX")
     buttons = layout.column(align=True)
     row = buttons.row(align=True)
     row.enabled = bool(line)
@@ -78,15 +91,15 @@ def _lines(layout: UILayout, context: Context, avatar: Avatar) -> None:
     row = buttons.row(align=True)
     row.operator("lipsync.import_file", text="Import", icon="IMPORT")
     export = row.row(align=True)
-    export.enabled = bool(line and line.take)
+    export.enabled = bool(line and line.analysis)
     export.operator("lipsync.export_file", text="Export", icon="EXPORT")
 
 
 def _transcript(layout: UILayout, context: Context, avatar: Avatar) -> None:
-    line = store.active(context.scene, avatar)
+    line = lines.chosen(context.scene, avatar)
     if not line or not line.strip_id:
         paragraph(
-            layout, context, say("Bake a strip, or choose one in Lines, to give it a transcript"), "INFO"
+            layout, context, wording("Bake a strip, or choose one in Lines, to give it a transcript"), "INFO"
         )
         return
     layout.label(text=line.name, icon="SOUND", translate=False)
@@ -94,8 +107,8 @@ def _transcript(layout: UILayout, context: Context, avatar: Avatar) -> None:
     row = layout.row()
     row.active = not line.text
     row.prop(line, "text_file", text="", placeholder="or a text file")
-    for note in line.notes.splitlines():
-        paragraph(layout, context, translated(note), "ERROR")
+    for warning in analysis_cache.analysis(line).warnings if line.analysis else ():
+        paragraph(layout, context, shown(warning), "ERROR")
     layout.operator("lipsync.bake_line")
 
 
@@ -114,7 +127,7 @@ def _direction(layout: UILayout, context: Context, avatar: Avatar) -> None:
 def _cues(layout: UILayout, context: Context, avatar: Avatar) -> None:
     cues = cue_list.at_playhead(context.scene, avatar)
     if not cues:
-        paragraph(layout, context, say("Bake or import a line to see its cues"), "INFO")
+        paragraph(layout, context, wording("Bake or import a line to see its cues"), "INFO")
         return
     layout.label(text=cues.line.name, icon="SOUND", translate=False)
     current = cues.index_at(context.scene.frame_current)
@@ -137,8 +150,8 @@ def _cues(layout: UILayout, context: Context, avatar: Avatar) -> None:
 
 
 def _rig(layout: UILayout, context: Context, avatar: Avatar) -> None:
-    mapping, own = settings.mapping(avatar), avatar.settings
-    absent = mapping.absent_from(avatar.key_names())
+    rig, own = settings.rig(avatar), avatar.settings
+    mapping, absent = rig.mapping, rig.mapping.absent_from(rig.controls)
     if own.own_mapping:
         row = layout.row()
         row.template_list("LIPSYNC_UL_mapping", "", own, "rows", own, "row_index", rows=6)
@@ -156,12 +169,14 @@ def _rig(layout: UILayout, context: Context, avatar: Avatar) -> None:
     elif mapping:
         layout.label(text=mapping.rig, icon="CHECKMARK")
         paragraph(
-            layout, context, say("Matched: {}", ", ".join(filter(None, (*mapping.matched, mapping.jaw_bone))))
+            layout,
+            context,
+            wording("Matched: {names}", names=", ".join(filter(None, (*mapping.matched, mapping.jaw_bone)))),
         )
     else:
-        paragraph(layout, context, say("No known mouth keys. Map yours with Edit Mapping"), "ERROR")
+        paragraph(layout, context, wording("No known mouth keys. Map yours with Edit Mapping"), "ERROR")
     if missing := (*mapping.missing, *absent):
-        paragraph(layout, context, say("Missing: {}", ", ".join(missing)), "ERROR")
+        paragraph(layout, context, wording("Missing: {names}", names=", ".join(missing)), "ERROR")
     buttons = layout.column(align=True)
     buttons.operator("lipsync.reset_mapping" if own.own_mapping else "lipsync.edit_mapping")
     row = buttons.row(align=True)
@@ -171,7 +186,7 @@ def _rig(layout: UILayout, context: Context, avatar: Avatar) -> None:
 
 def _has_avatar(cls: type, context: Context) -> bool:
     try:
-        store.require_known_version(context.scene, active_avatar(context))
+        lines.require_known_version(context.scene, active_avatar(context))
     except LipSyncError:
         return False
     return True

@@ -10,7 +10,7 @@ from typing import Any
 from bpy.types import Context, Menu, UILayout, UIList
 
 from .. import avatars
-from ..lines.status import State, Status
+from ..baking.status import State, Status
 from ..sequencer import strips
 
 _STATE_ICONS = {
@@ -49,7 +49,7 @@ class LIPSYNC_UL_lines(UIList):
         shown = [line is not None and self.filter_name.casefold() in line.name.casefold() for line in found]
         order = sorted(range(len(found)), key=lambda index: line.frame if (line := found[index]) else 0)
         places = sorted(range(len(order)), key=order.__getitem__)
-        return [self.bitflag_filter_item * show for show in shown], places
+        return [self.bitflag_filter_item if show else 0 for show in shown], places
 
     def draw_item(
         self, context: Context, layout: UILayout, data: Any, item: Any, icon: int, owner: Any, name: str

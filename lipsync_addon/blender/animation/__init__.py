@@ -1,0 +1,1 @@
+"""Actions, F-curves and keyframes, alike in every version of Blender."""

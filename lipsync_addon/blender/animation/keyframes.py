@@ -1,0 +1,78 @@
+"""An F-curve's keyframes as one array, which is far quicker than one by one."""
+
+from __future__ import annotations
+
+import numpy as np
+from bpy.types import FCurve
+
+Keyframes = np.ndarray  # with at least the fields of KEYFRAME, which are named as in Blender
+
+KEYFRAME = np.dtype(
+    [(name, np.float32, 2) for name in ("co", "handle_left", "handle_right")]
+    + [(name, np.float32) for name in ("amplitude", "period", "back")]
+    + [(name, np.int32) for name in ("type", "interpolation", "easing")]
+    + [(name, np.int32) for name in ("handle_left_type", "handle_right_type")]
+    + [(name, bool) for name in ("select_control_point", "select_left_handle", "select_right_handle")]
+)
+ALL_FIELDS = KEYFRAME.names or ()
+MAIN_FIELDS = ("co", "type", "interpolation")
+
+# Blender's numbers for its enums, as stored in its files.
+CONSTANT, LINEAR, BEZIER, BACK, ELASTIC = 0, 1, 2, 3, 7
+GENERATED = 5
+_AUTO_CLAMPED = 4
+DEFAULT_EASING = {"easing": 0, "back": 1.70158, "amplitude": 0.8, "period": 4.1}
+
+
+def generated(frames: np.ndarray, values: np.ndarray, held: np.ndarray) -> Keyframes:
+    """New keyframes. A held one keeps its value up to the next; the others are linear."""
+    keyframes = np.zeros(len(frames), KEYFRAME)
+    keyframes["co"] = keyframes["handle_left"] = keyframes["handle_right"] = np.column_stack([frames, values])
+    keyframes["type"], keyframes["interpolation"] = GENERATED, interpolations(held)
+    keyframes["handle_left_type"] = keyframes["handle_right_type"] = _AUTO_CLAMPED
+    for name, default in DEFAULT_EASING.items():
+        keyframes[name] = default
+    return keyframes
+
+
+def interpolations(held: np.ndarray) -> np.ndarray:
+    return np.where(held, CONSTANT, LINEAR)
+
+
+def read(fcurve: FCurve | None, fields: tuple[str, ...] = ALL_FIELDS) -> Keyframes:
+    keyframes = np.zeros(len(fcurve.keyframe_points) if fcurve else 0, KEYFRAME)
+    for name in fields if fcurve else ():
+        column = np.ascontiguousarray(keyframes[name])
+        fcurve.keyframe_points.foreach_get(name, column.ravel())  # type: ignore[union-attr]
+        keyframes[name] = column
+    return keyframes
+
+
+def write(fcurve: FCurve, keyframes: Keyframes) -> None:
+    fcurve.keyframe_points.clear()
+    fcurve.keyframe_points.add(len(keyframes))
+    for name in ALL_FIELDS:
+        fcurve.keyframe_points.foreach_set(name, np.ascontiguousarray(keyframes[name]).ravel())
+    fcurve.update()
+
+
+def frames(keyframes: Keyframes) -> np.ndarray:
+    return keyframes["co"][:, 0]
+
+
+def values(keyframes: Keyframes) -> np.ndarray:
+    return keyframes["co"][:, 1]
+
+
+def are_equal(one: Keyframes, other: Keyframes) -> bool:
+    return all(np.array_equal(one[name], other[name]) for name in ALL_FIELDS)
+
+
+def is_flat(keyframes: Keyframes) -> bool:
+    """Whether they only hold one value, as an imported clip's do on each channel that it does not move."""
+    return bool(len(keyframes) > 1 and np.ptp(values(keyframes)) < 1e-4)
+
+
+def is_curved(keyframes: Keyframes) -> bool:
+    """An animator's keyframes are, by default. An importer's are not."""
+    return bool((keyframes["interpolation"] > LINEAR).any())

@@ -1,0 +1,94 @@
+"""Giving a line the analysis of its strip's sound and its transcript."""
+
+from __future__ import annotations
+
+import zlib
+from collections.abc import Generator
+from pathlib import Path
+
+import bpy
+
+from ... import motion
+from ...errors import LipSyncError, refusal
+from ...files import read_text
+from ...notices import Notice
+from ...speech import version
+from ..sequencer import sounds
+from ..sequencer.strips import Strip
+from ..storage import analysis_cache, lines
+from ..storage.schema import Line
+
+
+def analyse(line: Line, strip: Strip, improve: bool = False) -> Generator[float, None, list[Notice]]:
+    """Analyse the sound, unless that has been done for this line or another. Returns warnings."""
+    if not strip.sound:
+        raise refusal(
+            "strip-without-sound",
+            "The strip {strip} has no sound. Choose one in its Source panel",
+            strip=strip.name,
+        )
+    dialog, path = transcript(line), sounds.path_of(strip.sound)
+    hashes = sounds.content_hash(strip.sound), _text_hash(dialog)
+    if not hashes[0]:
+        return [_do_without_the_sound(line, path, hashes[1])]
+    if analysed := _analysed_already(line, hashes, improve):
+        for name in lines.ANALYSIS_FIELDS:
+            setattr(line, name, getattr(analysed, name))
+    else:
+        track = yield from sounds.analysis(strip.sound, dialog)
+        analysis_cache.keep(line, motion.analysis_of(track))
+    note_source(line, strip)
+    return [warning.about(strip.name) for warning in analysis_cache.analysis(line).warnings]
+
+
+def can_hear_better(line: Line) -> bool:
+    return bool(line.strip_id) and version.can_improve(line.analyser_version, line.quality)
+
+
+def note_source(line: Line, strip: Strip) -> None:
+    """Record that the line's analysis is that of the strip's sound and the line's transcript."""
+    line.sound_name, line.sound_hash = sounds.path_of(strip.sound).name, sounds.content_hash(strip.sound)
+    line.text_hash = _text_hash(transcript(line))
+
+
+def has_new_sound(line: Line, strip: Strip) -> bool:
+    if not strip.sound:
+        return True
+    found = sounds.content_hash(strip.sound)
+    return found != line.sound_hash if found else sounds.path_of(strip.sound).name != line.sound_name
+
+
+def has_new_transcript(line: Line) -> bool:
+    try:
+        return _text_hash(transcript(line)) != line.text_hash
+    except LipSyncError:
+        return True
+
+
+def transcript(line: Line) -> str | None:
+    if line.text:
+        return line.text.as_string()
+    return read_text(Path(bpy.path.abspath(line.text_file))) if line.text_file else None
+
+
+def _analysed_already(line: Line, hashes: tuple[str, str], improve: bool) -> Line | None:
+    """A line keeps its own analysis however old, unless it is to improve. It borrows only the best."""
+    for other in (line, *lines.store(line.id_data).lines):
+        is_same = other.analysis and (other.sound_hash, other.text_hash) == hashes
+        if is_same and ((other == line and not improve) or not can_hear_better(other)):
+            return other
+    return None
+
+
+def _do_without_the_sound(line: Line, path: Path, text_hash: str) -> Notice:
+    if not line.analysis or (line.sound_name, line.text_hash) != (path.name, text_hash):
+        raise refusal(
+            "sound-missing",
+            "{path}: the sound is missing. Use File > External Data > Find Missing Files",
+            path=path,
+        )
+    return Notice("stored-analysis-used", "{path} is missing, so its stored analysis was used", path=path)
+
+
+def _text_hash(dialog: str | None) -> str:
+    return "" if dialog is None else f"{zlib.crc32(dialog.encode()):x}"

@@ -1,0 +1,34 @@
+"""The transaction in which an avatar's lines and keyframes may change."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+
+from bpy.types import Scene
+
+from ..avatars import Avatar
+from ..storage import analysis_cache, lines, migrations
+from ..storage.schema import VERSION
+from ..transaction import assign, transaction
+from . import ownership, preflight
+
+
+@contextmanager
+def changing(scene: Scene, avatar: Avatar) -> Iterator[ExitStack]:
+    migrations.upgrade_file()
+    lines.require_known_version(scene, avatar)
+    preflight.require_editable(avatar)
+    store = lines.store(scene)
+    try:
+        with transaction() as undo:
+            lines.restore_on_failure(scene, undo)
+            assign(store, "version", VERSION, undo)
+            assign(avatar.settings, "version", VERSION, undo)
+            for line in ownership.inherited_lines(scene, avatar):
+                line.avatar = avatar.root
+            yield undo
+        for number in ownership.abandoned_lines(scene):
+            lines.remove(scene, number)
+    finally:
+        analysis_cache.discard_unused(store)

@@ -1,0 +1,87 @@
+"""From lines to ranges of curves, in which lines that overlap are blended."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+from bpy.types import Scene
+
+from ... import motion, rigs
+from ...motion import Performance, Span
+from ...notices import Notice
+from ..keying.rewrite import CurveRange
+from ..spans import merged, touches, within
+from ..storage import analysis_cache, lines
+from ..storage.bake_record import BakeRecord
+from ..targets.rig import Rig
+from ..targets.shape_keys import MeshShapeKeys
+from ..targets.target import Part, Target
+from . import closures
+
+
+class PerformedLine(NamedTuple):
+    number: int
+    record: BakeRecord  # with its span
+    mouth: Performance
+
+    @property
+    def speaks(self) -> bool:
+        return bool(self.mouth["visemes"][:, 1:].any())
+
+
+class Blended(NamedTuple):
+    curves: CurveRange
+    parts: dict[Target, Part]  # which part each of its targets belongs to
+    warnings: list[Notice]
+
+
+def perform(scene: Scene, number: int, record: BakeRecord) -> PerformedLine:
+    track = analysis_cache.track(lines.numbered(scene, number))
+    mouth = motion.perform(track, record.placement, record.fps, record.direction)
+    # Blender's glTF export shifts an action that has keyframes before frame 0, away from its sound.
+    if mouth.first_frame < 0 <= record.timing.first:
+        mouth = mouth.starting_on(0)
+    return PerformedLine(number, replace(record, span=mouth.span), mouth)
+
+
+def blended(scene: Scene, rig: Rig, performed: list[PerformedLine], spans: list[Span]) -> Iterator[Blended]:
+    """What the lines play within the spans."""
+    for span in spans:
+        inside = [line for line in performed if touches(line.record.span, [span])]
+        for run in merged(line.record.span for line in inside):
+            yield _blend(scene, rig, [line for line in inside if touches(line.record.span, [run])], span)
+
+
+def _blend(scene: Scene, rig: Rig, group: list[PerformedLine], span: Span) -> Blended:
+    mouth = motion.blend([line.mouth for line in group]) if len(group) > 1 else group[0].mouth
+    by_part = rig.mouth_curves(mouth, group[0].record.direction)
+    warnings = []
+    if isinstance(rig.face, MeshShapeKeys) and rig.face in by_part:
+        warnings = closures.hold(scene, rig.face, mouth, by_part[rig.face])
+
+    frames, inside = mouth.frames, within(mouth.frames, [span])
+    authors, stepped = _authors(frames, group)
+    curves = {
+        target: curve._replace(values=curve.values[inside])
+        for each in by_part.values()
+        for target, curve in each.items()
+    }
+    exact, cut = rigs.exact_frames(rig.mapping, mouth), (not inside[0], not inside[-1])
+    parts = {target: part for part, each in by_part.items() for target in each}
+    return Blended(
+        CurveRange(frames[inside], curves, exact[inside], authors[inside], stepped[inside], cut),
+        parts,
+        warnings,
+    )
+
+
+def _authors(frames: np.ndarray, group: list[PerformedLine]) -> tuple[np.ndarray, np.ndarray]:
+    """The line that each frame belongs to, and whether it is on twos. A line takes over once it is heard."""
+    authors, stepped = np.zeros(len(frames), int), np.zeros(len(frames), bool)
+    for number, record, _ in sorted(group, key=lambda line: line.record.span):
+        own = within(frames, [record.span]) & ((authors == 0) | (frames >= record.timing.first))
+        authors[own], stepped[own] = number, record.direction.stepped
+    return authors, stepped

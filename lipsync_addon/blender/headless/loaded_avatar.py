@@ -1,0 +1,154 @@
+"""One process's avatar, which says line after line and is loaded once."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import replace
+from pathlib import Path
+
+import bpy
+import numpy as np
+
+from ...errors import LipSyncError, refusal
+from ...notices import Notice
+from ...track import Track
+from .. import baking
+from ..animation import keyframes
+from ..avatars import Avatar
+from ..baking import HandKeysInTheWay
+from ..keying import edits
+from ..sequencer import strips
+from ..storage import lines, settings
+from ..targets import kinds
+from ..targets.rig import Rig
+from . import engines, scenes
+from .glb import Clip
+from .options import SceneOptions
+
+_LAST_FRAME = 1_048_574  # of any scene
+
+
+class LoadedAvatar:
+    def __init__(self, source: Path, options: SceneOptions, avatar: Avatar | None = None) -> None:
+        """Load an avatar's file, or take an `avatar` that is in the scene already."""
+        self.source, self._options = source, options
+        self.avatar = avatar or scenes.open_avatar(source, options)
+        self.needs_reload = False  # whether a line has changed the avatar for good
+        self._warnings = self._silence_earlier_lines()
+        scene = bpy.context.scene
+        is_users_scene = options.scene_file or scenes.is_blend(source)
+        self._frames = (scene.frame_start, scene.frame_end) if is_users_scene else (1, 1)
+        self._models = engines.Models(source)
+        self._models.restore_names(self.avatar)
+
+    def write(
+        self, track: Track, sound: Path | None, path: Path, file_format: str, name: str
+    ) -> list[Notice]:
+        """Write the avatar saying one line. Returns warnings."""
+        if file_format == "glb":
+            clip, warnings = self.clip(track, sound, name)
+            self.write_clips([clip], path)
+        elif file_format == "fbx":
+            with self.saying(track, sound) as warnings:
+                engines.write_fbx(self.avatar, name, path)
+        else:
+            with self.saying(track, sound, audible=True) as warnings:
+                scene, (start, end) = bpy.context.scene, self._frames
+                scene.frame_start, scene.frame_end = min(start, 1), max(end, scene.frame_end)
+                scenes.save(path)
+        return warnings
+
+    def clip(self, track: Track, sound: Path | None, name: str) -> tuple[Clip, list[Notice]]:
+        with self.saying(track, sound) as warnings:
+            rig = Rig(self.avatar, self._options.mapping or settings.mapping(self.avatar))
+            clip = engines.sample_clip(rig, name)
+        self._models.for_clip(clip)  # so that a clip that cannot be written fails alone
+        return clip, warnings
+
+    def write_clips(self, clips: list[Clip], path: Path) -> None:
+        self._models.for_clip(clips[-1]).write(clips, path)
+
+    @contextmanager
+    def saying(
+        self, track: Track, sound: Path | None = None, audible: bool = False
+    ) -> Iterator[list[Notice]]:
+        """For the length of the block, the line is baked and the scene spans it. Gives the warnings."""
+        scene = bpy.context.scene
+        sound_end = 1 + math.ceil(track.duration * strips.frame_rate(scene))
+        if sound_end > _LAST_FRAME:
+            raise refusal(
+                "too-many-frames",
+                "longer than the limit of {limit:,} frames. Split it, or lower --fps",
+                limit=_LAST_FRAME,
+            )
+        with ExitStack() as cleanup:
+            strip = None
+            with suppress(LipSyncError):  # we have analysed it, so the mouth can do without
+                strip = strips.add(scene, sound) if sound else None
+            if strip:
+                cleanup.callback(strips.remove, strip)
+            told = {warning.code for warning in track.warnings}  # the caller has the track's own
+            warnings = [
+                _for_flags(warning) for warning in self._bake(track, strip) if warning.code not in told
+            ]
+            if audible and sound and not strip:
+                warnings.append(
+                    Notice("sound-left-out", "this Blender cannot play the sound, so it is left out")
+                )
+            cleanup.callback(baking.remove_lines, scene, self.avatar.root)
+            scene.frame_start, scene.frame_end = 1, max(sound_end, self._last_move())
+            yield self._warnings + warnings
+
+    def _bake(self, track: Track, strip: strips.Strip | None) -> list[Notice]:
+        direction = replace(settings.direction(self.avatar), **self._options.direction)
+        arguments = bpy.context.scene, self.avatar.root, track, strip, 1, direction, self._options.mapping
+        try:
+            return baking.bake_track(*arguments)
+        except HandKeysInTheWay as error:
+            if self._options.hand_keys == "ASK":
+                raise refusal(
+                    "choose-hand-keys-flag",
+                    "{path}: {question}. Add --hand-keys keep or replace",
+                    path=self.source,
+                    question=error.notice,
+                ) from None
+        except LipSyncError as error:
+            raise LipSyncError(_for_flags(error.notice).about(self.source)) from None
+        self.needs_reload = self._options.hand_keys == "REPLACE"
+        return baking.bake_track(*arguments, self._options.hand_keys)
+
+    def _silence_earlier_lines(self) -> list[Notice]:
+        """An output has its own line alone, so lines that were baked into the avatar's file give way."""
+        scene = bpy.context.scene
+        if not (earlier := lines.of_avatar(scene, self.avatar)):
+            return []
+        marked = strips.by_identity(scene)
+        for strip in (strip for line in earlier for strip in marked.get(line.strip_id, [])):
+            strip.mute = True
+        baking.remove_lines(scene, self.avatar.root)
+        return [
+            Notice(
+                "earlier-lines-left-out",
+                "the lines already baked in {path} are left out, and their strips muted",
+                path=self.source,
+            )
+        ]
+
+    def _last_move(self) -> int:
+        """The frame on which the mouth is back at rest."""
+        last = 0
+        for target, listing in edits.listings(kinds.owners_of(self.avatar)).items():
+            found = edits.present(edits.brief_history(target, listing))
+            ours = found[found["author"] != edits.ANIMATOR]
+            moves = keyframes.frames(ours)[1:][np.diff(keyframes.values(ours)) != 0]
+            last = max(last, int(moves.max(initial=0)))
+        return last
+
+
+def _for_flags(notice: Notice) -> Notice:
+    """The command line has no Rig panel to send the user to."""
+    if "where" not in notice.values:
+        return notice
+    return notice.with_values(where=Notice("with-mapping-flag", "with --mapping"))

@@ -1,1 +1,0 @@
-"""What a .blend file remembers: each avatar's settings, and each scene's lines."""

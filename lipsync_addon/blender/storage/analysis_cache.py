@@ -1,0 +1,94 @@
+"""Analyses kept in the .blend file, so that only a new sound needs a new one."""
+
+from __future__ import annotations
+
+import base64
+import hashlib
+import io
+import json
+from collections.abc import Sequence
+from dataclasses import fields
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from ... import motion
+from ...analysis import Analysis, Cue, Phone, Word
+from ...notices import Notice
+from ...track import Track
+from .schema import Line
+
+_TIMED = {"phones": Phone, "words": Word, "cues": Cue}
+_TRACKS_KEPT = 4
+
+_recent: dict[str, Track] = {}  # by hash; the cue list asks on every redraw
+
+
+def keep(line: Line, analysis: Analysis) -> None:
+    """Make an analysis the line's."""
+    packed = _packed(analysis)
+    line.analysis = hashlib.sha256(packed).hexdigest()[:32]
+    line.analyser_version, line.quality = analysis.analyser_version, analysis.quality
+    if line.analysis not in _stored(line):
+        stored = _stored(line).add()
+        stored.name, stored.data = line.analysis, base64.b64encode(packed).decode()
+
+
+def analysis(line: Line) -> Analysis:
+    return motion.analysis_of(_unedited_track(line))
+
+
+def track(line: Line) -> Track:
+    """What today's motion makes of the line's analysis, with its edited cues if it has any."""
+    return motion.with_cues(_unedited_track(line), cues(line)) if line.cues else _unedited_track(line)
+
+
+def cues(line: Line) -> tuple[Cue, ...]:
+    return _edited_cues(line.cues) if line.cues else _unedited_track(line).cues
+
+
+def set_cues(line: Line, cues: Sequence[Cue]) -> None:
+    line.cues = "" if tuple(cues) == _unedited_track(line).cues else json.dumps(cues)
+
+
+def discard_unused(store: Any) -> None:
+    for name in set(store.analyses.keys()) - {line.analysis for line in store.lines}:
+        store.analyses.remove(store.analyses.find(name))
+
+
+def _stored(line: Line) -> Any:
+    return line.id_data.lipsync.analyses
+
+
+@lru_cache(maxsize=2)
+def _edited_cues(text: str) -> tuple[Cue, ...]:
+    return tuple(Cue(*cue) for cue in json.loads(text))
+
+
+def _unedited_track(line: Line) -> Track:
+    if line.analysis not in _recent:
+        if len(_recent) >= _TRACKS_KEPT:
+            del _recent[next(iter(_recent))]
+        packed = base64.b64decode(_stored(line)[line.analysis].data)
+        _recent[line.analysis] = motion.from_analysis(_unpacked(packed))
+    return _recent[line.analysis]
+
+
+def _packed(analysis: Analysis) -> bytes:
+    """An .npz of the signals, with all else as JSON under the name `fields`."""
+    plain = {field.name: getattr(analysis, field.name) for field in fields(Analysis)}
+    signals = plain.pop("signals")
+    plain["warnings"] = [warning.to_json() for warning in analysis.warnings]
+    packed, text = io.BytesIO(), json.dumps(plain, default=lambda number: number.item())
+    np.savez_compressed(packed, fields=np.frombuffer(text.encode(), np.uint8), **signals)
+    return packed.getvalue()
+
+
+def _unpacked(packed: bytes) -> Analysis:
+    with np.load(io.BytesIO(packed)) as arrays:
+        signals = dict(arrays)
+    plain = json.loads(signals.pop("fields").tobytes())
+    plain |= {name: tuple(kind(*item) for item in plain[name]) for name, kind in _TIMED.items()}
+    plain["warnings"] = tuple(map(Notice.from_json, plain["warnings"]))
+    return Analysis(signals=signals, **plain)

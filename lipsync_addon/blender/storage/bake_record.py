@@ -1,0 +1,55 @@
+"""How a line was last baked: enough to play it again beside a neighbour, and to see what has changed."""
+
+from __future__ import annotations
+
+import json
+import math
+from dataclasses import asdict, dataclass
+from functools import lru_cache
+
+from ...motion import MOTION_VERSION, Direction, Placement, Span
+from ..sequencer.strips import Timing
+from .schema import Line
+
+
+@dataclass(frozen=True)
+class BakeRecord:
+    timing: Timing
+    retiming: tuple[tuple[float, float], ...]  # (frame, second), measured only for retimed strips
+    fps: float
+    direction: Direction
+    mapping: str  # a hash
+    span: Span = (0, 0)  # the frames of its first and last keyframe
+    motion_version: int = MOTION_VERSION
+
+    @property
+    def placement(self) -> Placement:
+        return Placement(self.timing.origin, self.timing.first, self.timing.last, self.retiming)
+
+
+def unbounded(frame: int) -> Timing:
+    """The timing of an imported file, which no strip trims."""
+    return Timing(frame, frame, math.inf)
+
+
+def read(line: Line) -> BakeRecord | None:
+    return _parsed(line.baked) if line.baked else None
+
+
+def write(line: Line, record: BakeRecord | None) -> None:
+    line.baked = json.dumps(asdict(record)) if record else ""
+
+
+@lru_cache(maxsize=4096)
+def _parsed(text: str) -> BakeRecord:
+    stored = json.loads(text)
+    origin, first, last, retiming_keys = stored["timing"]
+    return BakeRecord(
+        Timing(origin, first, last, tuple(retiming_keys)),
+        tuple(map(tuple, stored["retiming"])),
+        stored["fps"],
+        Direction(**stored["direction"]),
+        stored["mapping"],
+        tuple(stored["span"]),
+        stored.get("motion_version", 1),
+    )

@@ -1,0 +1,99 @@
+"""The ledger: each keyframe that we wrote, as we wrote it. Edits and deletions are found by comparing.
+
+It is stored on the action, a page for each slot, so it goes wherever the keyframes go: into a duplicate,
+another file or an NLA strip.
+"""
+
+from __future__ import annotations
+
+import base64
+import json
+from collections import Counter
+from collections.abc import Iterable
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+import numpy as np
+from bpy.types import Action
+
+from ...motion import Layer
+from ..animation import actions
+from . import schema, stamps
+from .entries import ENTRY, Entries, count_authors
+
+
+class Listing(NamedTuple):
+    """What we wrote on one F-curve."""
+
+    layer: Layer
+    entries: Entries
+
+
+Page = dict[tuple[str, int], Listing]  # by data path and array index
+
+
+def read(player: actions.Player) -> Page:
+    """The page for the F-curves that animation data or an NLA strip plays."""
+    if not player or not player.action:
+        return {}
+    if stored := _stored_page(player.action, actions.slot_handle(player)):
+        schema.require_known(stored.version)
+        return dict(_decoded(stored.data))
+    return from_stamps(actions.fcurves(player))  # a linked action of version 1 cannot be migrated
+
+
+def count(owners: Iterable[actions.Owner]) -> Counter[int]:
+    """How many entries each author has in what these owners play, their NLA strips included."""
+    players = [player for owner in owners for player in (owner.animation_data, *actions.nla_strips(owner))]
+    return count_in(players)
+
+
+def count_in(players: Iterable[actions.Player]) -> Counter[int]:
+    # A strip that repeats an action, or plays the active one, adds no entries.
+    distinct = {(player.action, actions.slot_handle(player)): player for player in players if player}
+    return count_authors(listing.entries for player in distinct.values() for listing in read(player).values())
+
+
+def from_stamps(fcurves: Any) -> Page:
+    found = {(fcurve.data_path, fcurve.array_index): stamps.entries(fcurve) for fcurve in fcurves}
+    return {address: Listing(Layer.MOUTH, entries) for address, entries in found.items() if len(entries)}
+
+
+def has_page(action: Action, slot: int) -> bool:
+    return _stored_page(action, slot) is not None
+
+
+def write(action: Action, slot: int, page: Page) -> None:
+    pages, stored = _pages(action), _stored_page(action, slot)
+    rows = [
+        [*address, listing.layer, base64.b64encode(listing.entries.tobytes()).decode()]
+        for address, listing in page.items()
+        if len(listing.entries)
+    ]
+    if rows:
+        stored = stored or pages.add()
+        stored.version, stored.slot, stored.data = schema.VERSION, slot, json.dumps(rows)
+    elif stored:
+        pages.remove(list(pages).index(stored))
+
+
+def _pages(action: Action) -> Any:
+    return action.lipsync_ledger  # type: ignore[attr-defined]
+
+
+def _stored_page(action: Action, slot: int) -> Any:
+    """Blender 4.4 gives an older action its first slot, and an older Blender plays the first slot alone."""
+    pages = {page.slot: page for page in _pages(action)}
+    if slot in pages or not pages:
+        return pages.get(slot)
+    if not hasattr(action, "slots"):
+        return pages[min(pages)]
+    return pages.get(actions.NO_SLOT) if action.slots and action.slots[0].handle == slot else None
+
+
+@lru_cache(maxsize=16)
+def _decoded(data: str) -> Page:
+    return {
+        (path, index): Listing(Layer(layer), np.frombuffer(base64.b64decode(entries), ENTRY))
+        for path, index, layer, entries in json.loads(data)
+    }

@@ -1,0 +1,86 @@
+"""A scene's lines and an action's ledger, as Blender saves them.
+
+When the meaning of anything stored changes, raise `VERSION` and add a step to `migrations`.
+"""
+
+from __future__ import annotations
+
+from typing import Any
+
+import bpy
+from bpy.props import BoolProperty, CollectionProperty, IntProperty, PointerProperty, StringProperty
+from bpy.types import Object, PropertyGroup, Text
+
+from ...errors import refusal
+
+VERSION = 2
+
+# From Blender 4.5, a path that may start with // has to say so.
+RELATIVE: Any = {"PATH_SUPPORTS_BLEND_RELATIVE"} if bpy.app.version >= (4, 5) else set()
+
+Line = Any  # a LipSyncLine; a type checker cannot see through Blender's properties
+
+
+def require_known(version: int) -> None:
+    if version > VERSION:
+        raise refusal(
+            "scene-too-new",
+            "This file was saved with a newer Lip Sync. Update the add-on; the keys play as they are",
+        )
+
+
+class LipSyncLedgerPage(PropertyGroup):
+    """What we wrote into one slot of an action."""
+
+    version: IntProperty()
+    slot: IntProperty()
+    data: StringProperty()
+
+
+class LipSyncAnalysis(PropertyGroup):
+    """An `Analysis`, named by its hash. The pieces of a split strip share one."""
+
+    data: StringProperty()
+
+
+class LipSyncLine(PropertyGroup):
+    """One thing that an avatar says: a sound strip, or an imported file."""
+
+    avatar: PointerProperty(type=Object)
+    number: IntProperty()  # the author of its keyframes, in the ledger
+    scene_name: StringProperty()  # where it was baked, which tells the original from a copy of the scene
+    strip_id: StringProperty()  # empty for an imported file
+    frame: IntProperty(name="Start Frame", description="The frame on which the file starts", options=set())
+    text: PointerProperty(
+        name="Text", description="A text block with the words that are spoken, in English or kana", type=Text
+    )
+    text_file: StringProperty(
+        name="Text File",
+        description="A file with the words that are spoken. Used if no text block is chosen",
+        subtype="FILE_PATH",
+        options=RELATIVE,
+    )
+    analysis: StringProperty()
+    analyser_version: IntProperty()  # these two repeat the analysis, so that a panel need not unpack it
+    quality: StringProperty()
+    sound_name: StringProperty()  # these three say what was analysed
+    sound_hash: StringProperty()
+    text_hash: StringProperty()
+    cues: StringProperty()  # JSON, once they have been edited
+    baked: StringProperty()  # JSON of a `BakeRecord`, while it has keyframes
+    key_count: IntProperty()  # its entries in the ledger, by which a lost action is noticed
+    has_unlisted_deletions: BoolProperty()  # version 1 counted deleted keyframes, but did not list them
+
+    # Of version 1. Blender shows only registered properties, so its migration needs them here.
+    take: StringProperty()
+    sound_print: StringProperty()
+    text_print: StringProperty()
+
+
+class LipSyncScene(PropertyGroup):
+    version: IntProperty()
+    lines: CollectionProperty(type=LipSyncLine)
+    line_index: IntProperty(name="Line", description="The chosen line", options=set())
+    analyses: CollectionProperty(type=LipSyncAnalysis)
+
+    takes: CollectionProperty(type=LipSyncAnalysis)  # of version 1

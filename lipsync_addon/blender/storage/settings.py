@@ -1,0 +1,201 @@
+"""An avatar's direction and mapping, which are stored on its armature and so travel with it."""
+
+from __future__ import annotations
+
+import zlib
+from dataclasses import asdict, fields
+from functools import lru_cache
+from typing import Any
+
+from bpy.props import (
+    BoolProperty,
+    CollectionProperty,
+    EnumProperty,
+    FloatProperty,
+    IntProperty,
+    StringProperty,
+)
+from bpy.types import Context, PropertyGroup
+
+from ... import rigs
+from ...motion import LIMITS, Direction
+from ...track import SHAPES, VISEMES
+from .. import avatars
+from ..avatars import Avatar
+from ..sequencer import strips
+from ..targets import kinds
+from ..targets.rig import Rig
+
+OVERRIDABLE: Any = {"LIBRARY_OVERRIDABLE"}
+_FIXED: Any = {"options": set(), "override": OVERRIDABLE}  # not to be animated
+SHAPE_LABELS = {
+    "X": "X  Rest",
+    "A": "A  Closed: p, b, m",
+    "B": "B  Narrow: k, s, ee",
+    "C": "C  Open: eh",
+    "D": "D  Wide open: ah",
+    "E": "E  Round: aw, er",
+    "F": "F  Pucker: oo, w",
+    "G": "G  Bite: f, v",
+    "H": "H  Tongue up: l",
+}
+_MOUTH_SHAPES: Any = [
+    ("", "Visemes", ""),
+    *((f"viseme {name}", name, "An Oculus viseme", n) for n, name in enumerate(VISEMES)),
+    ("", "Rhubarb Shapes", ""),
+    *((f"shape {name}", f"({name})", SHAPE_LABELS[name], 100 + n) for n, name in enumerate(SHAPES)),
+]
+
+
+def _slider(field: str, name: str, description: str, **more: Any) -> Any:
+    lowest, highest = LIMITS[field]
+    default = getattr(Direction, field)
+    return FloatProperty(
+        name=name, description=description, default=default, min=lowest, max=highest, **_FIXED, **more
+    )
+
+
+def _strip_names(self: Any, context: Context, text: str) -> list[str]:
+    return [strip.name for strip in strips.sounds(strips.edit_scene(context))]
+
+
+def _control_names(self: Any, context: Context, text: str) -> list[str]:
+    parts = kinds.controls_of(avatars.find(self.id_data))
+    return list(dict.fromkeys(control for controls in parts.values() for control in controls))
+
+
+def _bone_names(self: Any, context: Context, text: str) -> list[str]:
+    return avatars.find(self.id_data).bone_names()
+
+
+class LipSyncMappingRow(PropertyGroup):
+    target: EnumProperty(
+        name="Mouth Shape", description="The viseme or Rhubarb shape to show", items=_MOUTH_SHAPES, **_FIXED
+    )
+    key: StringProperty(name="Shape Key", description="A key that shows it", search=_control_names, **_FIXED)
+    weight: FloatProperty(
+        name="Weight",
+        description="The key's value when the mouth has fully taken this shape",
+        default=1,
+        min=-rigs.HEAVIEST,
+        max=rigs.HEAVIEST,
+        soft_min=0,
+        soft_max=2,
+        **_FIXED,
+    )
+
+
+class LipSyncAvatar(PropertyGroup):
+    version: IntProperty(**_FIXED)
+    sliders: StringProperty(
+        default="{}", **_FIXED
+    )  # JSON: the values that targets had before they got F-curves
+    strip: StringProperty(
+        name="Sound",
+        description="The sound strip to bake. If empty, the active strip or the only one",
+        search=_strip_names,
+        **_FIXED,
+    )
+    style: EnumProperty(
+        name="Style",
+        description="How the mouth goes from shape to shape",
+        items=[
+            ("natural", "Natural", "Overlapping visemes, with the lips shut on every p, b and m"),
+            ("classic", "Classic", "The look of Ready Player Me web apps that play Rhubarb cues"),
+        ],
+        **_FIXED,
+    )
+    strength: _slider("strength", "Strength", "How far the mouth moves. The lips still close for p, b and m")
+    smoothness: _slider("smoothness", "Smoothness", "Crisp changes of shape below a half, soft ones above")
+    lead: _slider(
+        "lead", "Lead", "How much earlier the whole performance plays", unit="TIME_ABSOLUTE", step=1
+    )
+    loudness: _slider("loudness", "Loudness", "How much wider loud syllables open than quiet ones")
+    teeth: _slider("teeth", "Teeth", "How far separate teeth follow the jaw")
+    stepped: BoolProperty(name="On Twos", description="Hold each pose for two frames", **_FIXED)
+
+    own_mapping: BoolProperty(**_FIXED)
+    rig: StringProperty(**_FIXED)
+    rows: CollectionProperty(type=LipSyncMappingRow, override=OVERRIDABLE | {"USE_INSERTION"})
+    row_index: IntProperty(name="Row", description="The chosen row of the mapping", **_FIXED)
+    jaw_bone: StringProperty(
+        name="Jaw Bone", description="A bone to turn as the mouth opens", search=_bone_names, **_FIXED
+    )
+    jaw_degrees: FloatProperty(
+        name="Jaw Opening",
+        description="How many degrees the jaw bone turns for a wide ah",
+        default=rigs.Mapping.jaw_degrees,
+        min=-90,
+        max=90,
+        **_FIXED,
+    )
+
+
+def direction(avatar: Avatar) -> Direction:
+    values = {field.name: getattr(avatar.settings, field.name) for field in fields(Direction)}
+    return Direction(**{name: _double(value) for name, value in values.items()})
+
+
+def set_direction(avatar: Avatar, direction: Direction) -> None:
+    for name, value in asdict(direction).items():
+        setattr(avatar.settings, name, value)
+
+
+def mapping(avatar: Avatar) -> rigs.Mapping:
+    """The avatar's own mapping, or else the one that its names suggest."""
+    settings = avatar.settings
+    if not settings.own_mapping:
+        parts = tuple((label, tuple(controls)) for label, controls in kinds.controls_of(avatar).items())
+        return _detect(parts, tuple(avatar.bone_names()))
+    rows: dict[str, list[tuple[str, str, float]]] = {"viseme": [], "shape": []}
+    for row in settings.rows:
+        kind, name = row.target.split()
+        rows[kind].append((name, row.key, _double(row.weight)))
+    jaw = settings.jaw_bone, _double(settings.jaw_degrees)
+    return rigs.Mapping.of_rows(rows["viseme"], rows["shape"], *jaw, settings.rig)
+
+
+def rig(avatar: Avatar) -> Rig:
+    return Rig(avatar, mapping(avatar))
+
+
+def mapping_hash(mapping: rigs.Mapping) -> str:
+    """It is the same for a detected mapping and for its copy in the editor. Bake records store it."""
+    forms = (mapping.viseme_rows, mapping.shape_rows, [("", mapping.jaw_bone, mapping.jaw_degrees)])
+    rows = [sorted((name, control, f"{weight:.3f}") for name, control, weight in form) for form in forms]
+    return f"{zlib.crc32(ascii(rows).encode()):x}"
+
+
+def own_mapping(avatar: Avatar) -> rigs.Mapping | None:
+    return mapping(avatar) if avatar.settings.own_mapping else None
+
+
+def set_mapping(avatar: Avatar, mapping: rigs.Mapping | None) -> None:
+    """Give the avatar a mapping of its own; with None, go back to detection."""
+    settings = avatar.settings
+    settings.rows.clear()
+    settings.own_mapping = mapping is not None
+    if mapping is not None:
+        settings.rig = mapping.rig
+        settings.jaw_bone, settings.jaw_degrees = mapping.jaw_bone, mapping.jaw_degrees
+        for kind, rows in (("viseme", mapping.viseme_rows), ("shape", mapping.shape_rows)):
+            for name, key, weight in rows:
+                add_row(avatar, f"{kind} {name}", key, weight)
+
+
+def add_row(avatar: Avatar, target: str, key: str = "", weight: float = 1.0) -> None:
+    rows = avatar.settings.rows
+    name = str(max((int(row.name) for row in rows), default=0) + 1)
+    row = rows.add()
+    row.name = name  # a library override loses rows whose names are alike
+    row.target, row.key, row.weight = target, key, weight
+
+
+def _double(value: Any) -> Any:
+    """Blender keeps single precision, in which 0.7 is not 0.7."""
+    return round(value, 6) if isinstance(value, float) else value
+
+
+@lru_cache(maxsize=32)
+def _detect(parts: tuple[tuple[str, tuple[str, ...]], ...], bones: tuple[str, ...]) -> rigs.Mapping:
+    return rigs.detect(dict(parts), bones)  # cached, since a panel asks on every redraw

@@ -1,0 +1,164 @@
+"""What every kind of target offers. A kind subclasses `Part`, and if need be `Target`."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Iterable
+from typing import Any, NamedTuple
+
+import bpy
+import numpy as np
+from bpy.types import FCurve, Object, Scene
+
+from ...notices import Notice
+from ...rigs import Weights
+from ..animation import actions
+from ..animation.actions import Owner
+from ..avatars import Avatar
+
+
+class _Address(NamedTuple):
+    owner: Owner
+    data_path: str
+    array_index: int = 0
+
+
+class Target(_Address):
+    """One number that Blender can animate."""
+
+    # Whether flat Bézier keyframes on it are meant. Keying a pose keys every bone, moved or not.
+    is_keyed_on_purpose = False
+
+    @classmethod
+    def is_at(cls, owner: Owner, data_path: str) -> bool:
+        """Whether an F-curve with this path animates this kind of target."""
+        return True
+
+    def name(self) -> str:
+        """What a message calls it."""
+        path = self.data_path
+        if '["' not in path:
+            return path
+        return bpy.utils.unescape_identifier(path[path.index('["') + 2 : path.rindex('"]')])
+
+    def exists(self) -> bool:
+        try:
+            self.owner.path_resolve(self.data_path)
+        except ValueError:
+            return False
+        return True
+
+    def struct(self) -> Any:
+        """What has the property, such as a shape key or a bone."""
+        return self.owner.path_resolve(self.data_path, False).data
+
+    def value(self) -> float:
+        value = self.owner.path_resolve(self.data_path)
+        return float(value if isinstance(value, int | float) else value[self.array_index])
+
+    def set_value(self, value: float) -> None:
+        present = self.owner.path_resolve(self.data_path)
+        if not isinstance(present, int | float):
+            present[self.array_index] = value
+        elif self.data_path.endswith('"]'):  # a custom property
+            name = bpy.utils.unescape_identifier(self.data_path[self.data_path.rindex('["') + 2 : -2])
+            self.struct()[name] = type(present)(value)
+        else:
+            setattr(self.struct(), self.data_path.rpartition(".")[2], type(present)(value))
+
+    def clipped(self, values: np.ndarray) -> np.ndarray:
+        """These values as Blender would play them."""
+        return values
+
+    def why_blocked(self, subject: str) -> Notice | None:
+        """Why keyframes on it would do nothing. The notice has the value `names`, for listing others."""
+        return None
+
+    def fcurve(self) -> FCurve | None:
+        """Its F-curve in the active action."""
+        return self._fcurve_of(self.owner.animation_data)
+
+    def nla_fcurves(self) -> list[FCurve]:
+        """Its F-curves in the NLA strips that play."""
+        return list(filter(None, map(self._fcurve_of, actions.nla_strips(self.owner))))
+
+    def is_driven(self) -> bool:
+        animation = self.owner.animation_data
+        driver = animation and animation.drivers.find(self.data_path, index=self.array_index)
+        return bool(driver) and not driver.mute
+
+    def _fcurve_of(self, player: actions.Player) -> FCurve | None:
+        fcurves = actions.fcurves(player)
+        return fcurves.find(self.data_path, index=self.array_index) if fcurves else None
+
+
+class Curve(NamedTuple):
+    """A target's value on every frame."""
+
+    values: np.ndarray
+    rest: float = 0.0
+    precision: float = 1.0  # how much more a change shows than one of the same size in a shape key
+    held: bool = False  # whether it jumps from value to value
+
+
+class Part(ABC):
+    """Something of an avatar that has named controls, such as a mesh with its shape keys.
+
+    Rig detection and mappings know the controls by name alone. The part turns their weights into curves.
+    """
+
+    switched = False  # whether it shows exactly one control at a time
+
+    def __init__(self, avatar: Avatar, holder: Object) -> None:
+        self.avatar, self.holder = avatar, holder
+
+    @classmethod
+    @abstractmethod
+    def find(cls, avatar: Avatar) -> Iterable[Part]:
+        """The avatar's parts of this kind."""
+
+    @abstractmethod
+    def controls(self) -> list[str]: ...
+
+    @abstractmethod
+    def curves(self, weights: Weights) -> dict[Target, Curve]:
+        """What to key so that the controls have these weights."""
+
+    @abstractmethod
+    def played(self, scene: Scene, controls: Collection[str], frames: np.ndarray) -> Weights:
+        """The way back, for exports: the weights that the scene plays, hand edits included."""
+
+    @property
+    def label(self) -> str:
+        """Its name among the avatar's parts. Words such as "teeth" in it tell what it is."""
+        return self.holder.name
+
+    @property
+    def owners(self) -> list[Owner]:
+        """The data-blocks that its targets belong to."""
+        return [self.holder]
+
+    def size(self) -> int:
+        """Of parts with the same controls, the largest is the face."""
+        return 0
+
+    def targets(self, controls: Collection[str]) -> list[Target]:
+        return list(self.curves({name: np.zeros(1, np.float32) for name in controls}))
+
+    def why_blocked(self) -> Notice | None:
+        """Why keyframes on any of its targets would do nothing."""
+        return why_override_is_locked(self.holder, self.holder.name)
+
+    def why_still(self, moving: Collection[Target]) -> Notice | None:
+        """Why nothing would be seen, although these targets move."""
+        return None
+
+
+def why_override_is_locked(data: Any, subject: str) -> Notice | None:
+    if not (data.override_library and data.override_library.is_system_override):
+        return None
+    return Notice(
+        "override-locked",
+        "The override of {subject} is not editable. In the Outliner, use Library Override > Make on it",
+        subject=subject,
+    )

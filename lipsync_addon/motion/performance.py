@@ -1,0 +1,58 @@
+"""What a face does, as named curves on scene frames. It knows nothing of rigs or Blender."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from enum import StrEnum
+
+import numpy as np
+
+MOTION_VERSION = 1  # raise it when the same analysis gets better motion
+SHUT = 1  # the column of PP among the visemes and of A among the shapes; rest comes before it
+
+Span = tuple[int, int]  # the first and the last frame
+
+
+class Layer(StrEnum):
+    """A part of the face that is performed, keyed and edited by itself. The values are stored in files."""
+
+    MOUTH = "mouth"
+
+
+@dataclass(frozen=True, eq=False)
+class Performance:
+    """One layer over some frames. Each curve has a row a frame, and the first and last rows are at rest.
+
+    The mouth's curves are `visemes`, `shapes` and `vowels`, with a column for each of `VISEMES`, `SHAPES`
+    and `VOWELS`, and `closed`, which is true where the lips meet for a p, b or m.
+    """
+
+    layer: Layer
+    first_frame: int
+    curves: dict[str, np.ndarray]
+    verbatim: bool = False  # the values are someone else's: the web player's, or an .adxlip's
+
+    def __getitem__(self, curve: str) -> np.ndarray:
+        return self.curves[curve]
+
+    def __len__(self) -> int:
+        return len(next(iter(self.curves.values())))
+
+    @property
+    def frames(self) -> np.ndarray:
+        return self.first_frame + np.arange(len(self))
+
+    @property
+    def span(self) -> Span:
+        return self.first_frame, self.first_frame + len(self) - 1
+
+    def with_curves(self, **curves: np.ndarray) -> Performance:
+        return replace(self, curves=self.curves | curves)
+
+    def starting_on(self, frame: int) -> Performance:
+        """Without the frames before `frame`, and at rest on it."""
+        skipped = min(frame - self.first_frame, len(self) - 2)
+        curves = {name: values[skipped:].copy() for name, values in self.curves.items()}
+        for values in curves.values():
+            values[0] = 0
+        return replace(self, first_frame=self.first_frame + skipped, curves=curves)

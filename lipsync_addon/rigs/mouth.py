@@ -1,0 +1,81 @@
+"""From the mouth's performance to the weights of each part's controls, and the turn of a jaw bone."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Collection
+
+import numpy as np
+
+from ..motion import Direction, Performance
+from ..motion.classic import CLASSIC_VISEMES
+from ..motion.viseme_table import VOWEL_COLUMNS
+from ..track import SHAPES, VISEMES
+from .bindings import Binding, SwitchedBinding, Weights
+from .known import OPENINGS
+from .mapping import Mapping, Parts, weight_table
+from .names import is_eye, is_teeth
+from .teeth import teeth_weights
+
+
+def mouth_weights(
+    mapping: Mapping, parts: Parts, mouth: Performance, direction: Direction, switched: Collection[str] = ()
+) -> dict[str, Weights]:
+    """The weights of the controls that speech moves, by part. `switched` parts show one control at a time."""
+    mouth, binding = _for_rig(mapping, mouth), _binding(mapping, direction.style)
+    blended, faces = binding.weights(mouth), face_parts(mapping, parts)
+    # A control that only the eyes or the teeth have was put in the mapping for them.
+    not_on_a_face = blended.keys() - {control for part in faces for control in parts[part]}
+    weights: dict[str, Weights] = {}
+    for part, controls in parts.items():
+        own = [name for name in blended if name in controls and (part in faces or name in not_on_a_face)]
+        if own and part in switched:
+            weights[part] = _switched(binding, own).weights(mouth)
+            continue
+        weights[part] = {name: blended[name] for name in own}
+        if faces and is_teeth(part) and part not in faces:
+            weights[part] |= teeth_weights(controls, blended, mouth["visemes"], direction)
+    return {part: moved for part, moved in weights.items() if moved}
+
+
+def jaw_angles(mapping: Mapping, mouth: Performance) -> np.ndarray:
+    """How far the jaw bone has opened on each frame, in radians."""
+    return _for_rig(mapping, mouth)["visemes"] @ OPENINGS * math.radians(mapping.jaw_degrees)
+
+
+def exact_frames(mapping: Mapping, mouth: Performance) -> np.ndarray:
+    """The frames on which thinning must not stray.
+
+    Besides closures, that is every frame where values have rules to keep or are not ours to change,
+    unless each is a mix of controls, which would need too many keyframes.
+    """
+    one_control_each = all(len(mix) <= 1 for mix in (*mapping.visemes.values(), *mapping.shapes.values()))
+    return mouth["closed"] | (mapping.vowels_only or (mouth.verbatim and one_control_each))
+
+
+def face_parts(mapping: Mapping, parts: Parts) -> list[str]:
+    """The parts that take the mapping as it is: not eyes or teeth, unless no other has its controls."""
+    mapped = set(mapping.matched)
+    moved = [part for part, controls in parts.items() if not mapped.isdisjoint(controls)]
+    return [part for part in moved if not is_eye(part) and not is_teeth(part)] or moved
+
+
+def _binding(mapping: Mapping, style: str) -> Binding:
+    if mapping.shapes and (style == "classic" or not mapping.visemes):
+        mixes = {shape: mapping.visemes.get(CLASSIC_VISEMES[shape], ()) for shape in SHAPES} | mapping.shapes
+        return Binding("shapes", weight_table(mixes, SHAPES))
+    return Binding("visemes", weight_table(mapping.visemes, VISEMES))
+
+
+def _switched(binding: Binding, controls: list[str]) -> SwitchedBinding:
+    """The mapping's first control is that of rest or, failing that, of shut lips."""
+    return SwitchedBinding(binding.curve, {name: binding.table[name] for name in controls}, rest=controls[0])
+
+
+def _for_rig(mapping: Mapping, mouth: Performance) -> Performance:
+    """On a rig with no consonants, the vowels of an .adxlip carry them."""
+    if not mapping.vowels_only:
+        return mouth
+    visemes = mouth["visemes"].copy()
+    visemes[:, VOWEL_COLUMNS] = mouth["vowels"]
+    return mouth.with_curves(visemes=visemes)
