@@ -22,19 +22,28 @@ def analyze(
     sound: str | PathLike[str],
     dialog: str | None = None,
     *,
+    language: str | None = None,
+    channel: int | str | None = None,
+    speaker: str | None = None,
+    pronunciations: str | None = None,
     progress: Callable[[float], object] | None = None,
 ) -> Track:
     """Work out the mouth for a sound file. Raises `LipSyncError` if it cannot be read.
 
-    `dialog` is the text that is spoken, if known. `progress` is called with the share done, 0 to 1.
+    `dialog` is what is spoken, if known: plain text, or the content of an .srt, .vtt or .TextGrid file.
+    `language` is its code, such as "es"; `speaker` is the one of its speakers whose lines count; and
+    `pronunciations` has lines such as "Siobhan = shivawn". `channel` is "left", "right" or a number from 1.
+    `progress` is called with the share done, 0 to 1.
     """
     from . import pipeline, steps
+    from .dialog import dialog_of
 
-    return steps.finish(pipeline.analysis(Path(sound), dialog), progress)
+    transcript = dialog_of(dialog, language, speaker, pronunciations)
+    return steps.finish(pipeline.analysis(Path(sound), transcript, channel=channel), progress)
 
 
 def read(path: str | PathLike[str]) -> Track:
-    """Read an .adxlip or Rhubarb file. Raises `LipSyncError` if it is not one."""
+    """Read an .adxlip, Rhubarb, TextGrid or Papagayo file. Raises `LipSyncError` if it is not one."""
     from . import formats
 
     return formats.read(Path(path))

@@ -9,7 +9,7 @@ import numpy as np
 
 from .notices import Notice
 
-Origin = Literal["sound", "cues", "vowels"]  # timed phones, a Rhubarb file, or an .adxlip
+Origin = Literal["sound", "cues", "vowels"]  # timed phones, heard or from a file; a Rhubarb file; an .adxlip
 
 
 class Cue(NamedTuple):
@@ -26,6 +26,11 @@ class Phone(NamedTuple):
     start: float
     end: float
     name: str
+
+    @property
+    def text(self) -> str:
+        """The same as `name`, so that phones read like words."""
+        return self.name
 
 
 class Word(NamedTuple):
@@ -55,3 +60,5 @@ class Analysis:
     warnings: tuple[Notice, ...] = ()
     analyser_version: int = 0  # 0 if it was read from a file
     quality: str = ""  # which of the analyser's models heard it
+    doubtful: tuple[int, ...] = ()  # the indices of the words that fit the sound poorly
+    language: str = ""  # in which the transcript was read

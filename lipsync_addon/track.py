@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .analysis import Analysis, Cue, Origin, Phone
+from .analysis import Analysis, Cue, Origin, Phone, Word
 from .notices import Notice
 
 RATE = 100  # rows per second; row n is the moment n / RATE
@@ -34,3 +34,4 @@ class Track:
     confidence: float | None = None  # 0 to 1, only when the origin is sound
     warnings: tuple[Notice, ...] = ()
     analysis: Analysis | None = None  # what it was derived from, unless it was read from a file
+    words: tuple[Word, ...] = ()  # only if a transcript was used, or a file had them

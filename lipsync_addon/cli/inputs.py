@@ -7,8 +7,11 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 from .. import files, formats, pipeline, steps
+from ..dialog import SUFFIXES as DIALOG_SUFFIXES
+from ..dialog import dialog_of, unused
 from ..errors import LipSyncError
 from ..formats.options import FASTEST_DAT_FPS, SLOWEST_DAT_FPS
 from ..notices import Notice
@@ -16,18 +19,58 @@ from ..track import Track
 from . import console
 
 
+class Voice(NamedTuple):
+    """Whom to listen to in an input, and how to read their text."""
+
+    language: str = ""
+    speaker: str = ""
+    channel: int | None = None
+    pronunciations: str = ""  # the text of the list
+
+
+_ANYONE = Voice()
+
+
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     dialog = parser.add_mutually_exclusive_group()
     dialog.add_argument(
-        "--dialog", type=Path, metavar="FILE", help="text of what is said; it need not be exact"
+        "--dialog",
+        type=Path,
+        metavar="FILE",
+        help="what is said, as .txt, .srt, .vtt or .TextGrid; it need not be exact",
     )
-    dialog.add_argument("--dialog-beside", action="store_true", help="read NAME.txt beside each sound")
+    dialog.add_argument(
+        "--dialog-beside",
+        action="store_true",
+        help="read NAME.txt, .srt, .vtt or .TextGrid beside each sound",
+    )
+    add = parser.add_argument
+    add(
+        "--language",
+        type=_usage(language),
+        metavar="CODE",
+        help="of the text, such as es (default: found from it)",
+    )
+    add("--pronunciations", type=Path, metavar="FILE", help="a list with lines such as: Siobhan = shivawn")
+    add("--channel", type=_usage(channel), metavar="left|right|N", help="hear this channel only")
+    add_speaker(parser)
     add_dat_fps(parser)
+
+
+def add_speaker(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--speaker", default="", metavar="NAME", help="move the mouth only for this speaker's lines"
+    )
 
 
 def add_dat_fps(parser: argparse.ArgumentParser) -> None:
     fps = frame_rate(SLOWEST_DAT_FPS, FASTEST_DAT_FPS)
-    parser.add_argument("--dat-fps", type=fps, metavar="N", help="frame rate of .dat files (default: 24)")
+    parser.add_argument(
+        "--dat-fps",
+        type=fps,
+        metavar="N",
+        help="frame rate of .dat files, and of a .pgo to write (default: 24)",
+    )
 
 
 def frame_rate(slowest: int, fastest: int) -> Callable[[str], float]:
@@ -55,17 +98,48 @@ def file_or_folder(text: str) -> Path:
     return Path(text)
 
 
+def language(code: str) -> str:
+    """The same code. Raises `LipSyncError` if it is unknown."""
+    from ..speech.transcript import languages
+
+    languages.named(code)
+    return code
+
+
+def channel(text: str) -> int:
+    """Raises `LipSyncError` unless it is left, right or a number."""
+    from ..speech import sound
+
+    return sound.channel_number(text)
+
+
+def voice(args: argparse.Namespace) -> Voice:
+    """Raises `LipSyncError` if the pronunciation list cannot be read."""
+    pronunciations = ""
+    if args.pronunciations:
+        from ..speech.transcript import corrections
+
+        pronunciations = files.read_text(args.pronunciations, largest_mb=1)
+        try:
+            corrections.read(pronunciations)
+        except LipSyncError as error:
+            raise LipSyncError(error.notice.about(args.pronunciations)) from None
+    return Voice(args.language or "", args.speaker, args.channel, pronunciations)
+
+
 def is_sound(path: Path) -> bool:
     """Whatever is not named like a lip sync file: a sound is known by its content, not its suffix."""
-    return path.suffix.lower() not in formats.READABLE
+    return path.suffix.lower() not in (*formats.READABLE, *formats.SUBTITLES)
 
 
 def dialog_file(path: Path, args: argparse.Namespace) -> Path | None:
     if not (args.dialog_beside and is_sound(path) and path.name):
         return args.dialog
     with suppress(OSError):  # a path that cannot be looked at must fail its own job, not the batch
-        if path.with_suffix(".TXT").exists():
-            return path.with_suffix(".TXT")
+        for suffix in DIALOG_SUFFIXES:
+            for spelling in (suffix.upper(), suffix, suffix.lower()):
+                if path.with_suffix(spelling).exists():
+                    return path.with_suffix(spelling)
     return path.with_suffix(".txt")
 
 
@@ -75,22 +149,34 @@ def load(
     dat_fps: float | None = None,
     progress: Callable[[float], object] | None = None,
     dialog_required: bool = True,
+    *,
+    voice: Voice = _ANYONE,
 ) -> Track:
     """Analyse a sound, or read a lip sync file. `dialog` is the spoken text, or a file that holds it."""
     if is_sound(path):
         text, warnings = _dialog_text(dialog, dialog_required)
-        track = steps.finish(pipeline.analysis(path, text), progress)
+        transcript = dialog_of(text, voice.language, voice.speaker, voice.pronunciations)
+        track = steps.finish(pipeline.analysis(path, transcript, channel=voice.channel), progress)
     else:
-        unused = Notice("text-needs-sound", "the text was not used, as only a sound can be aligned to one")
-        warnings = (unused,) if dialog else ()
-        track = formats.read(path, formats.FileOptions(dat_fps=dat_fps))
+        needs_sound = Notice(
+            "text-needs-sound", "the text was not used, as only a sound can be aligned to one"
+        )
+        warnings = (needs_sound,) if dialog else ()
+        track = formats.read(path, formats.FileOptions(dat_fps=dat_fps, speaker=voice.speaker))
     return replace(track, warnings=(*warnings, *track.warnings))
 
 
 def load_one(path: Path, args: argparse.Namespace) -> Track:
     """`load` for a command with one input and our `add_arguments`. Shows progress and warnings."""
     with console.Progress() as progress:
-        track = load(path, dialog_file(path, args), args.dat_fps, progress.show, not args.dialog_beside)
+        track = load(
+            path,
+            dialog_file(path, args),
+            args.dat_fps,
+            progress.show,
+            not args.dialog_beside,
+            voice=voice(args),
+        )
     for warning in track.warnings:
         console.say(f"warning: {path}: {warning}")
     return track
@@ -103,12 +189,17 @@ def _dialog_text(dialog: Path | str | None, required: bool) -> tuple[str | None,
     except LipSyncError as error:
         if required and not Path(dialog or "").is_file():
             raise
-        return None, (Notice("text-unreadable", "the text was not used: {cause}", cause=error.notice),)
-    if text and "\ufffd" in text:
-        return text, (
-            Notice(
-                "text-not-utf8",
-                "some letters of the text were lost, as it is not UTF-8. Save it again as UTF-8",
-            ),
-        )
+        return None, (unused(error.notice),)
     return text, ()
+
+
+def _usage(convert: Callable[[str], object]) -> Callable[[str], object]:
+    """An argument's type, from a function that raises `LipSyncError`."""
+
+    def converted(text: str) -> object:
+        try:
+            return convert(text)
+        except LipSyncError as error:
+            raise argparse.ArgumentTypeError(error.notice) from None
+
+    return converted

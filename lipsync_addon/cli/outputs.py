@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import argparse
+from pathlib import Path
 
 from .. import formats
+from ..notices import Notice
 
 FORMATS = tuple(suffix[1:] for suffix in formats.WRITABLE)
 
@@ -17,4 +19,20 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def options(args: argparse.Namespace) -> formats.FileOptions:
-    return formats.FileOptions(dat_fps=args.dat_fps, preston_blair=args.preston_blair, arkit=args.arkit)
+    return formats.FileOptions(
+        dat_fps=args.dat_fps, preston_blair=args.preston_blair, arkit=args.arkit, speaker=args.speaker
+    )
+
+
+def replaces_input(path: Path) -> Notice:
+    return Notice(
+        "output-is-input",
+        "{path} is an input, and the output would replace it. Choose another output",
+        path=path,
+    )
+
+
+def format_conflict(path: Path, name: str) -> Notice:
+    return Notice(
+        "format-conflict", "{path}: its suffix and -f {format} name different formats", path=path, format=name
+    )

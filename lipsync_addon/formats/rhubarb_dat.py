@@ -9,17 +9,16 @@ from ..errors import refusal
 from ..notices import Notice
 from ..track import LONGEST_S, SHAPES, Track
 from . import cue_list, table
-from .options import FileOptions
+from .options import USUAL_FPS, FileOptions
 
 _HEADING = "MohoSwitch1"
-_USUAL_FPS = 24.0
 _PRESTON_BLAIR = dict(zip(SHAPES, ("rest", "MBP", "etc", "E", "AI", "O", "U", "FV", "L"), strict=True))
 _SHAPE_NAMED = {name.upper(): shape for shape, name in _PRESTON_BLAIR.items()} | {"WQ": "F"}
 _SLACK = 1e-6  # 25 * 1.16 is 29, though floating point makes it a little less
 
 
 def encode(track: Track, options: FileOptions) -> Iterator[bytes]:
-    fps = options.dat_fps or _USUAL_FPS
+    fps = options.dat_fps or USUAL_FPS
     cues = cue_list.rounded(track)
     shape_on: dict[int, str] = {}
     for start, end, shape in cues:
@@ -33,7 +32,7 @@ def encode(track: Track, options: FileOptions) -> Iterator[bytes]:
 
 
 def parse(text: str, options: FileOptions) -> Track:
-    fps = options.dat_fps or _USUAL_FPS
+    fps = options.dat_fps or USUAL_FPS
     warnings: list[Notice] = []
     if not options.dat_fps:
         warnings.append(

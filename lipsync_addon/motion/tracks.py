@@ -40,6 +40,7 @@ def from_analysis(analysis: Analysis) -> Track:
         confidence=analysis.confidence,
         warnings=analysis.warnings,
         analysis=analysis,
+        words=analysis.words,
     )
 
 
@@ -49,7 +50,7 @@ def analysis_of(track: Track) -> Analysis:
     if track.analysis:
         evidence = track.analysis
     elif track.origin == "sound":
-        evidence = Analysis("sound", track.duration, signals, phones=track.phones)
+        evidence = Analysis("sound", track.duration, signals, phones=track.phones, words=track.words)
     elif track.origin == "cues":
         evidence = Analysis("cues", track.duration, signals, cues=track.cues)
     else:

@@ -8,7 +8,8 @@ from pathlib import Path
 import numpy as np
 
 from ..analysis import Analysis
-from ..notices import Notice, quoted
+from ..dialog import Dialog, Guided
+from ..notices import Notice
 from ..steps import scaled
 from . import background, decoding, features, network, sound
 from .phones import INDEX, PHONES, SILENCE
@@ -20,14 +21,22 @@ SCRATCH_BYTES = 16 << 20
 READING, LISTENING, GUIDING = 0.3, 0.6, 0.1  # shares of the progress
 
 
-def hear(path: Path, dialog: str | None = None) -> Generator[float, None, Analysis]:
+def hear(
+    path: Path, dialog: Dialog | str | None = None, *, channel: int | str | None = None
+) -> Generator[float, None, Analysis]:
     """Yields the share done. Raises `LipSyncError` if the sound cannot be read."""
+    transcript = None
+    if dialog is not None:
+        from .transcript import Transcript  # most runs have no text, and should not wait for its import
+
+        transcript = Transcript(Dialog(dialog) if isinstance(dialog, str) else dialog)
     # Once glibc has freed a block this large, it keeps smaller ones for reuse. Otherwise it hands each
     # array back to the system, and page faults take a quarter of an analysis.
     np.empty(SCRATCH_BYTES, np.uint8)
     with sound.opened(path) as file:
-        spectrum = Spectrum(file.samplerate, file.channels)
-        for block in sound.blocks(file):
+        channels = sound.chosen_channels(path, file, channel)
+        spectrum = Spectrum(file.samplerate, len(channels))
+        for block in sound.blocks(file, channels):
             spectrum.add(block)
             yield READING * min(1, spectrum.samples_seen / file.frames)
     powers, duration = spectrum.finish(), spectrum.samples_seen / spectrum.rate
@@ -38,12 +47,10 @@ def hear(path: Path, dialog: str | None = None) -> Generator[float, None, Analys
 
     speech = scores[:, INDEX[SILENCE]] < 0
     confidence = float(sureness[speech].mean()) if speech.any() else 0.0
-    warnings: tuple[Notice, ...] = () if speech.any() else (Notice("no-speech", "no speech was heard"),)
-    if dialog is not None:
-        from .transcript import follow  # most runs have no text, and should not wait for its import
-
-        if complaint := (yield from scaled(follow(dialog, scores), READING + LISTENING, GUIDING)):
-            warnings += (quoted(complaint),)
+    warnings = () if speech.any() else (_no_speech(len(channels)),)
+    guided = Guided()
+    if transcript:
+        guided = yield from scaled(transcript.guide(scores, loudness), READING + LISTENING, GUIDING)
     return Analysis(
         "sound",
         duration,
@@ -51,9 +58,20 @@ def hear(path: Path, dialog: str | None = None) -> Generator[float, None, Analys
         phones=decoding.decode(scores, duration),
         sound_file=path.name,
         confidence=confidence,
-        warnings=warnings,
+        warnings=warnings + guided.warnings,
+        words=guided.words,
+        doubtful=guided.doubtful,
+        language=guided.language,
         analyser_version=ANALYSER_VERSION,
         quality="fast",
+    )
+
+
+def _no_speech(channels: int) -> Notice:
+    if channels == 1:
+        return Notice("no-speech", "no speech was heard")
+    return Notice(
+        "no-speech-in-mix", "no speech was heard. If the voice is on one channel, choose that channel"
     )
 
 

@@ -21,6 +21,7 @@ from ..track import LONGEST_S
 LOWEST_RATE, HIGHEST_RATE, MOST_CHANNELS = 4_000, 768_000, 64
 BLOCK_SAMPLES = 1 << 17  # over all channels; small enough for a block's spectra to stay in the cache
 LOUDEST = 1e10  # leaves room for float files that hold integer-sized values, and keeps powers finite
+SIDES = ("left", "right")
 HEAD_BYTES = 4096
 UNKNOWN_LENGTH = 2**63 - 1
 WAY_OUT = Notice(
@@ -97,12 +98,39 @@ def opened(path: Path) -> Iterator[soundfile.SoundFile]:
         ) from error
 
 
-def blocks(sound: soundfile.SoundFile) -> Iterator[np.ndarray]:
-    """Finite samples, as channels x time."""
+def channel_number(channel: int | str) -> int:
+    """Counted from 1. Raises `LipSyncError` unless it is such a number, "left" or "right"."""
+    text = str(channel).strip().lower()
+    if text in SIDES:
+        return SIDES.index(text) + 1
+    if text.isdecimal() and len(text) < 4 and int(text) >= 1:
+        return int(text)
+    raise refusal(
+        "channel-unknown", "the channel must be left, right or a number from 1, not {channel}", channel=text
+    )
+
+
+def chosen_channels(path: Path, sound: soundfile.SoundFile, channel: int | str | None) -> range:
+    """The indices of one channel, or of all. Raises `LipSyncError` if the sound lacks it."""
+    if channel is None:
+        return range(sound.channels)
+    if (number := channel_number(channel)) > sound.channels:
+        raise refusal(
+            "channel-missing",
+            "{path}: there is no channel {channel}, as it has only {count}",
+            path=path,
+            channel=number,
+            count=sound.channels,
+        )
+    return range(number - 1, number)
+
+
+def blocks(sound: soundfile.SoundFile, channels: range | None = None) -> Iterator[np.ndarray]:
+    """Finite samples, as channels x time: all channels, or the `chosen_channels`."""
     while len(block := sound.read(BLOCK_SAMPLES // sound.channels, "float32", always_2d=True)):
         if not -LOUDEST < block.min() <= block.max() < LOUDEST:
             block[~(np.abs(block) < LOUDEST)] = 0
-        yield block.T
+        yield block.T if channels is None else block.T[channels.start : channels.stop]
 
 
 def _with_length(file: BinaryIO, head: bytes) -> mmap.mmap | None:

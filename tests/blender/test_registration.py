@@ -101,7 +101,9 @@ def test_every_control_has_a_tooltip(avatar):
 def test_all_is_translated(avatar):
     japanese = translations.words()["ja_JP"]
     wanted = {
-        text for text in sentences() if text and not re.fullmatch(r"(CRI|Rhubarb|Moho) .* \(\.\w+\)", text)
+        text
+        for text in sentences()
+        if text and not re.fullmatch(r"(CRI|Rhubarb|Moho|Praat|Papagayo|SubRip|WebVTT) .*\(\.\w+\)", text)
     }
     assert sorted(wanted - set(japanese)) == []
     for text, translated in japanese.items():

@@ -24,7 +24,12 @@ def texts(monkeypatch):
     from lipsync_addon import pipeline
 
     given, analysis = [], pipeline.analysis
-    monkeypatch.setattr(pipeline, "analysis", lambda path, text: given.append(text) or analysis(path, text))
+
+    def noted(path, dialog, **options):
+        given.append(dialog and dialog.text)
+        return analysis(path, dialog, **options)
+
+    monkeypatch.setattr(pipeline, "analysis", noted)
     return given
 
 

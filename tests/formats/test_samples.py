@@ -20,7 +20,7 @@ def test_every_sample_moves_the_mouth_and_converts_to_every_format(samples, read
     for path in samples.values():
         track = lipsync_addon.read(path)
         assert track.visemes[:, 1:].max() > 0.3, path
-        for suffix in set(formats.WRITABLE) - {".csv"}:
+        for suffix in set(formats.WRITABLE) - {".csv", *formats.SUBTITLES}:
             assert read(written(track, suffix), suffix).duration == pytest.approx(track.duration, abs=0.05)
 
 

@@ -90,5 +90,6 @@ def _unpacked(packed: bytes) -> Analysis:
         signals = dict(arrays)
     plain = json.loads(signals.pop("fields").tobytes())
     plain |= {name: tuple(kind(*item) for item in plain[name]) for name, kind in _TIMED.items()}
+    plain["doubtful"] = tuple(plain.get("doubtful", ()))
     plain["warnings"] = tuple(map(Notice.from_json, plain["warnings"]))
     return Analysis(signals=signals, **plain)

@@ -25,6 +25,10 @@ _FORMATS: Any = [
     (".xml", "Rhubarb XML (.xml)", "Mouth cues"),
     (".dat", "Moho Switch (.dat)", "Mouth cues on frames"),
     (".csv", "Viseme Curves (.csv)", "The 15 visemes, 100 rows a second"),
+    (".textgrid", "Praat TextGrid (.TextGrid)", "Words and phonemes with their times"),
+    (".pgo", "Papagayo (.pgo)", "Words and Preston Blair's shapes on frames"),
+    (".srt", "SubRip (.srt)", "Subtitles from the transcript"),
+    (".vtt", "WebVTT (.vtt)", "Subtitles from the transcript"),
 ]
 _OTHER_SOUNDS = (".m4a", ".aac", ".mp4", ".mov", ".mkv", ".webm")  # which Blender decodes for us
 
@@ -107,20 +111,20 @@ class LIPSYNC_OT_export_file(FileOperator):
         if not self.filepath:
             line = lines.chosen(context.scene, avatar)
             name = Path(line.sound_name or line.name).stem if line else avatar.name
-            self.filepath = str(Path(bpy.data.filepath).parent / f"{name}{self.format}")
+            self.filepath = str(Path(bpy.data.filepath).parent / f"{name}{formats.spelt(self.format)}")
 
     def draw(self, context: Context) -> None:
         self.layout.column().prop(self, "format", expand=True)
-        if self.format == ".dat":
+        if self.format in (".dat", ".pgo"):
             self.layout.prop(self, "dat_rate")
 
     def check(self, context: Context) -> bool:
         """Keep the name's suffix and the chosen format alike, whichever of them the user changed."""
         before, typed = (self.filepath, self.format), self.path.suffix.lower()
         if typed not in formats.WRITABLE:
-            self.filepath += self.format if self.path.name else ""
+            self.filepath += formats.spelt(self.format) if self.path.name else ""
         elif self.format != self._shown:
-            self.filepath = self.filepath[: -len(typed)] + self.format
+            self.filepath = self.filepath[: -len(typed)] + formats.spelt(self.format)
         else:
             self.format = typed
         self._shown = self.format

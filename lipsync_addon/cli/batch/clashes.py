@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ...notices import Notice
+from .. import outputs
 from ..process import UsageError
 from .job import BatchJob, Task
 
@@ -42,19 +43,16 @@ def distinct(jobs: Sequence[BatchJob], by_name: bool) -> list[BatchJob]:
 
 
 def protect_inputs(jobs: Sequence[BatchJob], args: argparse.Namespace, task: Task) -> None:
-    """Only a file that --output names, in its own format, may be both read and written."""
-    sources = {args.list, *task.reads}.union(*((job.input, job.avatar, job.dialog) for job in jobs))
+    """Only a file that --output names, in its own format, may be both read and written; never a text."""
+    sources = {args.list, args.pronunciations, *task.reads}.union(
+        *((job.input, job.avatar, job.dialog) for job in jobs)
+    )
     read = {_identity(path) for path in sources if isinstance(path, Path)}
     for job in jobs:
         named = job.output == Path(args.output or "") and job.output.suffix.lower() == f".{job.format}"
-        if not named and _identity(job.output) in read:
-            raise UsageError(
-                Notice(
-                    "output-is-input",
-                    "{path} is an input, and the output would replace it. Choose another output",
-                    path=job.output,
-                )
-            )
+        is_own_text = isinstance(job.dialog, Path) and _identity(job.dialog) == _identity(job.output)
+        if (is_own_text or not named) and _identity(job.output) in read:
+            raise UsageError(outputs.replaces_input(job.output))
     if args.report and _identity(args.report) in read | {_identity(job.output) for job in jobs}:
         raise UsageError(
             Notice(
@@ -66,7 +64,7 @@ def protect_inputs(jobs: Sequence[BatchJob], args: argparse.Namespace, task: Tas
 
 
 def _sources(job: BatchJob) -> list[object]:
-    parts = (job.input, job.avatar, job.dialog)
+    parts = (job.input, job.avatar, job.dialog, job.voice)
     return [_identity(part) if isinstance(part, Path) else part for part in parts]
 
 

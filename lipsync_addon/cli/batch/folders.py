@@ -20,7 +20,10 @@ def walk(top: Path, leave_out: Iterable[Path | None]) -> Iterator[Path]:
         real = {name: os.path.realpath(here / name) for name in sorted(subfolders) if name[0] != "."}
         subfolders[:] = [name for name in real if real[name] not in unwanted and real[name] not in entered]
         entered.update(real[name] for name in subfolders)  # so that a loop of links ends
+        sounds = {Path(name).stem for name in names if Path(name).suffix.lower() in SUFFIXES}
         for name in sorted(names):
+            if Path(name).suffix.lower() in formats.ALIGNMENTS and Path(name).stem in sounds:
+                continue  # it is that sound's transcript
             if name[0] != "." and str(here / name) not in unwanted and _is_input(here / name):
                 yield Path(folder, name)
     for error in unreadable:

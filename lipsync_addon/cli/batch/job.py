@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from ...track import Track
+from ..inputs import Voice
 
 
 class BatchJob(NamedTuple):
@@ -16,6 +17,7 @@ class BatchJob(NamedTuple):
     name: str  # the input's path inside its folder, without the suffix
     avatar: Path | None = None
     dialog: Path | str | None = None  # the spoken text, or the file that holds it
+    voice: Voice = Voice()
 
 
 class Task(NamedTuple):

@@ -4,22 +4,28 @@ from __future__ import annotations
 
 import csv
 import io
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import islice
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from ... import files, formats
+from ... import dialog, files, formats
 from ...errors import LipSyncError, refusal
 from ...formats.table import line_place
 from ...notices import Notice
 from ...speech.sound import SUFFIXES
-from .. import console
+from .. import console, inputs
 
 _COLUMNS = ["input", "avatar", "text", "output"]
+_VOICE_COLUMNS: dict[str, Callable[[str], object]] = {  # only where a header names them
+    "language": inputs.language,
+    "speaker": str,
+    "channel": inputs.channel,
+}
 _SEPARATORS = ",;\t|"
 _MOST_TITLE_ROWS = 20
 _INPUT_SUFFIXES = (*SUFFIXES, *formats.READABLE)
+_TEXT_SUFFIXES = tuple(map(str.lower, dialog.SUFFIXES))
 _AVATAR_SUFFIXES = (".glb", ".gltf", ".fbx", ".blend")
 _END = "\0"  # a last line of our own, which a quote that is never closed takes in
 
@@ -30,6 +36,7 @@ class Row(NamedTuple):
     avatar: Path | None
     text: Path | str | None
     output: str  # as written: it may be a file or a folder, and -o decides what it is relative to
+    voice: dict[str, Any]  # the fields of an `inputs.Voice` that it sets
 
 
 def read(path: Path) -> list[Row]:
@@ -40,7 +47,7 @@ def read(path: Path) -> list[Row]:
         rows = [(line, cells) for line, cells in _rows(text, separator, strict=True) if line > header_line]
     except LipSyncError as error:
         raise LipSyncError(error.notice.about(path)) from None
-    if unknown := [name for name in columns if name and name not in _COLUMNS]:
+    if unknown := [name for name in columns if name and name not in (*_COLUMNS, *_VOICE_COLUMNS)]:
         unused = Notice(
             "list-unused-columns", "these columns are not used: {names}", names=", ".join(unknown)
         )
@@ -60,7 +67,7 @@ def _layout(text: str) -> tuple[str, int, list[str]]:
     ]
     if headers:
         separator, line, names = max(headers, key=lambda header: len(set(header[2]) & set(_COLUMNS)))
-        if any(names.count(name) > 1 for name in _COLUMNS):
+        if any(names.count(name) > 1 for name in (*_COLUMNS, *_VOICE_COLUMNS)):
             raise refusal("list-column-repeated", "line {line}: the header names a column twice", line=line)
         return separator, line, names
     first_cells = {mark: rows[0][1][0] for mark, rows in tops.items() if rows}
@@ -122,9 +129,17 @@ def _row(cells: list[str], columns: list[str], width: int, folder: Path, place: 
         place,
         folder / _path(cell["input"], place),
         folder / _path(cell["avatar"], place) if cell["avatar"] else None,
-        folder / _path(text, place) if text.lower().endswith(".txt") else text or None,
+        folder / _path(text, place) if text.lower().endswith(_TEXT_SUFFIXES) else text or None,
         _path(cell["output"], place),
+        _voice(cell, place),
     )
+
+
+def _voice(cell: dict[str, str], place: Notice) -> dict[str, object]:
+    try:
+        return {name: convert(cell[name]) for name, convert in _VOICE_COLUMNS.items() if cell.get(name)}
+    except LipSyncError as error:
+        raise LipSyncError(error.notice.about(place)) from None
 
 
 def _path(cell: str, place: Notice) -> str:

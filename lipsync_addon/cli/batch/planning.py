@@ -7,10 +7,10 @@ import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from ... import files
+from ... import files, formats
 from ...errors import refusal
 from ...notices import Notice
-from .. import inputs
+from .. import inputs, outputs
 from ..process import UsageError
 from . import clashes, folders, resume
 from .job import BatchJob, Task
@@ -76,14 +76,7 @@ def _named_output(args: argparse.Namespace, task: Task) -> tuple[Path | None, st
             )
         )
     if known and args.format not in (None, suffix):
-        raise UsageError(
-            Notice(
-                "format-conflict",
-                "{path}: its suffix and -f {format} name different formats",
-                path=output,
-                format=args.format,
-            )
-        )
+        raise UsageError(outputs.format_conflict(output, args.format))
     if not (known or args.format):
         raise UsageError(
             Notice(
@@ -101,16 +94,20 @@ def _jobs(
 ) -> Iterator[BatchJob]:
     folder = Path(args.output) if args.output and not named_output else None
 
+    suffix, voice = formats.spelt(file_format), inputs.voice(args)
+
     def job(path: Path, name: str) -> BatchJob:
-        output = folder / f"{name}.{file_format}" if folder else path.parent / f"{path.stem}.{file_format}"
+        output = folder / f"{name}.{suffix}" if folder else path.parent / f"{path.stem}.{suffix}"
         avatar = getattr(args, "avatar", None)
         return BatchJob(
-            path, named_output or output, file_format, name, avatar, inputs.dialog_file(path, args)
+            path, named_output or output, file_format, name, avatar, inputs.dialog_file(path, args), voice
         )
 
     for path in args.input or []:
         if _is_folder(path):
-            found = folders.walk(path, leave_out=[folder, args.report, args.list, *task.reads])
+            found = folders.walk(
+                path, leave_out=[folder, args.report, args.list, args.pronunciations, *task.reads]
+            )
             jobs = [job(file, file.relative_to(path).with_suffix("").as_posix()) for file in found]
             yield from _without_earlier_outputs(jobs)
         else:
@@ -119,7 +116,7 @@ def _jobs(
         from . import job_list
 
         for row in job_list.read(args.list):
-            planned = job(row.input, row.input.stem)
+            planned = job(row.input, row.input.stem)._replace(voice=voice._replace(**row.voice))
             if row.text:
                 planned = planned._replace(dialog=row.text)
             if row.avatar and hasattr(args, "avatar"):
@@ -152,7 +149,7 @@ def _with_output(job: BatchJob, folder: Path, cell: str, task: Task, place: Noti
             cell=cell,
             suffixes=_listed(task),
         )
-    return job._replace(output=output.parent / f"{output.name}.{job.format}")
+    return job._replace(output=output.parent / f"{output.name}.{formats.spelt(job.format)}")
 
 
 def _is_folder(path: Path) -> bool:

@@ -43,7 +43,7 @@ class Records:
         for job in jobs:
             dialog = _content(job.dialog) if isinstance(job.dialog, Path) else job.dialog
             avatar = job.avatar and self._shared(job.avatar)
-            parts += [job.input.name, _content(job.input), dialog, avatar, job.format]
+            parts += [job.input.name, _content(job.input), dialog, avatar, job.format, job.voice]
             parts += [job.name] if self._task.finish else []
         return _digest(ascii(parts).encode())
 

@@ -60,7 +60,9 @@ class Runner:
         return results
 
     def _work(self, job: BatchJob, fingerprint: str, progress: OnProgress) -> Result:
-        track = inputs.load(job.input, job.dialog, self.args.dat_fps, progress, not self.args.dialog_beside)
+        track = inputs.load(
+            job.input, job.dialog, self.args.dat_fps, progress, not self.args.dialog_beside, voice=job.voice
+        )
         self._records.begin(job, fingerprint)
         warnings = (*track.warnings, *self.task.work(job, track))
         confidence = None if track.confidence is None else round(float(track.confidence), 3)

@@ -1,5 +1,5 @@
 """Letting the text of a line guide its analysis, wherever the sound bears the text out."""
 
-from .guidance import follow
+from .guidance import Transcript
 
-__all__ = ["follow"]
+__all__ = ["Transcript"]

@@ -1,71 +1,147 @@
-"""Deciding which aligned words to believe, and favouring their phones."""
+"""From a transcript and a sound's scores to timed words, favoured phones and a speaker's turns."""
 
 from __future__ import annotations
 
-from collections.abc import Generator
+from collections.abc import Generator, Sequence
+from itertools import islice
 
 import numpy as np
 
+from ...analysis import Word
+from ...dialog import Dialog, Guided, Passage, passages, unused
+from ...errors import LipSyncError, refusal
 from ...notices import Notice
-from ..phones import INDEX, SILENCE
-from .alignment import Alignment, align
-from .script import words_of
+from ...steps import scaled
+from ...track import RATE
+from . import belief, corrections, language_choice, languages, speakers, timing
+from .belief import Match, Sound
+from .script import Reader, ScriptWord
 
-MOST_CHARACTERS = 1_000_000
-GAP_COST = 2.0  # a word is taken where its rows fit better than this, on average
-LONGEST_HITCH = 12  # rows of unexplained speech that do not end a run of words
-CHANCE_MISFIT = 0.12  # wrong words seldom fit better than this share of a middling phone's misfit
-LEAST_EVIDENCE = 1.2  # for a run: its phones times the margin by which they beat chance
-WHOLE_LINE = 0.9  # a run with this share of the speech needs less, or no short line would have enough
-LEAST_COVERED, WELL_COVERED = 0.3, 0.7  # shares of the speech
+WORDS_PER_SLICE = 300
+SHORT_ROWS = 30 * RATE  # a sound up to this long is first tried as exactly its text
+SLACK_S = 1.0  # how far a word may lie outside its subtitle
+LEAST_COVERED, WELL_COVERED, ALL_COVERED = 0.3, 0.7, 0.9  # shares of the speech
+CLEARLY_MORE = 0.1  # of the speech, for times to be called wrong
 FAVOUR = 7.0  # below -decoding.WORST, so that a network that is certain overrules the text
 
 
-def follow(text: str, scores: np.ndarray) -> Generator[float, None, Notice | None]:
-    """Raise the `scores` of the text's phones where they are heard, yielding the share done.
+class Transcript:
+    """Make one before listening, so that a wrong setting is refused at once.
 
-    Returns what to tell the user, if not all of the speech was guided.
+    A text only helps, so one that cannot be read gives a warning, unless it is needed to pick out a speaker.
     """
-    if len(text) > MOST_CHARACTERS:
-        return Notice(
-            "text-too-long",
-            "the text was not used: it is longer than the limit of {limit:,} characters",
-            limit=MOST_CHARACTERS,
+
+    def __init__(self, dialog: Dialog) -> None:
+        self._speaker = dialog.speaker
+        self._languages = languages.named(dialog.language) if dialog.language else []
+        self._corrections = corrections.read(dialog.pronunciations)
+        self._warnings: list[Notice] = []
+        self._passages: list[Passage] = []
+        self._has_wrong_times = False
+        try:
+            self._passages = passages.read(dialog.text, self._warnings)
+        except LipSyncError as error:
+            if dialog.speaker:
+                raise
+            self._warnings.append(unused(error.notice))
+        self._own = passages.spoken_by(dialog.speaker, self._passages) if dialog.speaker else None
+
+    def guide(self, scores: np.ndarray, loudness: np.ndarray) -> Generator[float, None, Guided]:
+        """Raise the `scores` of the text's phones where they are heard, and silence other speakers."""
+        sound, language, placed = Sound.of(scores), "", []
+        try:
+            if self._passages:
+                language, found = yield from self._match(sound)
+                placed = timing.placed_words(found, sound.speech)
+                scores[found.rows, found.alignment.phones[found.rows]] += FAVOUR
+                self._say_how_much(found.covered)
+        except LipSyncError as error:
+            self._warnings.append(unused(error.notice))
+        if self._own is not None:
+            self._silence_others(self._own, placed, sound, loudness)
+            placed = [word for word in placed if self._own[word.passage]]
+        return Guided(
+            tuple(Word(word.first / RATE, word.stop / RATE, word.text) for word in placed),
+            tuple(index for index, word in enumerate(placed) if word.is_doubtful),
+            language,
+            tuple(self._warnings),
         )
-    words, speech = words_of(text), scores[:, INDEX[SILENCE]] < 0
+
+    def _match(self, sound: Sound) -> Generator[float, None, tuple[str, Match]]:
+        """Raises `LipSyncError` with the reason if the text is of no use."""
+        if not sound.speech.any():
+            raise refusal("text-no-speech", "there is no speech to match it to")
+        choosing = language_choice.choose(self._passages, self._languages, self._corrections, sound)
+        language, least_evidence = yield from scaled(choosing, 0, 0.1)
+        words = yield from scaled(_all_words(Reader(language, self._corrections), self._passages), 0.1, 0.1)
+        found = yield from scaled(self._best_match(words, sound), 0.2, 0.8)
+        if found.covered < LEAST_COVERED or found.evidence <= least_evidence:
+            raise refusal("text-mismatch", "it does not match the sound")
+        return language, found
+
+    def _best_match(self, words: list[ScriptWord], sound: Sound) -> Generator[float, None, Match]:
+        """Try what is likeliest first: that the text, and any times, are exactly right."""
+        windows, first = _windows(words, self._passages), None
+        if windows is not None or len(sound.scores) <= SHORT_ROWS:
+            first = yield from scaled(belief.match(words, sound, belief.EXACT_GAP, windows), 0, 0.5)
+            if first.covered >= ALL_COVERED and (windows is not None or first.believed.all()):
+                return first
+        begun = 0.5 if first else 0
+        loose = yield from scaled(belief.match(words, sound, belief.LOOSE_GAP), begun, 1 - begun)
+        if first is None or windows is None:
+            return first if first and first.evidence > loose.evidence else loose
+        if loose.covered < max(first.covered + CLEARLY_MORE, LEAST_COVERED):
+            return first
+        self._has_wrong_times = True
+        self._warnings.append(
+            Notice("text-times-off", "the text's times do not match the sound, so only its words were used")
+        )
+        return loose
+
+    def _say_how_much(self, covered: float) -> None:
+        if covered < WELL_COVERED:
+            self._warnings.append(
+                Notice(
+                    "text-partly-used",
+                    "the text was not used for {share:.0%} of the speech",
+                    share=1 - covered,
+                )
+            )
+
+    def _silence_others(
+        self, own: list[bool], placed: list[timing.PlacedWord], sound: Sound, loudness: np.ndarray
+    ) -> None:
+        timed = [] if self._has_wrong_times else self._passages
+        if turns := speakers.turns(placed, timed, own, sound.speech):
+            speakers.silence_others(turns, sound, loudness)
+        elif sound.speech.any():
+            self._warnings.append(
+                Notice(
+                    "speaker-not-found",
+                    "{speaker} could not be told from the others, so the mouth says all of the sound",
+                    speaker=self._speaker,
+                )
+            )
+
+
+def _all_words(reader: Reader, script: Sequence[Passage]) -> Generator[float, None, list[ScriptWord]]:
+    words: list[ScriptWord] = []
+    remaining = reader.words(script)
+    while some := list(islice(remaining, WORDS_PER_SLICE)):
+        words += some
+        yield words[-1].passage / len(script)
     if not words:
-        return Notice("text-no-words", "the text was not used: it has no English words and no kana")
-    if not speech.any():
-        return Notice("text-no-speech", "the text was not used")
-    alignment = yield from align(words, scores, GAP_COST)
-    rows = believed(alignment, scores, speech)
-    covered = speech[rows].sum() / speech.sum()
-    if covered < LEAST_COVERED:
-        return Notice(
-            "text-mismatch",
-            "the text was not used: it does not match the sound (only English and kana are read)",
-        )
-    scores[rows, alignment.phones[rows]] += FAVOUR
-    if covered >= WELL_COVERED:
+        raise language_choice.no_words()
+    return words
+
+
+def _windows(words: Sequence[ScriptWord], script: Sequence[Passage]) -> np.ndarray | None:
+    """The rows between which each word must lie, if the text has times."""
+    if not any(passage.span for passage in script):
         return None
-    return Notice(
-        "text-partly-used", "the text was not used for {share:.0%} of the speech", share=1 - covered
-    )
-
-
-def believed(alignment: Alignment, scores: np.ndarray, speech: np.ndarray) -> np.ndarray:
-    """The rows of those runs of words that are too long, and fit too well, to be chance."""
-    rows = np.flatnonzero(alignment.words >= 0)
-    unexplained = np.cumsum(speech & (alignment.words < 0))[rows]
-    breaks = (np.diff(alignment.words[rows]) > 2) | (np.diff(unexplained) > LONGEST_HITCH)
-    kept, whole_line = [rows[:0]], WHOLE_LINE * speech.sum()
-    for run in np.split(rows, np.flatnonzero(breaks) + 1) if len(rows) else ():
-        phones = alignment.phones[run]
-        misfits, starts = -scores[run, phones], np.flatnonzero(np.diff(phones, prepend=-1))
-        # By rows, and by each phone's best row: a wrong phone is squeezed into few rows.
-        misfit = (misfits.mean() + np.minimum.reduceat(misfits, starts).mean()) / 2
-        misfit /= max(1e-3, -np.median(scores[run], axis=1).mean())  # in noise, any phone fits better
-        needed = LEAST_EVIDENCE / (6 if speech[run].sum() >= whole_line else 1)
-        if len(starts) * (CHANCE_MISFIT - misfit) >= needed:
-            kept.append(run)
-    return np.concatenate(kept)
+    spans = np.array([script[word.passage].span or (0, np.inf) for word in words], float)
+    opens = np.maximum.accumulate(spans[:, 0])
+    # A passage with no times ends by the time that the next one does.
+    next_close = np.minimum.accumulate(spans[::-1, 1])[::-1]
+    closes = np.maximum.accumulate(np.where(np.isinf(spans[:, 1]), next_close, spans[:, 1]))
+    return np.column_stack([opens - SLACK_S, closes + SLACK_S]) * RATE

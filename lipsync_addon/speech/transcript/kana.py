@@ -1,10 +1,10 @@
-"""Japanese kana to their sounds, one word for each mora."""
+"""Japanese kana to their sounds, mora by mora."""
 
 from __future__ import annotations
 
 import re
 
-from .alignment import Sound, Word
+from ...dialog.phonetics import Pronunciation, Sound
 
 ROWS = {
     "": "あいうえお",
@@ -39,9 +39,9 @@ LENGTHENED = {("o", "う"): "o|u", ("e", "い"): "e|i"}  # mostly one long vowel
 HIRAGANA = {code + 0x60: code for code in range(ord("ぁ"), ord("ゖ") + 1)}
 
 
-def morae(text: str) -> list[Word]:
+def morae(text: str) -> list[Pronunciation]:
     """The sounds of a run of hiragana or katakana. っ and ー only lengthen a sound, so they add none."""
-    words: list[Word] = []
+    words: list[Pronunciation] = []
     before = ""
     found = re.findall(f"(.)([{''.join(SMALL)}]?)", text.translate(HIRAGANA))
     for (kana, small), (after, _) in zip(found, [*found[1:], ("", "")], strict=True):

@@ -25,7 +25,7 @@ SAVED_AS = {
 
 @pytest.mark.parametrize("saved", SAVED_AS)
 def test_a_list_as_spreadsheets_save_it(save, saved):
-    assert [row[1:] for row in job_list.read(save("lists/jobs.csv", SAVED_AS[saved]))] == [
+    assert [row[1:5] for row in job_list.read(save("lists/jobs.csv", SAVED_AS[saved]))] == [
         (Path("lists/голос/a.wav"), Path("lists/anna.glb"), 'Well, "hi"; you', "out/a.glb"),
         (Path("lists/b.wav"), None, Path("lists/b.txt"), ""),
     ]

@@ -1,0 +1,67 @@
+"""What is said in a line, as people have it written down: plain text, subtitles or a TextGrid."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from ..analysis import Word
+from ..errors import LipSyncError, refusal
+from ..notices import Notice
+
+SUFFIXES = (".txt", ".srt", ".vtt", ".TextGrid")  # of the files that hold one
+
+
+class Dialog(NamedTuple):
+    """A transcript, and how to read it."""
+
+    text: str
+    language: str = ""  # a code such as "es"; without one, the text and the sound decide
+    speaker: str = ""  # only this speaker's lines move the mouth
+    pronunciations: str = ""  # the text of a pronunciation list
+
+
+class Passage(NamedTuple):
+    """A subtitle, an interval or a line of a script."""
+
+    text: str
+    speaker: str = ""
+    span: tuple[float, float] | None = None  # in seconds, if the transcript has times
+    label: str = ""  # what heads it, such as "ANNA:". It may be spoken after all, as in "WARNING:"
+
+
+class Guided(NamedTuple):
+    """What a transcript adds to an `Analysis`."""
+
+    words: tuple[Word, ...] = ()
+    doubtful: tuple[int, ...] = ()
+    language: str = ""
+    warnings: tuple[Notice, ...] = ()
+
+
+def dialog_of(
+    text: str | None, language: str | None, speaker: str | None, pronunciations: str | None
+) -> Dialog | None:
+    """None if there is no text. Raises `LipSyncError` if a speaker is to be picked out without one."""
+    if text is not None:
+        return Dialog(text, language or "", speaker or "", pronunciations or "")
+    if speaker:
+        raise no_speakers(speaker)
+    return None
+
+
+def no_speakers(speaker: str) -> LipSyncError:
+    return refusal(
+        "speaker-unnamed",
+        "to pick out {speaker}, give a text that names its speakers, as in ANNA: Hello",
+        speaker=speaker,
+    )
+
+
+def lost_letters() -> Notice:
+    return Notice(
+        "text-not-utf8", "some letters of the text were lost, as it is not UTF-8. Save it again as UTF-8"
+    )
+
+
+def unused(cause: Notice) -> Notice:
+    return Notice("text-unused", "the text was not used: {cause}", cause=cause)
