@@ -30,7 +30,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, epilog="Other arguments go to `lipsync demo` or pytest.", allow_abbrev=False
     )
-    parser.add_argument("task", choices=["demo", "test", "lint"])
+    parser.add_argument("task", choices=["demo", "test", "lint", "setup"], help="setup readies the tests")
     parser.add_argument("--bpy", choices=BLENDERS, help="default: the first whose Python is installed")
     args, rest = parser.parse_known_args()
     if args.task == "lint":
@@ -45,7 +45,9 @@ def main() -> None:
         install_system_packages(f"{BPY_LIBRARIES} {TEST_PROGRAMS}")
         if npm := shutil.which("npm"):
             run(npm, "install", "--no-package-lock", "--no-audit", "--no-fund", cwd=CLIENTS)
-        run(blender_environment(args.bpy, f"{ROOT}[test]"), "-m", "pytest", *rest, cwd=ROOT)
+        python = blender_environment(args.bpy, f"{ROOT}[test]")
+        if args.task == "test":
+            run(python, "-m", "pytest", *rest, cwd=ROOT)
 
 
 def blender_environment(wanted: str | None, project: str) -> Path:
@@ -79,7 +81,7 @@ def environment(name: str, base_python: str, project: str, *requirements: str) -
     python = folder / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
     if not python.exists():
         run(base_python, "-m", "venv", folder)
-    run(python, "-m", "pip", "install", "--quiet", "--editable", project, *requirements)
+    run(python, "-m", "pip", "install", "--quiet", "--no-compile", "--editable", project, *requirements)
     return python
 
 

@@ -7,6 +7,8 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests import parts
+
 ROOT = Path(__file__).resolve().parent.parent
 EXIT_STATUS = pytest.StashKey[int]()
 
@@ -102,6 +104,22 @@ def played():
         return values
 
     return played
+
+
+def pytest_addoption(parser):
+    parser.addoption("--part", choices=parts.PARTS, help="run only this part of tests/parts.py")
+
+
+def pytest_ignore_collect(collection_path, config):
+    part = config.getoption("part")
+    if part and collection_path.match("test_*.py") and not parts.has_file(part, collection_path):
+        return True
+    return None
+
+
+def pytest_collection_modifyitems(config, items):
+    if part := config.getoption("part"):
+        items[:] = [item for item in items if parts.has_test(part, item.path, item.name)]
 
 
 def pytest_sessionfinish(session, exitstatus):

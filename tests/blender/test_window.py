@@ -22,7 +22,7 @@ def test_a_session_in_a_real_window(root, tmp_path):
 
     (tmp_path / "profile").mkdir()
     blender, session = os.environ["BLENDER"], Path(__file__).with_name("window_session.py")
-    run(sys.executable, root / "scripts" / "build_extension.py", "--output", tmp_path)
+    run(sys.executable, root / "scripts" / "build_extension.py", "--platform=linux-x64", "--output", tmp_path)
     (extension,) = tmp_path.glob("*linux-x64.zip")
     run(blender, "-c", "extension", "install-file", "--repo", "user_default", "--enable", extension)
     window = "xvfb-run", "--auto-servernum", "timeout", "600", blender, "-noaudio", "--enable-event-simulate"
