@@ -69,6 +69,11 @@ class CueList:
         return round(float(self.record.placement.seconds(np.array([frame]), self.record.fps)[0]), 2)
 
 
+def of_line(line: Line) -> CueList | None:
+    record = bake_record.read(line)
+    return CueList(line, record, analysis_cache.cues(line)) if record else None
+
+
 def at_playhead(scene: Scene, avatar: Avatar) -> CueList | None:
     """The cues of the baked line under the playhead, or else of the chosen line."""
     candidates = filter(None, (lines.chosen(scene, avatar), *lines.of_avatar(scene, avatar)))

@@ -13,10 +13,13 @@ from .transaction import transaction
 from .ui import (
     base,
     cue_operators,
+    fields,
     file_operators,
     line_operators,
     mapping_operators,
     panels,
+    redrawing,
+    scene_operators,
     translations,
     widgets,
 )
@@ -28,17 +31,22 @@ CLASSES: tuple[Any, ...] = (
     schema.LipSyncAnalysis,
     schema.LipSyncLine,
     schema.LipSyncScene,
+    fields.LipSyncFields,
     base.LIPSYNC_OT_ask,
     line_operators.LIPSYNC_OT_bake,
     line_operators.LIPSYNC_OT_bake_line,
     line_operators.LIPSYNC_OT_bake_all,
+    line_operators.LIPSYNC_OT_bake_scene,
     line_operators.LIPSYNC_OT_improve,
     line_operators.LIPSYNC_OT_add_lines,
     line_operators.LIPSYNC_OT_add_sound,
     line_operators.LIPSYNC_OT_remove_line,
     line_operators.LIPSYNC_OT_remove_all,
     line_operators.LIPSYNC_OT_preset,
-    line_operators.LIPSYNC_OT_choose_avatar,
+    scene_operators.LIPSYNC_OT_choose_avatar,
+    scene_operators.LIPSYNC_OT_choose_sound,
+    scene_operators.LIPSYNC_OT_fit_scene,
+    scene_operators.LIPSYNC_OT_sync_audio,
     file_operators.LIPSYNC_OT_import_file,
     file_operators.LIPSYNC_OT_export_file,
     file_operators.LIPSYNC_FH_file,
@@ -58,18 +66,13 @@ CLASSES: tuple[Any, ...] = (
     widgets.LIPSYNC_UL_lines,
     widgets.LIPSYNC_UL_mapping,
     widgets.LIPSYNC_MT_avatars,
+    widgets.LIPSYNC_MT_sounds,
     widgets.LIPSYNC_MT_add_lines,
+    widgets.LIPSYNC_MT_more,
     *panels.PANELS,
 )
 
 _registered = ExitStack()
-
-
-@bpy.app.handlers.persistent
-def _follow_changes(*_: object) -> None:
-    """Blender does not redraw sidebars for playback or a moved strip. A render has its own thread."""
-    if not bpy.app.background and not bpy.app.is_job_running("RENDER"):
-        base.redraw_sidebars()
 
 
 @bpy.app.handlers.persistent
@@ -91,12 +94,12 @@ def _upgrade_open_file(undo: ExitStack) -> None:
         migrations.upgrade_file()
     else:
         bpy.app.timers.register(_upgrade_file)
-        undo.callback(_cancel_upgrade)
+        undo.callback(_cancel_timer, _upgrade_file)
 
 
-def _cancel_upgrade() -> None:
-    if bpy.app.timers.is_registered(_upgrade_file):
-        bpy.app.timers.unregister(_upgrade_file)
+def _cancel_timer(function: Any) -> None:
+    if bpy.app.timers.is_registered(function):
+        bpy.app.timers.unregister(function)
 
 
 def register() -> None:
@@ -115,13 +118,18 @@ def register() -> None:
             undo.callback(delattr, owner, "lipsync")
         bpy.types.Action.lipsync_ledger = CollectionProperty(type=schema.LipSyncLedgerPage)  # type: ignore[attr-defined]
         undo.callback(delattr, bpy.types.Action, "lipsync_ledger")
+        bpy.types.Scene.lipsync_fields = PointerProperty(type=fields.LipSyncFields)  # type: ignore[attr-defined]
+        undo.callback(delattr, bpy.types.Scene, "lipsync_fields")
         hooks: tuple[tuple[Any, Any], ...] = (
             (bpy.app.handlers.load_post, _upgrade_file),
             (getattr(bpy.app.handlers, "blend_import_post", []), _upgrade_file),  # from Blender 4.3
             (bpy.types.TOPBAR_MT_file_import, file_operators.draw_import),
             (bpy.types.TOPBAR_MT_file_export, file_operators.draw_export),
-            (bpy.app.handlers.frame_change_post, _follow_changes),
-            (bpy.app.handlers.depsgraph_update_post, _follow_changes),
+            (bpy.app.handlers.frame_change_post, redrawing.after_frame_change),
+            (bpy.app.handlers.depsgraph_update_post, redrawing.after_edit),
+            (bpy.app.handlers.undo_post, redrawing.after_undo_or_load),
+            (bpy.app.handlers.redo_post, redrawing.after_undo_or_load),
+            (bpy.app.handlers.load_post, redrawing.after_undo_or_load),
             (bpy.app.handlers.save_pre, _keep_overridden_settings),
         )
         for hook, function in hooks:
@@ -130,6 +138,9 @@ def register() -> None:
         bpy.app.translations.register(__name__, translations.dictionary())
         undo.callback(bpy.app.translations.unregister, __name__)
         _upgrade_open_file(undo)
+        if not bpy.app.background:
+            bpy.app.timers.register(redrawing.watch, persistent=True)
+            undo.callback(_cancel_timer, redrawing.watch)
         _registered.push(undo.pop_all())
 
 

@@ -39,9 +39,8 @@ def controls():
             rna = getattr(lipsync, cls.bl_idname.partition(".")[2]).get_rna_type()
             yield from (p for p in rna.properties if not p.is_hidden and p.identifier != "rna_type")
         elif issubclass(cls, bpy.types.PropertyGroup):
-            drawn = (
-                Path(panels.__file__).read_text() + Path(panels.__file__).with_name("widgets.py").read_text()
-            )
+            folder = Path(panels.__file__).parent
+            drawn = "".join(path.read_text() for path in (*folder.glob("*_panel.py"), folder / "widgets.py"))
             yield from (
                 p
                 for p in cls.bl_rna.properties
@@ -72,10 +71,16 @@ def sentences():
 def test_disabling_leaves_nothing_behind_and_loses_nothing(avatar, cue_file):
     speak(cue_file)
     enabled = traces()
+    ours = [
+        handler
+        for name in enabled[0]
+        for handler in getattr(bpy.app.handlers, name)
+        if handler.__module__.startswith("lipsync_addon")
+    ]
     lipsync_addon.unregister()
     disabled = traces()
     assert disabled[2:] == ([], [], [False, False])
-    assert sum(enabled[0].values()) - sum(disabled[0].values()) == (5 if bpy.app.version >= (4, 3) else 4)
+    assert sum(enabled[0].values()) - sum(disabled[0].values()) == len(ours) > 0
     assert [before - after for before, after in zip(enabled[1], disabled[1], strict=True)] == [1, 1]
     assert one("viseme_aa", [13])[0] > 0.3
     for _ in range(2):
@@ -88,8 +93,8 @@ def test_disabling_leaves_nothing_behind_and_loses_nothing(avatar, cue_file):
 def test_the_panel_is_in_both_editors_with_its_parts_closed(avatar):
     for space in ("VIEW_3D", "SEQUENCE_EDITOR"):
         main, *parts = (panel for panel in panels.PANELS if panel.bl_space_type == space)
-        assert main.is_registered and len(parts) == 5
-        assert all("DEFAULT_CLOSED" in part.bl_options and part.poll(bpy.context) for part in parts)
+        assert main.is_registered and all(part.poll(bpy.context) for part in parts)
+        assert [part.bl_label for part in parts if "DEFAULT_CLOSED" not in part.bl_options] == ["Lines"]
 
 
 def test_every_control_has_a_tooltip(avatar):

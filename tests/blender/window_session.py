@@ -30,7 +30,7 @@ def open_all_panels():
 
 def redraw():
     drawn.clear()
-    while len(drawn) < 6:
+    while len(drawn) <= len(panels.SECTIONS):
         sidebar.tag_redraw()
         yield
 

@@ -2,7 +2,7 @@
 
 from .changing import changing
 from .hand_work import HandKeys, HandKeysInTheWay
-from .jobs import bake_lines, bake_track, due, remove_lines
+from .jobs import bake_lines, bake_track, due, has_work, remove_lines
 from .rekeying import BakeSteps
 
 __all__ = [
@@ -13,5 +13,6 @@ __all__ = [
     "bake_track",
     "changing",
     "due",
+    "has_work",
     "remove_lines",
 ]

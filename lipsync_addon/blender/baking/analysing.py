@@ -66,6 +66,8 @@ def has_new_transcript(line: Line) -> bool:
 
 
 def transcript(line: Line) -> str | None:
+    if line.transcript.strip():
+        return line.transcript
     if line.text:
         return line.text.as_string()
     return read_text(Path(bpy.path.abspath(line.text_file))) if line.text_file else None

@@ -18,7 +18,7 @@ from ..sequencer import mixer, strips
 from ..storage import analysis_cache, bake_record, lines, settings
 from ..storage.bake_record import BakeRecord
 from ..storage.schema import Line
-from . import analysing, ownership, status
+from . import analysing, channels, ownership, status
 from .changing import changing
 from .hand_work import HandKeys, settle_cues
 from .rekeying import BakeSteps, Purpose, rekey
@@ -86,6 +86,12 @@ def due(scene: Scene, avatar: Avatar) -> list[int]:
         for number, line in found.items()
         if line.state is not State.CURRENT or not (line.edited or line.can_improve or number in elsewhere)
     ]
+
+
+def has_work(scene: Scene, avatar: Avatar) -> bool:
+    """Whether the avatar has lines that are new or out of date."""
+    is_waiting = channels.new_strips(scene, avatar) or ownership.inherited_lines(scene, avatar)
+    return bool(is_waiting) or any(line.needs_baking for line in status.of_lines(scene, avatar).values())
 
 
 def bake_lines(

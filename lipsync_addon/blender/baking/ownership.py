@@ -6,8 +6,11 @@ scene's that shows the same avatar, or nobody's, as in a duplicate or an appende
 
 from __future__ import annotations
 
+from contextlib import suppress
+
 from bpy.types import Object, Scene
 
+from ...errors import LipSyncError
 from ...notices import Notice
 from .. import avatars
 from ..avatars import Avatar
@@ -18,6 +21,15 @@ from ..targets import kinds
 
 def authors(avatar: Avatar) -> set[int]:
     return set(ledger.count(kinds.owners_of(avatar)))
+
+
+def speakers(scene: Scene) -> list[Avatar]:
+    """The scene's avatars that have lines."""
+    found = []
+    for root in filter(_is_alive, dict.fromkeys(line.avatar for line in lines.store(scene).lines)):
+        with suppress(LipSyncError):  # it has lost its face
+            found.append(avatars.find(root))
+    return found
 
 
 def lines_of_other_scenes(scene: Scene, avatar: Avatar) -> dict[int, Line]:
@@ -40,7 +52,7 @@ def part_from_originals(scene: Scene, avatar: Avatar, numbers: list[int]) -> lis
     originals, parted = lines_of_other_scenes(scene, avatar), []
     for number in numbers:
         if number in originals:
-            line, number = lines.numbered(scene, number), lines.new_number(scene)
+            line, number = lines.numbered(scene, number), lines.new_number()
             line.number, line.baked, line.key_count = number, "", 0
         parted.append(number)
     return parted

@@ -38,6 +38,7 @@ class State(Enum):
 class Status(NamedTuple):
     name: str
     frame: float
+    end: float  # the first frame after it
     state: State
     edited: bool  # its F-curves, by hand
     needs_baking: bool
@@ -59,9 +60,11 @@ def of_lines(scene: Scene, avatar: Avatar) -> dict[int, Status]:
         state = _of_source(scene, line, strip, record)
         if record and state is State.CURRENT and (record.direction, record.mapping) != present_settings:
             state = State.SETTINGS
+        first, end = _heard_frames(line, strip)
         result[line.number] = Status(
             name=strip.name if strip else line.name,
-            frame=strips.timing(strip).first if strip else line.frame,
+            frame=first,
+            end=end,
             state=state,
             edited=bool(record and survey.has_edits_to(line, record)),
             needs_baking=bool(record) if state in (State.MUTED, State.GONE) else state is not State.CURRENT,
@@ -99,6 +102,13 @@ class _Survey:
     def has_edits_to(self, line: Line, record: BakeRecord) -> bool:
         has_insertions = len(self._inserted) > 0 and bool(within(self._inserted, [record.span]).any())
         return line.number in self._edited or has_insertions or line.has_unlisted_deletions
+
+
+def _heard_frames(line: Line, strip: strips.Strip | None) -> tuple[float, float]:
+    if strip:
+        return strips.timing(strip)[1:3]
+    record = bake_record.read(line)
+    return line.frame, line.frame + (record.span[1] - record.timing.first if record else 1)
 
 
 def _of_source(scene: Scene, line: Line, strip: strips.Strip | None, record: BakeRecord | None) -> State:

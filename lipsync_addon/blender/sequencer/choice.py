@@ -12,14 +12,8 @@ from .strips import Strip
 def chosen(scene: Scene, name: str) -> list[Strip]:
     """The named strip, or else the active one or the only one that is heard. A meta strip holds several."""
     if name:
-        named = [strip for strip in strips.everything(scene) if strip.name == name]
-        strip = next(
-            iter(named or [s for s in strips.sounds(scene) if strips.name_when_marked(s) == name]), None
-        )
-        if not strip or not strips.sounds_of(strip):
-            raise refusal("strip-unknown", "There is no sound strip named {name}. Choose another", name=name)
-        return _audible(strip)
-    active = scene.sequence_editor and scene.sequence_editor.active_strip
+        return _audible(named(scene, name))
+    active = strips.active(scene)
     heard = [strip for strip in strips.sounds(scene) if strips.is_audible(strip)]
     if active and any(strip in heard for strip in strips.sounds_of(active)):
         return _audible(active)
@@ -35,10 +29,19 @@ def chosen(scene: Scene, name: str) -> list[Strip]:
     return heard or _audible(strips.sounds(scene)[0])
 
 
+def named(scene: Scene, name: str) -> Strip:
+    """The strip that has this name, or had it when it was baked."""
+    found = [strip for strip in strips.everything(scene) if strip.name == name]
+    found = found or [strip for strip in strips.sounds(scene) if strips.name_when_marked(strip) == name]
+    if not name or not found or not strips.sounds_of(found[0]):
+        raise refusal("strip-unknown", "There is no sound strip named {name}. Choose another", name=name)
+    return found[0]
+
+
 def selected(scene: Scene) -> list[Strip]:
-    picked = [
+    picked = {
         sound for strip in strips.everything(scene) if strip.select for sound in strips.sounds_of(strip)
-    ]
+    }
     if heard := [strip for strip in strips.sounds(scene) if strip in picked and strips.is_audible(strip)]:
         return heard
     raise refusal(

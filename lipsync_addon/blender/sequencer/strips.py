@@ -30,7 +30,7 @@ class Timing(NamedTuple):
 def edit_scene(context: Context) -> Scene:
     """The scene whose strips the user sees: from Blender 5.0 a workspace may show another scene's."""
     shown = getattr(context.workspace, "sequencer_scene", None)
-    return shown if shown and sounds(shown) else context.scene  # type: ignore[return-value]
+    return shown if shown and shown != context.scene and sounds(shown) else context.scene  # type: ignore[return-value]
 
 
 def frame_rate(scene: Scene) -> float:
@@ -49,12 +49,25 @@ def sounds(scene: Scene) -> list[Strip]:
 
 def sounds_of(strip: Strip) -> list[Strip]:
     """The sound strips that a user means by a strip: itself, a meta strip's, or a movie's."""
+    if strip.type == "SOUND":
+        return [strip]
     candidates = sounds(strip.id_data)
     if strip.type == "MOVIE":
         start, end = _ends(strip)
         beside = [s for s in candidates if _ends(s)[0] < end and start < _ends(s)[1]]
         return [s for s in beside if s.sound and s.sound.filepath == strip.filepath]
     return [sound for sound in candidates if strip in _nesting(sound)]
+
+
+def active(scene: Scene) -> Strip | None:
+    return scene.sequence_editor.active_strip if scene.sequence_editor else None
+
+
+def activate(strip: Strip) -> None:
+    """As a click on it does."""
+    for other in everything(strip.id_data):
+        other.select = other == strip
+    strip.id_data.sequence_editor.active_strip = strip
 
 
 def channel_of(strip: Strip) -> int:
@@ -154,9 +167,9 @@ def name_when_marked(strip: Strip) -> str:
     return strip.get(_MARK, "").partition(" ")[2]
 
 
-def mark(strip: Strip, undo: ExitStack) -> str:
-    """Make sure that an id leads to this very strip, and return it."""
-    is_original = by_identity(strip.id_data).get(mark_of(strip), [])[:1] == [strip]
+def mark(strip: Strip, marked: dict[str, list[Strip]], undo: ExitStack) -> str:
+    """Make sure that an id leads to this very strip, and return it. `marked` is `by_identity`."""
+    is_original = marked.get(mark_of(strip), [])[:1] == [strip]
     identity = mark_of(strip) if is_original else uuid.uuid4().hex
     if _MARK in strip:
         undo.callback(strip.__setitem__, _MARK, strip[_MARK])

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import secrets
-from contextlib import ExitStack
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from typing import Any
 
 from bpy.types import Scene
@@ -15,8 +16,11 @@ from . import schema
 from .schema import Line, LipSyncLine
 
 ANALYSIS_FIELDS = ("analysis", "analyser_version", "quality", "sound_name", "sound_hash", "text_hash")
+_INHERITED = (*ANALYSIS_FIELDS, "cues", "transcript", "text", "text_file")  # by a piece of a split strip
 _FIELDS = ("name", *LipSyncLine.__annotations__)
 _LARGEST_NUMBER = 2**31 - 1
+
+_indices: dict[int, int] = {}  # where each line stood when it was last looked for
 
 
 def store(scene: Scene) -> Any:
@@ -37,7 +41,16 @@ def of_avatar(scene: Scene, avatar: Avatar) -> list[Line]:
 
 
 def numbered(scene: Scene, number: int) -> Line:
-    return store(scene).lines[_index(scene, number)]
+    return store(scene).lines[index_of(scene, number)]
+
+
+def index_of(scene: Scene, number: int) -> int:
+    stored, index = store(scene).lines, _indices.get(number)
+    if index is None or index >= len(stored) or stored[index].number != number:
+        numbers = [line.number for line in stored]
+        _indices.update({each: place for place, each in enumerate(numbers)})
+        index = numbers.index(number)
+    return index
 
 
 def chosen(scene: Scene, avatar: Avatar) -> Line | None:
@@ -50,40 +63,54 @@ def chosen(scene: Scene, avatar: Avatar) -> Line | None:
 
 
 def choose(scene: Scene, number: int) -> None:
-    store(scene).line_index = _index(scene, number)
+    store(scene).line_index = index_of(scene, number)
 
 
-def new_number(scene: Scene) -> int:
-    """A random one, which no line of another scene or file is likely to have."""
-    taken = {line.number for line in store(scene).lines} | {0}
-    while (number := secrets.randbelow(_LARGEST_NUMBER)) in taken:
+@contextmanager
+def choice_kept(scene: Scene) -> Iterator[None]:
+    """Lines that are added meanwhile do not become the chosen one."""
+    index = store(scene).line_index
+    yield
+    store(scene).line_index = index
+
+
+def new_number() -> int:
+    """A random one, which no other line of any scene or file is likely to have."""
+    while (number := 1 + secrets.randbelow(_LARGEST_NUMBER)) in _indices:
         pass
     return number
 
 
 def add(scene: Scene, avatar: Avatar, name: str, **values: object) -> int:
     """Add a line and choose it. Returns its number."""
-    number = new_number(scene)
-    _fill(store(scene).lines.add(), {"name": name, "avatar": avatar.root, "number": number} | values)
-    choose(scene, number)
+    stored, number = store(scene), new_number()
+    _fill(stored.lines.add(), {"name": name, "avatar": avatar.root, "number": number} | values)
+    stored.line_index = _indices[number] = len(stored.lines) - 1
     return number
 
 
 def for_strip(scene: Scene, avatar: Avatar, strip: strips.Strip, undo: ExitStack) -> int:
-    """The number of the avatar's line for a strip. A new one starts as what it was split or copied from."""
-    known = {line.strip_id: line for line in of_avatar(scene, avatar)}
-    source = known.get(strips.mark_of(strip) or None)
-    former_name = strips.name_when_marked(strip)
-    identity = strips.mark(strip, undo)
-    if identity in known:
-        if avatar.settings.strip == former_name:  # which the new mark no longer leads to
-            assign(avatar.settings, "strip", strip.name, undo)
-        choose(scene, known[identity].number)
-        return known[identity].number
-    inherited = {
-        name: getattr(source, name) for name in (*ANALYSIS_FIELDS, "cues", "text", "text_file") if source
-    }
-    return add(scene, avatar, strip.name, strip_id=identity, **inherited)
+    return for_strips(scene, avatar, [strip], undo)[0]
+
+
+def for_strips(scene: Scene, avatar: Avatar, found: Sequence[strips.Strip], undo: ExitStack) -> list[int]:
+    """The numbers of the avatar's lines for strips. A new one starts as what it was split or copied from."""
+    known = {line.strip_id: line.number for line in of_avatar(scene, avatar) if line.strip_id}
+    marked, numbers = {edit: strips.by_identity(edit) for edit in {strip.id_data for strip in found}}, []
+    for strip in found:
+        source, former_name = known.get(strips.mark_of(strip)), strips.name_when_marked(strip)
+        identity = strips.mark(strip, marked[strip.id_data], undo)
+        if identity in known:
+            if avatar.settings.strip == former_name:  # which the new mark no longer leads to
+                assign(avatar.settings, "strip", strip.name, undo)
+            choose(scene, known[identity])
+        else:
+            inherited = (
+                {name: getattr(numbered(scene, source), name) for name in _INHERITED} if source else {}
+            )
+            known[identity] = add(scene, avatar, strip.name, strip_id=identity, **inherited)
+        numbers.append(known[identity])
+    return numbers
 
 
 def for_file(scene: Scene, avatar: Avatar, name: str, frame: int) -> int:
@@ -114,21 +141,15 @@ def with_pieces(scene: Scene, avatar: Avatar, numbers: list[int], undo: ExitStac
     pieces = [
         p for found in families for p in found[1:] if strips.channel_of(p) == strips.channel_of(found[0])
     ]
-    chosen_index = store(scene).line_index
-    numbers = numbers + [for_strip(scene, avatar, piece, undo) for piece in filter(strips.is_audible, pieces)]
-    store(scene).line_index = chosen_index
-    return numbers
+    with choice_kept(scene):
+        return numbers + for_strips(scene, avatar, list(filter(strips.is_audible, pieces)), undo)
 
 
 def remove(scene: Scene, number: int) -> None:
-    stored, index = store(scene), _index(scene, number)
+    stored, index = store(scene), index_of(scene, number)
     stored.lines.remove(index)
     if stored.line_index >= index:
         stored.line_index = max(stored.line_index - 1, 0)
-
-
-def _index(scene: Scene, number: int) -> int:
-    return [line.number for line in store(scene).lines].index(number)
 
 
 def _values(line: Line) -> dict[str, object]:

@@ -51,6 +51,10 @@ class LipSyncLine(PropertyGroup):
     scene_name: StringProperty()  # where it was baked, which tells the original from a copy of the scene
     strip_id: StringProperty()  # empty for an imported file
     frame: IntProperty(name="Start Frame", description="The frame on which the file starts", options=set())
+    whole_channel: IntProperty()  # the channel with which it was added, or 0
+    transcript: StringProperty(
+        name="Transcript", description="The words that are spoken. They come before a text block or a file"
+    )
     text: PointerProperty(
         name="Text", description="A text block with the words that are spoken, in English or kana", type=Text
     )

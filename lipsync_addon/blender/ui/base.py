@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import bpy
@@ -13,17 +13,18 @@ from bpy.types import Context, Event, Operator
 
 from ... import steps
 from ...errors import LipSyncError
-from ...notices import Notice
+from ...notices import Notice, few
 from .. import avatars
 from ..avatars import Avatar
 from ..baking import BakeSteps, HandKeysInTheWay
 from ..messages import shown, wording
 from ..storage import migrations
 from ..storage.schema import RELATIVE
+from . import current, overview
+from .redrawing import redraw_sidebars
 
 Outcome = set[Any]
 
-CATEGORY = "Lip Sync"
 UNREMEMBERED: Any = {"SKIP_SAVE"}
 HIDDEN: Any = {"SKIP_SAVE", "HIDDEN"}
 _FATE = "What becomes of mouth keys that were made or edited by hand"
@@ -44,14 +45,6 @@ def file_path() -> Any:
     return StringProperty(name="File Path", subtype="FILE_PATH", options=HIDDEN | RELATIVE)
 
 
-def redraw_sidebars() -> None:
-    for window in (window for manager in bpy.data.window_managers for window in manager.windows):
-        for area in (area for area in window.screen.areas if area.type in ("VIEW_3D", "SEQUENCE_EDITOR")):
-            for region in area.regions:
-                if region.type == "UI" and region.active_panel_category == CATEGORY:
-                    region.tag_redraw()
-
-
 class AvatarOperator(Operator):
     """Works on the active object's avatar. It has no `poll`, so that a script is told why it cannot run."""
 
@@ -69,6 +62,8 @@ class AvatarOperator(Operator):
     def attempt(self, work: Callable[[], Outcome], may_ask: bool = False) -> Outcome:
         try:
             migrations.upgrade_file()  # an appended scene or avatar may be an earlier release's
+            if self.options.is_invoke:
+                current.store(bpy.context)
             return work()
         except HandKeysInTheWay as error:
             if may_ask or (self.options.is_invoke and not bpy.app.background):
@@ -88,6 +83,7 @@ class AvatarOperator(Operator):
         AvatarOperator.warned[:] = map(shown, warnings or ())
         for warning in AvatarOperator.warned:
             self.report({"WARNING"}, warning)
+        overview.forget()
         redraw_sidebars()
         return {"FINISHED"}
 
@@ -130,6 +126,8 @@ class JobOperator(AvatarOperator):
     """From a script it finishes before it returns. From a button it works in slices, and Esc undoes it."""
 
     progress: list[float] = []  # the share done, while one runs
+
+    baked: Sequence[tuple[str, str]] = ()  # the names of each line that the job baked, and of its avatar
 
     def job(self, context: Context, avatar: Avatar) -> BakeSteps:
         raise NotImplementedError
@@ -176,7 +174,7 @@ class JobOperator(AvatarOperator):
             while time.monotonic() < until:
                 JobOperator.progress[:] = [next(self._job)]
         except StopIteration as stop:
-            self.report({"INFO"}, wording("Lip sync is baked"))
+            self.report({"INFO"}, _summary(self.baked))
             return self.succeed(stop.value)
         self._show(context, progress_text())
         return {"RUNNING_MODAL"}
@@ -189,6 +187,13 @@ class JobOperator(AvatarOperator):
 
 def progress_text() -> str:
     return wording("Baking {share:.0%}. Esc stops", share=JobOperator.progress[0])
+
+
+def _summary(baked: Sequence[tuple[str, str]]) -> str:
+    if not baked:
+        return wording("There was nothing to bake")
+    names, speakers = zip(*baked, strict=True)
+    return wording("Baked {lines} for {avatars}", lines=few(names), avatars=few(speakers))
 
 
 def active_avatar(context: Context) -> Avatar:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from bpy.props import EnumProperty, FloatProperty, IntProperty
-from bpy.types import Context, Operator
+from bpy.types import Context, Operator, Scene
 
 from ... import steps
 from ...errors import refusal
@@ -34,14 +34,20 @@ def _index() -> Any:
     return IntProperty(description="The cue; by default the one at the playhead", default=-1, options=HIDDEN)
 
 
-class _CueOperator(AvatarOperator):
+class _OfLine:
+    """Blender takes properties from a base class only if that is no operator."""
+
+    line: IntProperty(description="The line's number; by default the one at the playhead", options=HIDDEN)
+
+
+class _CueOperator(_OfLine, AvatarOperator):
     def edit(self, cues: CueList, index: int, frame: int) -> Sequence[Cue]:
         raise NotImplementedError
 
     def run(self, context: Context, avatar: Avatar) -> list[Notice]:
         scene = context.scene
         with baking.changing(scene, avatar) as undo:
-            cues, index = cue_list.at_playhead(scene, avatar), getattr(self, "index", -1)
+            cues, index = self._cues(scene, avatar), getattr(self, "index", -1)
             if not cues or index >= len(cues.cues):
                 raise refusal(
                     "no-such-cue", "{avatar} has no such cue. Bake or import a line first", avatar=avatar.name
@@ -50,6 +56,12 @@ class _CueOperator(AvatarOperator):
             analysis_cache.set_cues(cues.line, self.edit(cues, index, scene.frame_current))
             lines.choose(scene, cues.line.number)
             return steps.finish(baking.bake_lines(scene, avatar, [cues.line.number], "KEEP", undo))
+
+    def _cues(self, scene: Scene, avatar: Avatar) -> CueList | None:
+        for line in lines.of_avatar(scene, avatar):
+            if line.number == self.line:
+                return cue_list.of_line(line)
+        return cue_list.at_playhead(scene, avatar)
 
 
 class LIPSYNC_OT_change_cue(_CueOperator):

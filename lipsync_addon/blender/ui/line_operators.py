@@ -7,14 +7,15 @@ from pathlib import Path
 
 import bpy
 from bpy.props import BoolProperty, EnumProperty, IntProperty, StringProperty
-from bpy.types import Context, Event, Operator, Scene
+from bpy.types import Context, Event, Scene
 
+from ... import steps
 from ...errors import refusal
 from ...motion import PRESETS
-from ...notices import Notice
+from ...notices import Notice, few
 from .. import baking
 from ..avatars import Avatar
-from ..baking import BakeSteps, status
+from ..baking import BakeSteps, channels, ownership, status
 from ..sequencer import choice, strips
 from ..storage import lines, settings
 from ..storage.schema import Line
@@ -22,7 +23,20 @@ from ..transaction import assign, transaction
 from .base import HIDDEN, AvatarOperator, JobOperator, Outcome, file_path, hand_keys
 
 
-class LIPSYNC_OT_bake(JobOperator):
+class _Baking(JobOperator):
+    hand_keys: baking.HandKeys
+
+    def bake(
+        self, scene: Scene, avatar: Avatar, numbers: list[int], undo: ExitStack, improve: bool = False
+    ) -> BakeSteps:
+        warnings = yield from baking.bake_lines(scene, avatar, numbers, self.hand_keys, undo, improve)
+        asked = set(numbers)
+        done = [line for line in lines.of_avatar(scene, avatar) if line.number in asked and line.baked]
+        self.baked = [*self.baked, *((line.name, avatar.name) for line in done)]
+        return warnings
+
+
+class LIPSYNC_OT_bake(_Baking):
     bl_idname = "lipsync.bake"
     bl_label = "Bake Lip Sync"
     bl_description = "Make the avatar speak the sound strip"
@@ -42,14 +56,15 @@ class LIPSYNC_OT_bake(JobOperator):
                 chosen = [_add_sound(edit, avatar, self.filepath, undo)]
             else:
                 chosen = choice.chosen(edit, self.strip or avatar.settings.strip)
-            numbers = [lines.for_strip(scene, avatar, strip, undo) for strip in chosen]
+            numbers = lines.for_strips(scene, avatar, chosen, undo)
             for line in (lines.numbered(scene, number) for number in numbers if self.text or self.text_file):
+                line.transcript = ""
                 line.text, line.text_file = bpy.data.texts.get(self.text), self.text_file
             shared = _spoken_by_others(scene, avatar, numbers)
-            return (yield from baking.bake_lines(scene, avatar, numbers, self.hand_keys, undo)) + shared
+            return (yield from self.bake(scene, avatar, numbers, undo)) + shared
 
 
-class LIPSYNC_OT_bake_line(JobOperator):
+class LIPSYNC_OT_bake_line(_Baking):
     bl_idname = "lipsync.bake_line"
     bl_label = "Bake Line"
     bl_description = "Bake the chosen line again, and leave the others alone"
@@ -60,10 +75,10 @@ class LIPSYNC_OT_bake_line(JobOperator):
         scene = context.scene
         with baking.changing(scene, avatar) as undo:
             number = _chosen_line(scene, avatar).number
-            return (yield from baking.bake_lines(scene, avatar, [number], self.hand_keys, undo))
+            return (yield from self.bake(scene, avatar, [number], undo))
 
 
-class LIPSYNC_OT_bake_all(JobOperator):
+class LIPSYNC_OT_bake_all(_Baking):
     bl_idname = "lipsync.bake_all"
     bl_label = "Bake All Lines"
     bl_description = "Bake the avatar's lines. Those that are up to date and edited by hand are left alone"
@@ -74,12 +89,33 @@ class LIPSYNC_OT_bake_all(JobOperator):
         scene = context.scene
         with baking.changing(scene, avatar) as undo:
             _chosen_line(scene, avatar)
-            return (
-                yield from baking.bake_lines(scene, avatar, baking.due(scene, avatar), self.hand_keys, undo)
-            )
+            channels.add_new(scene, avatar, undo)
+            others = _warn_of_other_avatars(scene, avatar)
+            return (yield from self.bake(scene, avatar, baking.due(scene, avatar), undo)) + others
 
 
-class LIPSYNC_OT_improve(JobOperator):
+class LIPSYNC_OT_bake_scene(_Baking):
+    bl_idname = "lipsync.bake_scene"
+    bl_label = "Bake Scene"
+    bl_description = "Bake every line that is new or out of date, of all the scene's avatars"
+
+    hand_keys: hand_keys()
+
+    def job(self, context: Context, avatar: Avatar) -> BakeSteps:
+        scene, warnings = context.scene, []
+        cast = {each.root: each for each in (avatar, *ownership.speakers(scene))}.values()
+        due = [each for each in cast if baking.has_work(scene, each)]
+        yield 0
+        for done, each in enumerate(due):
+            with baking.changing(scene, each) as undo:
+                channels.add_new(scene, each, undo)
+                numbers = [n for n, line in status.of_lines(scene, each).items() if line.needs_baking]
+                work = self.bake(scene, each, numbers, undo)
+                warnings += yield from steps.scaled(work, done / len(due), 1 / len(due))
+        return warnings
+
+
+class LIPSYNC_OT_improve(_Baking):
     bl_idname = "lipsync.improve"
     bl_label = "Improve Lines"
     bl_description = "Analyse and bake again the lines that this version of Lip Sync would do better"
@@ -90,7 +126,7 @@ class LIPSYNC_OT_improve(JobOperator):
         scene = context.scene
         with baking.changing(scene, avatar) as undo:
             numbers = [number for number, line in status.of_lines(scene, avatar).items() if line.can_improve]
-            return (yield from baking.bake_lines(scene, avatar, numbers, self.hand_keys, undo, improve=True))
+            return (yield from self.bake(scene, avatar, numbers, undo, improve=True))
 
 
 class LIPSYNC_OT_add_lines(AvatarOperator):
@@ -103,8 +139,10 @@ class LIPSYNC_OT_add_lines(AvatarOperator):
     def run(self, context: Context, avatar: Avatar) -> None:
         edit = strips.edit_scene(context)
         with baking.changing(context.scene, avatar) as undo:
-            for strip in choice.on_channel(edit, self.channel) if self.channel else choice.selected(edit):
-                lines.for_strip(context.scene, avatar, strip, undo)
+            if self.channel:
+                channels.add_whole(context.scene, edit, avatar, self.channel, undo)
+            else:
+                lines.for_strips(context.scene, avatar, choice.selected(edit), undo)
 
 
 class LIPSYNC_OT_add_sound(AvatarOperator):
@@ -172,28 +210,19 @@ class LIPSYNC_OT_preset(AvatarOperator):
         avatar.settings.style = style
 
 
-class LIPSYNC_OT_choose_avatar(Operator):
-    bl_idname = "lipsync.choose_avatar"
-    bl_label = "Choose Avatar"
-    bl_description = "Select this avatar"
-    bl_options = {"UNDO", "INTERNAL"}
-
-    name: StringProperty(options=HIDDEN)
-
-    def execute(self, context: Context) -> Outcome:
-        objects = context.view_layer.objects
-        for part in objects:
-            part.select_set(part.name == self.name)
-        objects.active = objects.get(self.name)
-        return {"FINISHED"}
-
-
 def _chosen_line(scene: Scene, avatar: Avatar) -> Line:
     if line := lines.chosen(scene, avatar):
         return line
     raise refusal(
         "no-lines", "{avatar} has no lines. Bake a strip, or add some with the + button", avatar=avatar.name
     )
+
+
+def _warn_of_other_avatars(scene: Scene, avatar: Avatar) -> list[Notice]:
+    others = [each for each in ownership.speakers(scene) if each.root != avatar.root]
+    if due := [each.name for each in others if baking.has_work(scene, each)]:
+        return [Notice("other-avatars-due", "{names} has lines to bake too", names=few(due))]
+    return []
 
 
 def _spoken_by_others(scene: Scene, avatar: Avatar, numbers: list[int]) -> list[Notice]:
@@ -210,7 +239,7 @@ def _spoken_by_others(scene: Scene, avatar: Avatar, numbers: list[int]) -> list[
 
 
 def _add_sound(scene: Scene, avatar: Avatar, filepath: str, undo: ExitStack) -> strips.Strip:
-    """Add a strip at the playhead, as the one that Bake analysis_cache."""
+    """Add a strip at the playhead, as the one that is baked next."""
     strip = strips.add(scene, Path(bpy.path.abspath(filepath)), scene.frame_current)
     if strip is None:
         raise refusal(

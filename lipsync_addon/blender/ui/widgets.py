@@ -10,8 +10,9 @@ from typing import Any
 from bpy.types import Context, Menu, UILayout, UIList
 
 from .. import avatars
-from ..baking.status import State, Status
+from ..baking.status import State
 from ..sequencer import strips
+from . import current, overview, redrawing
 
 _STATE_ICONS = {
     State.CURRENT: "CHECKMARK",
@@ -20,9 +21,6 @@ _STATE_ICONS = {
     State.GONE: "X",
 }
 _LETTER_WIDTH, _MARGIN = 6.2, 62  # in pixels, at an interface scale of 1
-
-# The main panel works these out once a redraw, for itself and all that is drawn below it.
-statuses: dict[int, Status] = {}
 
 
 def state_icon(state: State) -> Any:
@@ -45,22 +43,23 @@ class LIPSYNC_UL_lines(UIList):
     """The active avatar's lines, in the order of time."""
 
     def filter_items(self, context: Context, data: Any, name: str) -> tuple[list[int], list[int]]:
-        found = [statuses.get(line.number) for line in data.lines]
-        shown = [line is not None and self.filter_name.casefold() in line.name.casefold() for line in found]
-        order = sorted(range(len(found)), key=lambda index: line.frame if (line := found[index]) else 0)
-        places = sorted(range(len(order)), key=order.__getitem__)
-        return [self.bitflag_filter_item if show else 0 for show in shown], places
+        known, wanted = overview.of(context, redrawing.avatar(context)), self.filter_name.casefold()
+        shown = {number for number, line in known.statuses.items() if wanted in line.name.casefold()}
+        others = (number for number in known.rows if number not in known.statuses)
+        places = {number: place for place, number in enumerate((*known.numbers, *others))}
+        flag = self.bitflag_filter_item
+        return [flag if number in shown else 0 for number in known.rows], [places[n] for n in known.rows]
 
     def draw_item(
         self, context: Context, layout: UILayout, data: Any, item: Any, icon: int, owner: Any, name: str
     ) -> None:
-        line = statuses[item.number]
+        line = overview.of(context, redrawing.avatar(context)).statuses[item.number]
         layout.label(text=line.name, icon=state_icon(line.state), translate=False)
         right = layout.row(align=True)
         right.alignment = "RIGHT"
         if line.edited or item.cues:
             right.label(icon="GREASEPENCIL")
-        right.operator("lipsync.jump", text=f"{line.frame:.0f}", emboss=False).frame = round(line.frame)
+        right.label(text=f"{line.frame:.0f}", translate=False)
 
 
 class LIPSYNC_UL_mapping(UIList):
@@ -90,6 +89,41 @@ class LIPSYNC_MT_avatars(Menu):
                 self.layout.operator(
                     "lipsync.choose_avatar", text=avatar.name, translate=False
                 ).name = part.name
+
+
+class LIPSYNC_MT_sounds(Menu):
+    bl_label = "Sound"
+    bl_description = "The sound that the panel works on. Clicking a strip in the Sequencer chooses it too"
+    bl_options = {"SEARCH_ON_KEY_PRESS"}
+
+    def draw(self, context: Context) -> None:
+        avatar = redrawing.avatar(context)
+        known = overview.of(context, avatar)
+        for strip in filter(strips.is_audible, strips.sounds(strips.edit_scene(context))):
+            speakers = ", ".join(known.speakers.get(strip.name, ()))
+            text = f"{strip.name} ({speakers})" if speakers else strip.name
+            self.layout.operator(
+                "lipsync.choose_sound", text=text, icon="SOUND", translate=False
+            ).name = strip.name
+        self.layout.separator()
+        self.layout.operator_context = "INVOKE_DEFAULT"
+        self.layout.operator("lipsync.add_sound", icon="FILE_FOLDER")
+
+
+class LIPSYNC_MT_more(Menu):
+    bl_label = "More"
+    bl_description = "Import, export, and what works on all of the avatar's lines"
+
+    def draw(self, context: Context) -> None:
+        layout, line = self.layout, current.current_line(context, redrawing.avatar(context))
+        layout.operator_context = "INVOKE_DEFAULT"
+        layout.operator("lipsync.import_file", icon="IMPORT")
+        export = layout.row()
+        export.enabled = bool(line and line.analysis)
+        export.operator("lipsync.export_file", icon="EXPORT")
+        layout.separator()
+        layout.operator("lipsync.bake_all", text="Bake All Lines Again", icon="FILE_REFRESH")
+        layout.operator("lipsync.remove_all", icon="TRASH")
 
 
 class LIPSYNC_MT_add_lines(Menu):

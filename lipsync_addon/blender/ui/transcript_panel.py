@@ -1,0 +1,26 @@
+"""The Transcript sub-panel: where the current line's words come from, if they are not typed."""
+
+from __future__ import annotations
+
+from bpy.types import Context, UILayout
+
+from ..avatars import Avatar
+from ..messages import shown, wording
+from ..storage import analysis_cache
+from .current import current_line
+from .widgets import paragraph
+
+
+def draw(layout: UILayout, context: Context, avatar: Avatar) -> None:
+    line = current_line(context, avatar)
+    if not line or not line.strip_id:
+        paragraph(layout, context, wording("Bake a sound first, or type its words above"), "INFO")
+        return
+    block = layout.row()
+    block.active = not line.transcript
+    block.template_ID(line, "text", open="text.open")
+    file = layout.row()
+    file.active = not (line.transcript or line.text)
+    file.prop(line, "text_file", text="", placeholder="or a text file")
+    for warning in analysis_cache.analysis(line).warnings if line.analysis else ():
+        paragraph(layout, context, shown(warning), "ERROR")
