@@ -41,6 +41,16 @@ class Word(NamedTuple):
     text: str
 
 
+class AnalysisSettings(NamedTuple):
+    """All that steers an analysis, besides its sound."""
+
+    transcript: str | None = None
+    language: str = ""
+    speaker: str = ""
+    channel: str = ""
+    pronunciations: str = ""
+
+
 @dataclass(frozen=True, eq=False)
 class Analysis:
     """A scene stores this rather than finished curves, so that better motion needs no new analysis.

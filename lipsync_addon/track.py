@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .analysis import Analysis, Cue, Origin, Phone, Word
+from .analysis import Analysis, AnalysisSettings, Cue, Origin, Phone, Word
 from .notices import Notice
 
 RATE = 100  # rows per second; row n is the moment n / RATE
@@ -35,3 +35,4 @@ class Track:
     warnings: tuple[Notice, ...] = ()
     analysis: Analysis | None = None  # what it was derived from, unless it was read from a file
     words: tuple[Word, ...] = ()  # only if a transcript was used, or a file had them
+    settings: AnalysisSettings | None = None  # how a command heard it, for a scene to store

@@ -6,7 +6,7 @@ from contextlib import ExitStack
 from typing import Any
 
 import bpy
-from bpy.props import CollectionProperty, PointerProperty
+from bpy.props import CollectionProperty, PointerProperty, StringProperty
 
 from .storage import migrations, schema, settings
 from .transaction import transaction
@@ -22,7 +22,9 @@ from .ui import (
     scene_operators,
     translations,
     widgets,
+    word_operators,
 )
+from .words import markers
 
 CLASSES: tuple[Any, ...] = (
     settings.LipSyncMappingRow,
@@ -57,6 +59,7 @@ CLASSES: tuple[Any, ...] = (
     cue_operators.LIPSYNC_OT_delete_cue,
     cue_operators.LIPSYNC_OT_reset_cues,
     cue_operators.LIPSYNC_OT_jump,
+    *word_operators.CLASSES,
     mapping_operators.LIPSYNC_OT_edit_mapping,
     mapping_operators.LIPSYNC_OT_reset_mapping,
     mapping_operators.LIPSYNC_OT_add_mapping_row,
@@ -120,6 +123,8 @@ def register() -> None:
         undo.callback(delattr, bpy.types.Action, "lipsync_ledger")
         bpy.types.Scene.lipsync_fields = PointerProperty(type=fields.LipSyncFields)  # type: ignore[attr-defined]
         undo.callback(delattr, bpy.types.Scene, "lipsync_fields")
+        setattr(bpy.types.TimelineMarker, markers.TAG, StringProperty(options={"HIDDEN"}))
+        undo.callback(delattr, bpy.types.TimelineMarker, markers.TAG)
         hooks: tuple[tuple[Any, Any], ...] = (
             (bpy.app.handlers.load_post, _upgrade_file),
             (getattr(bpy.app.handlers, "blend_import_post", []), _upgrade_file),  # from Blender 4.3

@@ -4,14 +4,13 @@ from __future__ import annotations
 
 import argparse
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
 from .. import files, formats, pipeline, steps
-from ..dialog import SUFFIXES as DIALOG_SUFFIXES
-from ..dialog import dialog_of, unused
+from ..analysis import AnalysisSettings
+from ..dialog import dialog_of, file_beside, unused
 from ..errors import LipSyncError
 from ..formats.options import FASTEST_DAT_FPS, SLOWEST_DAT_FPS
 from ..notices import Notice
@@ -135,12 +134,7 @@ def is_sound(path: Path) -> bool:
 def dialog_file(path: Path, args: argparse.Namespace) -> Path | None:
     if not (args.dialog_beside and is_sound(path) and path.name):
         return args.dialog
-    with suppress(OSError):  # a path that cannot be looked at must fail its own job, not the batch
-        for suffix in DIALOG_SUFFIXES:
-            for spelling in (suffix.upper(), suffix, suffix.lower()):
-                if path.with_suffix(spelling).exists():
-                    return path.with_suffix(spelling)
-    return path.with_suffix(".txt")
+    return file_beside(path) or path.with_suffix(".txt")
 
 
 def load(
@@ -157,6 +151,10 @@ def load(
         text, warnings = _dialog_text(dialog, dialog_required)
         transcript = dialog_of(text, voice.language, voice.speaker, voice.pronunciations)
         track = steps.finish(pipeline.analysis(path, transcript, channel=voice.channel), progress)
+        settings = AnalysisSettings(
+            text, voice.language, voice.speaker, str(voice.channel or ""), voice.pronunciations
+        )
+        track = replace(track, settings=settings)
     else:
         needs_sound = Notice(
             "text-needs-sound", "the text was not used, as only a sound can be aligned to one"

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
+from pathlib import Path
 from typing import NamedTuple
 
 from ..analysis import Word
@@ -46,6 +48,16 @@ def dialog_of(
         return Dialog(text, language or "", speaker or "", pronunciations or "")
     if speaker:
         raise no_speakers(speaker)
+    return None
+
+
+def file_beside(sound: Path) -> Path | None:
+    """The transcript that is named like a sound, if there is one."""
+    with suppress(OSError, ValueError):  # a path that cannot be looked at, or has no name
+        for suffix in SUFFIXES:
+            for spelling in (suffix, suffix.lower(), suffix.upper()):
+                if sound.with_suffix(spelling).exists():
+                    return sound.with_suffix(spelling)
     return None
 
 

@@ -62,7 +62,7 @@ def _sentences(words: Sequence[Word]) -> Iterator[Sequence[Word]]:
 
 def _readable(words: Sequence[Word]) -> list[Sequence[Word]]:
     is_short = words[-1].end - words[0].start <= LONGEST_S and len(words) <= 2 * LINE_WIDTH
-    if len(words) == 1 or (is_short and max(map(_width, _wrapped(words).split("\n"))) <= LINE_WIDTH):
+    if len(words) == 1 or (is_short and max(map(width_of, _wrapped(words).split("\n"))) <= LINE_WIDTH):
         return [words]
 
     def aptness(cut: int) -> float:
@@ -77,13 +77,14 @@ def _readable(words: Sequence[Word]) -> list[Sequence[Word]]:
 
 def _wrapped(words: Sequence[Word]) -> str:
     whole = joined(words)
-    if len(words) == 1 or _width(whole) <= LINE_WIDTH:
+    if len(words) == 1 or width_of(whole) <= LINE_WIDTH:
         return whole
     layouts = ((joined(words[:cut]), joined(words[cut:])) for cut in range(1, len(words)))
-    return "\n".join(min(layouts, key=lambda lines: max(map(_width, lines))))
+    return "\n".join(min(layouts, key=lambda lines: max(map(width_of, lines))))
 
 
-def _width(text: str) -> int:
+def width_of(text: str) -> int:
+    """In Latin letters."""
     return len(text) if text.isascii() else sum(2 if _is_wide(letter) else 1 for letter in text)
 
 

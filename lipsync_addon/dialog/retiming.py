@@ -2,14 +2,61 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
-from ..analysis import Analysis, Phone, Word
-from ..track import RATE
+from ..analysis import Analysis, Cue, Phone, Word
+from ..track import RATE, Track
 
 SHORTEST_WORD_S = 0.03
+SAME_WORD_S = 0.3  # how far a new analysis may have moved a word that is still the same
+
+
+class WordStart(NamedTuple):
+    """An edit. It names its word by spelling and time, so that it outlives a correction of the transcript."""
+
+    text: str
+    was: float
+    start: float
+
+
+def edited(analysis: Analysis, edits: Sequence[WordStart]) -> Analysis:
+    """An edit whose word is gone does nothing."""
+    for text, was, start in edits:
+        alike = [
+            (abs(word.start - was), index) for index, word in enumerate(analysis.words) if word.text == text
+        ]
+        if alike and min(alike)[0] <= SAME_WORD_S:
+            analysis = with_word_start(analysis, min(alike)[1], start)
+    return analysis
+
+
+def with_edit(edits: Sequence[WordStart], analysis: Analysis, index: int, start: float) -> list[WordStart]:
+    """The edits that made `analysis`, and one more. Moves of one word in a row count as one."""
+    word = analysis.words[index]
+    edit = WordStart(word.text, word.start, with_word_start(analysis, index, start).words[index].start)
+    if edits and (edits[-1].text, edits[-1].start) == (word.text, word.start):
+        return [*edits[:-1], edit._replace(was=edits[-1].was)]
+    return [*edits, edit]
+
+
+def carried_cues(cues: Sequence[Cue], before: Track, after: Track) -> list[Cue]:
+    """The cues of a retimed track, with those of `cues` that were edited by hand laid over them."""
+    old, new = (
+        [0, *(time for start, end, _ in track.words for time in (start, end)), track.duration]
+        for track in (before, after)
+    )
+    carried = list(after.cues)
+    for cue in sorted(set(cues) - set(before.cues)):
+        start, end = np.round(np.interp(cue[:2], old, new), 2).tolist()
+        if start < (end := min(end, after.duration)):
+            earlier = [each._replace(end=min(each.end, start)) for each in carried if each.start < start]
+            later = [each._replace(start=max(each.start, end)) for each in carried if each.end > end]
+            carried = [*earlier, Cue(start, end, cue.shape), *later]
+    return carried
 
 
 def with_word_start(analysis: Analysis, index: int, start: float) -> Analysis:

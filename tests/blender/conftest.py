@@ -52,6 +52,6 @@ def analyses(monkeypatch):
 
     names, analysis = [], pipeline.analysis
     monkeypatch.setattr(
-        pipeline, "analysis", lambda path, text: names.append(path.name) or analysis(path, text)
+        pipeline, "analysis", lambda path, text, **how: names.append(path.name) or analysis(path, text, **how)
     )
     return names

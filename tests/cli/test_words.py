@@ -80,3 +80,26 @@ def test_a_damaged_textgrid_as_the_text_gives_a_warning_and_the_line(lipsync, vo
     outcome = lipsync("analyze", "voices/line.wav", "--dialog", "bad.TextGrid")
     assert "the text was not used: the TextGrid is cut off" in outcome.err
     assert len(lipsync_addon.read("voices/line.json").cues) > 10
+
+
+def test_a_baked_scene_keeps_all_that_its_line_was_heard_with(lipsync, voices, save, head_files):
+    import bpy
+
+    from lipsync_addon.blender.storage import analysis_cache
+
+    if not bpy.app.build_options.audaspace:
+        pytest.skip("this bpy has no sound")
+    save("names.txt", "mouth = mowth")
+    flags = ["--dialog-beside", "--speaker=Anna", "--language=en", "--channel=right"]
+    flags += ["--pronunciations=names.txt", "--avatar", head_files[".blend"]]
+    assert lipsync("bake", "--input", "voices/line.wav", "-o", "a.blend", *flags).status == 0
+    bpy.ops.wm.open_mainfile(filepath=str(Path("a.blend").absolute()))
+    stored = bpy.context.scene.lipsync
+    (line,) = stored.lines
+    assert (line.speaker, line.language, line.channel) == ("Anna", "en", "2")
+    assert stored.pronunciations.as_string() == "mouth = mowth"
+    assert analysis_cache.analysis(line).words[-1].text == "mouth,"
+    line.speaker = "Ben"
+    bpy.context.view_layer.objects.active = line.avatar
+    bpy.ops.lipsync.bake_all()
+    assert analysis_cache.analysis(stored.lines[0]).words[-1].text == "you."

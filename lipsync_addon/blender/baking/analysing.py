@@ -9,13 +9,14 @@ from pathlib import Path
 import bpy
 
 from ... import motion
+from ...analysis import AnalysisSettings
 from ...errors import LipSyncError, refusal
 from ...files import read_text
 from ...notices import Notice
 from ...speech import version
 from ..sequencer import sounds
 from ..sequencer.strips import Strip
-from ..storage import analysis_cache, lines
+from ..storage import analysis_cache, analysis_settings, lines
 from ..storage.schema import Line
 
 
@@ -27,15 +28,15 @@ def analyse(line: Line, strip: Strip, improve: bool = False) -> Generator[float,
             "The strip {strip} has no sound. Choose one in its Source panel",
             strip=strip.name,
         )
-    dialog, path = transcript(line), sounds.path_of(strip.sound)
-    hashes = sounds.content_hash(strip.sound), _text_hash(dialog)
+    how, path = _settings(line), sounds.path_of(strip.sound)
+    hashes = sounds.content_hash(strip.sound), _text_hash(how)
     if not hashes[0]:
         return [_do_without_the_sound(line, path, hashes[1])]
     if analysed := _analysed_already(line, hashes, improve):
         for name in lines.ANALYSIS_FIELDS:
             setattr(line, name, getattr(analysed, name))
     else:
-        track = yield from sounds.analysis(strip.sound, dialog)
+        track = yield from sounds.analysis(strip.sound, how)
         analysis_cache.keep(line, motion.analysis_of(track))
     note_source(line, strip)
     return [warning.about(strip.name) for warning in analysis_cache.analysis(line).warnings]
@@ -48,7 +49,7 @@ def can_hear_better(line: Line) -> bool:
 def note_source(line: Line, strip: Strip) -> None:
     """Record that the line's analysis is that of the strip's sound and the line's transcript."""
     line.sound_name, line.sound_hash = sounds.path_of(strip.sound).name, sounds.content_hash(strip.sound)
-    line.text_hash = _text_hash(transcript(line))
+    line.text_hash = _text_hash(_settings(line))
 
 
 def has_new_sound(line: Line, strip: Strip) -> bool:
@@ -60,7 +61,7 @@ def has_new_sound(line: Line, strip: Strip) -> bool:
 
 def has_new_transcript(line: Line) -> bool:
     try:
-        return _text_hash(transcript(line)) != line.text_hash
+        return _text_hash(_settings(line)) != line.text_hash
     except LipSyncError:
         return True
 
@@ -71,6 +72,10 @@ def transcript(line: Line) -> str | None:
     if line.text:
         return line.text.as_string()
     return read_text(Path(bpy.path.abspath(line.text_file))) if line.text_file else None
+
+
+def _settings(line: Line) -> AnalysisSettings:
+    return analysis_settings.of_line(line, transcript(line))
 
 
 def _analysed_already(line: Line, hashes: tuple[str, str], improve: bool) -> Line | None:
@@ -92,5 +97,10 @@ def _do_without_the_sound(line: Line, path: Path, text_hash: str) -> Notice:
     return Notice("stored-analysis-used", "{path} is missing, so its stored analysis was used", path=path)
 
 
-def _text_hash(dialog: str | None) -> str:
-    return "" if dialog is None else f"{zlib.crc32(dialog.encode()):x}"
+def _text_hash(how: AnalysisSettings) -> str:
+    """With no settings it is the transcript's alone, as scenes of version 1 have it."""
+    text, *settings = how
+    parts = ["" if text is None else f"{zlib.crc32(text.encode()):x}"]
+    if any(settings):
+        parts.append(f"{zlib.crc32(ascii(settings).encode()):x}")
+    return "-".join(parts)

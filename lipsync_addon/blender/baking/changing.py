@@ -11,6 +11,7 @@ from ..avatars import Avatar
 from ..storage import analysis_cache, lines, migrations
 from ..storage.schema import VERSION
 from ..transaction import assign, transaction
+from ..words import timeline
 from . import ownership, preflight
 
 
@@ -30,5 +31,6 @@ def changing(scene: Scene, avatar: Avatar) -> Iterator[ExitStack]:
             yield undo
         for number in ownership.abandoned_lines(scene):
             lines.remove(scene, number)
+        timeline.follow(scene)
     finally:
         analysis_cache.discard_unused(store)

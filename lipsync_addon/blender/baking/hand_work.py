@@ -95,14 +95,14 @@ def settle_unlisted_deletions(line: Line, hand_keys: HandKeys) -> list[Notice]:
 
 
 def settle_cues(line: Line, earlier_analysis: str, hand_keys: HandKeys) -> None:
-    if not line.cues or line.analysis == earlier_analysis:
+    if not (line.cues or line.word_starts) or line.analysis == earlier_analysis:
         return
     if hand_keys == "ASK":
         raise HandKeysInTheWay(
             Notice("cues-in-the-way", "{line} has changed since its cues were edited by hand", line=line.name)
         )
     if hand_keys == "REPLACE":
-        line.cues = ""
+        line.cues = line.word_starts = ""
 
 
 def settle_other_scene(line: Line, other: Line, hand_keys: HandKeys) -> Notice:

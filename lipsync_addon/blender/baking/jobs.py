@@ -15,7 +15,7 @@ from ...track import Track
 from .. import avatars
 from ..avatars import Avatar
 from ..sequencer import mixer, strips
-from ..storage import analysis_cache, bake_record, lines, settings
+from ..storage import analysis_cache, analysis_settings, bake_record, lines, settings
 from ..storage.bake_record import BakeRecord
 from ..storage.schema import Line
 from . import analysing, channels, ownership, status
@@ -53,6 +53,8 @@ def bake_track(
             settings.set_mapping(avatar, mapping)
         if strip:
             number = lines.for_strip(scene, avatar, strip, undo)
+            if track.settings:
+                analysis_settings.adopt(lines.numbered(scene, number), track.settings, undo)
             analysing.note_source(lines.numbered(scene, number), strip)
         else:
             number = lines.for_file(scene, avatar, name, frame)

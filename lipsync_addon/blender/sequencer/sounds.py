@@ -13,6 +13,8 @@ import bpy
 from bpy.types import Sound
 
 from ... import pipeline
+from ...analysis import AnalysisSettings
+from ...dialog import dialog_of
 from ...errors import LipSyncError, refusal
 from ...speech.sound import UndecodableSound
 from ...track import Track
@@ -39,8 +41,12 @@ def content_hash(sound: Sound) -> str:
         return ""
 
 
-def analysis(sound: Sound, dialog: str | None) -> Generator[float, None, Track]:
+def analysis(sound: Sound, how: AnalysisSettings) -> Generator[float, None, Track]:
     """Analyse a sound in slices. What soundfile cannot read, Blender decodes first."""
+    dialog, channel = (
+        dialog_of(how.transcript, how.language, how.speaker, how.pronunciations),
+        how.channel or None,
+    )
     path = source = path_of(sound)
     with TemporaryDirectory() as folder:
         try:
@@ -48,10 +54,10 @@ def analysis(sound: Sound, dialog: str | None) -> Generator[float, None, Track]:
                 source = Path(folder, f"packed{path.suffix}")
                 source.write_bytes(_packed_bytes(sound))
             try:
-                track = yield from pipeline.analysis(source, dialog)
+                track = yield from pipeline.analysis(source, dialog, channel=channel)
             except UndecodableSound:
                 mixer.decode(source, sound, Path(folder, "decoded.wav"))
-                track = yield from pipeline.analysis(Path(folder, "decoded.wav"), dialog)
+                track = yield from pipeline.analysis(Path(folder, "decoded.wav"), dialog, channel=channel)
         except OSError as error:
             raise refusal(
                 "cannot-unpack",

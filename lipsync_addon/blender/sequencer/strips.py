@@ -99,6 +99,11 @@ def timing(strip: Strip) -> Timing:
     return Timing(origin, max(starts), min(ends), retiming)
 
 
+def frames_of(strip: Strip) -> range:
+    """Those that a strip of any kind covers."""
+    return range(*_ends(strip))
+
+
 def is_retimed(strip: Strip, duration: float) -> bool:
     """Whether a strip of a sound this long may play at another speed."""
     if _stretched_metas(strip):

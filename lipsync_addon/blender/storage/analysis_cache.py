@@ -15,6 +15,7 @@ import numpy as np
 
 from ... import motion
 from ...analysis import Analysis, Cue, Phone, Word
+from ...dialog import retiming
 from ...notices import Notice
 from ...track import Track
 from .schema import Line
@@ -52,6 +53,14 @@ def set_cues(line: Line, cues: Sequence[Cue]) -> None:
     line.cues = "" if tuple(cues) == _unedited_track(line).cues else json.dumps(cues)
 
 
+def word_starts(line: Line) -> list[retiming.WordStart]:
+    return [retiming.WordStart(*edit) for edit in json.loads(line.word_starts or "[]")]
+
+
+def set_word_starts(line: Line, edits: Sequence[retiming.WordStart]) -> None:
+    line.word_starts = json.dumps(edits) if edits else ""
+
+
 def discard_unused(store: Any) -> None:
     for name in set(store.analyses.keys()) - {line.analysis for line in store.lines}:
         store.analyses.remove(store.analyses.find(name))
@@ -67,12 +76,14 @@ def _edited_cues(text: str) -> tuple[Cue, ...]:
 
 
 def _unedited_track(line: Line) -> Track:
-    if line.analysis not in _recent:
+    """With its retimed words, but without its edited cues."""
+    key = line.analysis + line.word_starts
+    if key not in _recent:
         if len(_recent) >= _TRACKS_KEPT:
             del _recent[next(iter(_recent))]
         packed = base64.b64decode(_stored(line)[line.analysis].data)
-        _recent[line.analysis] = motion.from_analysis(_unpacked(packed))
-    return _recent[line.analysis]
+        _recent[key] = motion.from_analysis(retiming.edited(_unpacked(packed), word_starts(line)))
+    return _recent[key]
 
 
 def _packed(analysis: Analysis) -> bytes:

@@ -16,7 +16,8 @@ from . import schema
 from .schema import Line, LipSyncLine
 
 ANALYSIS_FIELDS = ("analysis", "analyser_version", "quality", "sound_name", "sound_hash", "text_hash")
-_INHERITED = (*ANALYSIS_FIELDS, "cues", "transcript", "text", "text_file")  # by a piece of a split strip
+_SETTINGS = ("transcript", "text", "text_file", "language", "speaker", "channel")
+_INHERITED = (*ANALYSIS_FIELDS, *_SETTINGS, "cues", "word_starts")  # by a piece of a split strip
 _FIELDS = ("name", *LipSyncLine.__annotations__)
 _LARGEST_NUMBER = 2**31 - 1
 

@@ -18,6 +18,12 @@ VERSION = 2
 # From Blender 4.5, a path that may start with // has to say so.
 RELATIVE: Any = {"PATH_SUPPORTS_BLEND_RELATIVE"} if bpy.app.version >= (4, 5) else set()
 
+_LANGUAGES = (
+    *(("en", "English"), ("es", "Español"), ("fr", "Français"), ("de", "Deutsch"), ("it", "Italiano")),
+    *(("pt", "Português"), ("ru", "Русский"), ("pl", "Polski"), ("tr", "Türkçe"), ("nl", "Nederlands")),
+    *(("ko", "한국어"), ("zh", "中文"), ("ja", "日本語")),
+)
+
 Line = Any  # a LipSyncLine; a type checker cannot see through Blender's properties
 
 
@@ -55,15 +61,29 @@ class LipSyncLine(PropertyGroup):
     transcript: StringProperty(
         name="Transcript", description="The words that are spoken. They come before a text block or a file"
     )
-    text: PointerProperty(
-        name="Text", description="A text block with the words that are spoken, in English or kana", type=Text
-    )
+    text: PointerProperty(name="Text", description="A text block with the words that are spoken", type=Text)
     text_file: StringProperty(
         name="Text File",
         description="A file with the words that are spoken. Used if no text block is chosen",
         subtype="FILE_PATH",
         options=RELATIVE,
     )
+    language: StringProperty(
+        name="Language",
+        description="The transcript's language, such as es. If empty, the text and the sound decide",
+        search=lambda line, context, typed: _LANGUAGES,
+    )
+    speaker: StringProperty(
+        name="Speaker",
+        description="Say only the lines that the transcript gives to this name, as in ANNA: Hello",
+    )
+    channel: StringProperty(
+        name="Sound Channel",
+        description="Hear one channel of the sound alone: left, right or its number",
+        search=lambda line, context, typed: ("left", "right"),
+    )
+    word_starts: StringProperty()  # JSON, once words have been retimed
+    labelled: StringProperty()  # tells whether its markers and subtitles are up to date
     analysis: StringProperty()
     analyser_version: IntProperty()  # these two repeat the analysis, so that a panel need not unpack it
     quality: StringProperty()
@@ -86,5 +106,15 @@ class LipSyncScene(PropertyGroup):
     lines: CollectionProperty(type=LipSyncLine)
     line_index: IntProperty(name="Line", description="The chosen line", options=set())
     analyses: CollectionProperty(type=LipSyncAnalysis)
+    pronunciations: PointerProperty(
+        name="Pronunciations", description="A text block with lines such as: Siobhan = shivawn", type=Text
+    )
+    pronunciations_file: StringProperty(
+        name="Pronunciation File",
+        description="A file with lines such as: Siobhan = shivawn. Used if no text block is chosen",
+        subtype="FILE_PATH",
+        options=RELATIVE,
+    )
+    has_paused_sequencer: BoolProperty()  # for rendering, while our subtitles are its only pictures
 
     takes: CollectionProperty(type=LipSyncAnalysis)  # of version 1

@@ -11,6 +11,7 @@ from ..avatars import Avatar
 from ..cue_list import CueList
 from ..messages import wording
 from ..storage import settings
+from . import words_panel
 from .current import current_line
 from .widgets import paragraph
 
@@ -34,6 +35,7 @@ def draw(layout: UILayout, context: Context, avatar: Avatar) -> None:
     reset = row.row(align=True)
     reset.enabled = bool(cues.line.cues)
     reset.operator("lipsync.reset_cues").line = cues.line.number
+    words_panel.draw_words(layout, context, cues.line)
 
 
 def rows_shown(cues: CueList, playing: int) -> range:

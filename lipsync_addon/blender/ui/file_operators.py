@@ -79,6 +79,11 @@ class LIPSYNC_OT_import_file(FileOperator):
         name="Start Frame", description="The frame on which the file starts", default=1, options=UNREMEMBERED
     )
     dat_rate: _dat_rate()
+    speaker: StringProperty(
+        name="Speaker",
+        description="Read only this speaker of a TextGrid or a Papagayo file",
+        options=UNREMEMBERED,
+    )
     hand_keys: hand_keys()
 
     def suggest(self, context: Context, avatar: Avatar) -> None:
@@ -87,7 +92,7 @@ class LIPSYNC_OT_import_file(FileOperator):
 
     def run(self, context: Context, avatar: Avatar) -> list[Notice]:
         rate = self.dat_rate if self.properties.is_property_set("dat_rate") else None
-        track = formats.read(self.path, formats.FileOptions(dat_fps=rate))
+        track = formats.read(self.path, formats.FileOptions(dat_fps=rate, speaker=self.speaker))
         warnings = baking.bake_track(
             context.scene, avatar.root, track, frame=self.frame, hand_keys=self.hand_keys, name=self.path.name
         )

@@ -7,6 +7,7 @@ from bpy.types import Context, UILayout
 from ..avatars import Avatar
 from ..messages import shown, wording
 from ..storage import analysis_cache
+from . import words_panel
 from .current import current_line
 from .widgets import paragraph
 
@@ -22,5 +23,6 @@ def draw(layout: UILayout, context: Context, avatar: Avatar) -> None:
     file = layout.row()
     file.active = not (line.transcript or line.text)
     file.prop(line, "text_file", text="", placeholder="or a text file")
+    words_panel.draw_listening(layout, context, line)
     for warning in analysis_cache.analysis(line).warnings if line.analysis else ():
         paragraph(layout, context, shown(warning), "ERROR")

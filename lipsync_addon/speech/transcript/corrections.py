@@ -4,53 +4,75 @@ from __future__ import annotations
 
 import re
 import unicodedata
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import islice
+from typing import NamedTuple
 
 from ...dialog import phonetics
 from ...dialog.phonetics import Pronunciation
 from ...errors import refusal
 
 MOST_ENTRIES = 5000
-Corrections = dict[
-    str, Pronunciation | str
-]  # by lower-case word: its sounds, or a spelling that sounds like it
+Correction = Pronunciation | str  # its sounds, or a spelling that sounds like it
+Corrections = dict[str, Correction]  # by lower-case word
 
 _ENTRY = re.compile(r"(.+?)(?:[=\t;,:|＝：]|->|→)(.*)")
 _COLUMN_NAMES = ("word", "words", "単語")
+_SOUNDS_COLUMN = re.compile("(?i)pron|sounds|phone|読み|発音")
+
+
+class _Entry(NamedTuple):
+    word: str
+    correction: Correction
+    line: str
 
 
 def read(text: str) -> Corrections:
     """Raises `LipSyncError`, with the line, for an entry that cannot be understood."""
-    corrections: Corrections = {}
+    return {entry.word: entry.correction for entry in _listed(text)}
+
+
+def used_by(transcript: str, text: str) -> str:
+    """A list's lines, without those whose word is not in the transcript. Raises as `read` does."""
+    transcript = _plain(transcript)
+    return "\n".join(entry.line for entry in _listed(text) if entry.word.split()[0] in transcript)
+
+
+@lru_cache(maxsize=1)  # each line of a batch or a scene has the same list
+def _listed(text: str) -> list[_Entry]:
+    entries = list(islice(_entries(text), MOST_ENTRIES + 1))
+    if len(entries) > MOST_ENTRIES:
+        raise refusal(
+            "pronunciations-too-many", "more than the limit of {limit:,} pronunciations", limit=MOST_ENTRIES
+        )
+    return entries
+
+
+def _entries(text: str) -> Iterator[_Entry]:
     for number, line in enumerate(text.removeprefix("\ufeff").splitlines(), 1):
-        line = unicodedata.normalize("NFC", line).partition(" #")[0].strip(' \t,;|"')
+        line = unicodedata.normalize("NFC", line).partition(" #")[0].strip(' \t\xa0\u3000,;|"')
         if not line or line.startswith("#"):
             continue
-        entry = _ENTRY.fullmatch(line) or re.fullmatch(r"(\S+)\s+(.*)", line)
-        word, sounds = (part.strip(' \t\xa0\u3000",;|>') for part in entry.groups()) if entry else ("", "")
-        if (
-            not corrections
-            and word.lower() in _COLUMN_NAMES
-            and re.match("(?i)pron|sounds|phone|読み|発音", sounds)
-        ):
+        found = _ENTRY.fullmatch(line) or re.fullmatch(r"(\S+)\s+(.*)", line)
+        word, sounds = (part.strip(' \t\xa0\u3000",;|>') for part in found.groups()) if found else ("", "")
+        if word.lower() in _COLUMN_NAMES and _SOUNDS_COLUMN.match(sounds):
             continue
-        if not (word and (correction := _correction(sounds))) or "\ufffd" in line or len(line) > 500:
+        if not (_plain(word) and (correction := _correction(sounds))) or "\ufffd" in line or len(line) > 500:
             raise refusal(
                 "pronunciation-entry",
                 "line {line} of the pronunciations: write a word and how it sounds, "
                 "such as Siobhan = shivawn, and save it as UTF-8",
                 line=number,
             )
-        corrections[" ".join(word.lower().replace("’", "'").split())] = correction
-        if len(corrections) > MOST_ENTRIES:
-            raise refusal(
-                "pronunciations-too-many",
-                "more than the limit of {limit:,} pronunciations",
-                limit=MOST_ENTRIES,
-            )
-    return corrections
+        yield _Entry(_plain(word), correction, line)
 
 
-def _correction(text: str) -> Pronunciation | str:
+def _plain(text: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", text).lower().replace("’", "'").split())
+
+
+def _correction(text: str) -> Correction:
     """ARPAbet in capitals, IPA between slashes, or else an ordinary spelling."""
     bare = text.strip("/[] ")
     phones = [phonetics.from_name(name) for name in bare.split()]
