@@ -2,16 +2,27 @@
 
 from __future__ import annotations
 
+import errno
 import os
+import re
+import time
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from pathlib import Path
 
+from . import system
 from .errors import LipSyncError, refusal
 from .notices import Notice
 
 _UNFINISHED = ".lipsync-part-"
+_WRITER = re.compile(r"(?P<computer>[0-9a-f]{4})(?P<pid>[0-9]{1,9})\b")  # how such a name goes on
+_ABANDONED_AFTER_S = 24 * 3600
+
+# Is given the complete temporary file, the real file that it replaces, and the path that was asked for.
+Finish = Callable[[Path, Path, Path], object]
+_finish: ContextVar[Finish] = ContextVar("finish", default=lambda new, target, _: new.replace(target))
 
 
 def read_text(path: Path, largest_mb: int = 32) -> str:
@@ -58,12 +69,14 @@ def whole_file(path: Path) -> Iterator[Path]:
         if target.exists() and not os.access(target, os.W_OK):
             raise refusal("output-read-only", "{path}: cannot be written: it is read-only", path=path)
         target.parent.mkdir(parents=True, exist_ok=True)
-        unfinished = target.with_name(f"{_unfinished_name(target)}-{os.getpid()}{path.suffix}")
+        unfinished = target.with_name(
+            f"{_unfinished_name(target)}-{_this_computer()}{os.getpid()}{path.suffix}"
+        )
         try:
             yield unfinished
             if target.exists():
                 unfinished.chmod(target.stat().st_mode)
-            unfinished.replace(target)
+            _finish.get()(unfinished, target, path)
         finally:
             with suppress(OSError):
                 unfinished.unlink()
@@ -71,15 +84,30 @@ def whole_file(path: Path) -> Iterator[Path]:
         raise unwritable(path, error) from error
 
 
+@contextmanager
+def finished_by(finish: Finish) -> Iterator[None]:
+    """In this block, `whole_file` leaves the last move to `finish`."""
+    token = _finish.set(finish)
+    try:
+        yield
+    finally:
+        _finish.reset(token)
+
+
 def unwritable(path: Path, error: OSError) -> LipSyncError:
     cause = error.strerror or str(error)
     if isinstance(error, FileExistsError):
         cause = Notice("file-for-folder", "a file stands where a folder is needed")
+    elif system.is_in_use(error):
+        cause = Notice("file-in-use", "it is open in another program")
     return refusal("unwritable", "{path}: cannot be written: {cause}", path=path, cause=cause)
 
 
 def unreadable(path: Path, error: OSError) -> LipSyncError:
-    return refusal("unreadable", "{path}: cannot be read: {cause}", path=path, cause=error.strerror)
+    # Windows calls a name with a wildcard an invalid argument.
+    is_pattern = error.errno == errno.EINVAL and set("*?") & set(str(path))
+    cause = os.strerror(errno.ENOENT) if is_pattern else error.strerror
+    return refusal("unreadable", "{path}: cannot be read: {cause}", path=path, cause=cause)
 
 
 def empty(path: Path) -> LipSyncError:
@@ -91,8 +119,9 @@ def discard_unfinished(paths: Iterable[Path]) -> None:
     names = {path.with_name(_unfinished_name(path)) for path in paths}
     for folder in {name.parent for name in names}:
         for leftover in folder.glob(f"{_UNFINISHED}*"):
-            if leftover.with_name(leftover.name.rpartition("-")[0]) in names:
-                with suppress(OSError):
+            name, _, writer = leftover.name.rpartition("-")
+            with suppress(OSError):
+                if leftover.with_name(name) in names and _is_abandoned(leftover, writer):
                     leftover.unlink()
 
 
@@ -107,6 +136,19 @@ def same_file(one: Path, other: Path) -> bool:
 def valid_name(name: str) -> str:
     """A file's name may not be UTF-8, but the names in Blender and glTF must be."""
     return os.fsencode(name).decode(errors="replace")
+
+
+def _is_abandoned(leftover: Path, writer: str) -> bool:
+    """Another batch may be writing the same output. If it runs on another computer, only time tells."""
+    if (found := _WRITER.match(writer)) and found["computer"] == _this_computer():
+        pid = int(found["pid"])
+        if pid == os.getpid() or not system.is_running(pid):
+            return True
+    return time.time() - leftover.stat().st_mtime > _ABANDONED_AFTER_S
+
+
+def _this_computer() -> str:
+    return f"{zlib.crc32(os.fsencode(system.computer_name())) % 0x10000:04x}"
 
 
 def _unfinished_name(path: Path) -> str:

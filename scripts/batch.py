@@ -46,4 +46,6 @@ if __name__ == "__main__":
     if bpy.app.binary_path:
         sys.exit(status)
     sys.stdout.flush()
-    os._exit(status)  # the bpy module may hang while Python shuts down
+    if package := find_package():  # the bpy module may hang while Python shuts down
+        importlib.import_module(f"{package}.system").exit_at_once(status)
+    os._exit(status)

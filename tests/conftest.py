@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from lipsync_addon import system
 from tests import parts
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -27,6 +28,12 @@ settings.load_profile("seeded")
 def root():
     """The checkout."""
     return ROOT
+
+
+@pytest.fixture(scope="session", autouse=True)
+def records_apart(tmp_path_factory):
+    """The commands' records of what they wrote stay out of the developer's home."""
+    os.environ["XDG_STATE_HOME"] = str(tmp_path_factory.mktemp("state"))
 
 
 @pytest.fixture(scope="session")
@@ -132,4 +139,4 @@ def pytest_unconfigure(config):
     if "bpy" in sys.modules:
         sys.stdout.flush()
         sys.stderr.flush()
-        os._exit(config.stash.get(EXIT_STATUS, pytest.ExitCode.INTERNAL_ERROR))
+        system.exit_at_once(config.stash.get(EXIT_STATUS, pytest.ExitCode.INTERNAL_ERROR))

@@ -1,8 +1,10 @@
 import os
+import subprocess
+import sys
 
 import pytest
 
-from lipsync_addon import LipSyncError, files
+from lipsync_addon import LipSyncError, files, system
 
 
 @pytest.mark.parametrize("saved", [b"a\nb\n", b"a\r\nb\r\n", b"a\rb\r", b"\xef\xbb\xbfa\r\nb\r\n"])
@@ -84,3 +86,35 @@ def test_only_the_leftovers_of_the_named_files_are_discarded(tmp_path):
             ours.write_text("half")
             files.discard_unfinished([tmp_path / "ours-1.json"])
             assert list(tmp_path.iterdir()) == [theirs]
+
+
+HALF_WRITTEN = """
+import pathlib, sys
+from lipsync_addon import files
+with files.whole_file(pathlib.Path(sys.argv[1])) as unfinished:
+    unfinished.write_text("half")
+    print(flush=True)
+    input()
+"""
+
+
+def test_what_another_run_is_writing_is_discarded_only_after_its_death(tmp_path, root):
+    command = [sys.executable, "-c", HALF_WRITTEN, tmp_path / "a.blend"]
+    with subprocess.Popen(command, cwd=root, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as other:
+        other.stdout.readline()
+        files.discard_unfinished([tmp_path / "a.blend"])
+        assert len(list(tmp_path.iterdir())) == 1
+        other.kill()
+    files.discard_unfinished([tmp_path / "a.blend"])
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_what_another_computer_is_writing_is_discarded_only_when_it_is_old(tmp_path, monkeypatch):
+    with pytest.raises(LipSyncError), files.whole_file(tmp_path / "a.blend") as theirs:
+        theirs.write_text("half")
+        monkeypatch.setattr(system, "computer_name", lambda: "another node of the farm")
+        files.discard_unfinished([tmp_path / "a.blend"])
+        assert theirs.exists()
+        os.utime(theirs, (10**9, 10**9))
+        files.discard_unfinished([tmp_path / "a.blend"])
+        assert not theirs.exists()

@@ -20,6 +20,10 @@ def say(message: str) -> None:
     print(one_line(message), file=sys.stderr, flush=True)
 
 
+def warn(message: str) -> None:
+    say(f"warning: {message}")
+
+
 class Progress:
     """Progress through a number of inputs. Use it in a `with`, and print through its `say`."""
 

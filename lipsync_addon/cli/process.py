@@ -11,6 +11,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NoReturn
 
+from .. import system
 from ..errors import LipSyncError
 from ..notices import Notice, quoted
 
@@ -57,7 +58,7 @@ def leave(status: int) -> NoReturn:
     if "bpy" in sys.modules:  # which hangs or crashes while Python shuts down
         sys.stdout.flush()
         sys.stderr.flush()
-        os._exit(status)
+        system.exit_at_once(status)
     gc.freeze()  # collecting garbage on the way out would take longer than analysing a line
     sys.exit(status)
 

@@ -6,17 +6,19 @@ import mmap
 import os
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
-from typing import BinaryIO
+from typing import TYPE_CHECKING, BinaryIO
 
 import numpy as np
-import soundfile
 
 from .. import files
 from ..errors import LipSyncError, refusal
 from ..notices import Notice
 from ..track import LONGEST_S
+
+if TYPE_CHECKING:
+    import soundfile
 
 LOWEST_RATE, HIGHEST_RATE, MOST_CHANNELS = 4_000, 768_000, 64
 BLOCK_SAMPLES = 1 << 17  # over all channels; small enough for a block's spectra to stay in the cache
@@ -56,6 +58,8 @@ class UndecodableSound(LipSyncError):
 @contextmanager
 def opened(path: Path) -> Iterator[soundfile.SoundFile]:
     """The sound at `path`. Raises `LipSyncError` if it is unreadable or past a limit."""
+    import soundfile  # late, because Windows cannot remove an extension whose libraries are loaded
+
     try:
         with path.open("rb") as file:
             if not file.seekable():
@@ -75,7 +79,7 @@ def opened(path: Path) -> Iterator[soundfile.SoundFile]:
                 if re.match(start, head, re.DOTALL):
                     raise _undecodable(path, kind)
             name = str(path) if os.name == "nt" else os.fsencode(path)  # soundfile fails on one not in UTF-8
-            with soundfile.SoundFile(_with_length(file, head) or name) as sound:
+            with _with_length(file, head) as mended, soundfile.SoundFile(mended or name) as sound:
                 _check_limits(path, sound)
                 if sound.frames == UNKNOWN_LENGTH or _is_longer(file, sound):
                     raise UndecodableSound(
@@ -133,10 +137,10 @@ def blocks(sound: soundfile.SoundFile, channels: range | None = None) -> Iterato
         yield block.T if channels is None else block.T[channels.start : channels.stop]
 
 
-def _with_length(file: BinaryIO, head: bytes) -> mmap.mmap | None:
+def _with_length(file: BinaryIO, head: bytes) -> AbstractContextManager[mmap.mmap | None]:
     """A mended view of a WAV whose writer could not go back to fill in its length, and left 0 there."""
     if not head.startswith(b"RIFF") or (at := head.find(b"data\0\0\0\0")) < 0:
-        return None
+        return nullcontext()
     view = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY)
     for field in (4, at + 4):  # each holds the length of all that follows it
         view[field : field + 4] = min(len(view) - field - 4, 2**32 - 1).to_bytes(4, "little")

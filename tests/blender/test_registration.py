@@ -2,6 +2,8 @@
 
 import ast
 import re
+import subprocess
+import sys
 from pathlib import Path
 
 import bpy
@@ -121,3 +123,12 @@ def test_files_can_be_dropped(avatar):
     }
     assert set(handlers["lipsync.import_file"].bl_file_extensions.split(";")) == set(formats.READABLE)
     assert {".wav", ".m4a"} < set(handlers["lipsync.bake"].bl_file_extensions.split(";"))
+
+
+def test_registering_loads_no_library_of_our_wheels_so_that_windows_can_remove_them(root):
+    script = "import bpy, sys, lipsync_addon as a; a.register(); print(*sys.modules, flush=True); "
+    script += "a.system.exit_at_once(0)"
+    loaded = subprocess.run([sys.executable, "-c", script], cwd=root, stdout=subprocess.PIPE, check=True)
+    modules = set(loaded.stdout.decode().split())
+    assert "lipsync_addon.blender.ui.panels" in modules
+    assert not modules & {"soundfile", "_cffi_backend", "scipy_openblas32", "espeakng_loader"}

@@ -121,6 +121,7 @@ def test_the_avatar_is_replaced_only_when_it_is_named(bake, save, head_files, pl
         assert bake("--input", save("a.tsv"), *output, avatar=avatar).status == 2
     assert avatar.read_bytes() == head_files[".blend"].read_bytes()
     assert bake("--input", "a.tsv", "--output", avatar, avatar=avatar).status == 0
+    assert Path("a.blend.bak").read_bytes() == head_files[".blend"].read_bytes()
     assert max(played(avatar)["Wolf3D_Head"]["viseme_aa"]) > 0.3
 
 
@@ -189,3 +190,10 @@ def test_a_sound_whose_name_is_not_utf_8_is_baked(bake, demo_line, played):
     sound = shutil.copy(demo_line, os.fsdecode(b"caf\xe9.ogg"))
     assert bake("--input", sound, "--output", "line.blend").status == 0
     assert max(played("line.blend")["Wolf3D_Head"]["viseme_PP"]) > 0.7
+
+
+def test_a_users_own_scene_beside_the_line_is_kept(bake, save, head_files):
+    mine = save("shot.blend", head_files[".blend"].read_bytes()).read_bytes()
+    first, second = bake("--input", save("shot.tsv")), bake("--input", "shot.tsv", "--strength", "0.5")
+    assert "shot.blend.bak" in first.err and "warning" not in second.err
+    assert [path.read_bytes() for path in Path().glob("*.bak")] == [mine]

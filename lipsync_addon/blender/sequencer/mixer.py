@@ -11,7 +11,6 @@ from typing import Literal
 
 import bpy
 import numpy as np
-import soundfile
 from bpy.types import Scene, Sound
 
 from ...errors import refusal
@@ -52,6 +51,8 @@ def heard_seconds(strip: strips.Strip, duration: float) -> tuple[np.ndarray, np.
     Python cannot read where a retiming key points to. So a copy of the strip plays a ramp on the left
     and a constant on the right: their ratio is the time, whatever the volume.
     """
+    import soundfile  # late, because Windows cannot remove an extension whose libraries are loaded
+
     origin, first, last, _ = strips.timing(strip)
     # Blender 4 takes the speed on the frames before a sound from uninitialised memory, which can silence
     # the mix or crash. So the copy starts on frame 0, and has no such frames.

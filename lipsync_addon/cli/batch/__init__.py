@@ -10,8 +10,8 @@ from pathlib import Path
 
 from ... import files
 from ...notices import Notice
-from .. import console, inputs, process
-from . import planning
+from .. import console, inputs, process, wildcards
+from . import planning, report
 from .job import BatchJob, Result, Task
 from .runner import Runner
 
@@ -36,6 +36,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace, task: Task) -> int:
     """Do each job that the arguments ask for, and give the exit status."""
+    args.input = wildcards.expanded(args.input or [])
     runner = Runner(args, task)
     if process.is_worker():
         from . import workers
@@ -58,8 +59,6 @@ def run(args: argparse.Namespace, task: Task) -> int:
     if task.finish:
         results = runner.finish(results)
     if args.report:
-        from . import report
-
         report.write(results, args.report)
     counts = Counter(result.status for result in results)
     if len(jobs) != 1 and not args.quiet:

@@ -10,9 +10,9 @@ from pathlib import Path
 from ... import files, formats
 from ...errors import refusal
 from ...notices import Notice
-from .. import inputs, outputs
+from .. import inputs, outputs, records
 from ..process import UsageError
-from . import clashes, folders, resume
+from . import clashes, folders, report
 from .job import BatchJob, Task
 
 
@@ -105,8 +105,9 @@ def _jobs(
 
     for path in args.input or []:
         if _is_folder(path):
+            reports = report.names(args.report) if args.report else []
             found = folders.walk(
-                path, leave_out=[folder, args.report, args.list, args.pronunciations, *task.reads]
+                path, leave_out=[folder, *reports, args.list, args.pronunciations, *task.reads]
             )
             jobs = [job(file, file.relative_to(path).with_suffix("").as_posix()) for file in found]
             yield from _without_earlier_outputs(jobs)
@@ -128,7 +129,7 @@ def _jobs(
 
 def _without_earlier_outputs(jobs: Sequence[BatchJob]) -> list[BatchJob]:
     """What an earlier run wrote beside its source gives way to that source."""
-    earlier = {job for job in jobs if resume.is_our_output(job.input)}
+    earlier = {job for job in jobs if records.is_beside(job.input)}
     sources = {job.name for job in jobs if job not in earlier}
     stale = {job for job in earlier if job.name in sources or files.same_file(job.input, job.output)}
     return [job for job in jobs if job not in stale]

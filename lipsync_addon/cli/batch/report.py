@@ -9,27 +9,53 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ... import files
+from ...errors import LipSyncError
+from ...notices import Notice
+from .. import console
 from .job import Result
 
 _FIELDS = ("input", "output", "status", "cause", "duration", "confidence", "warnings")
 
 
+def names(path: Path) -> list[Path]:
+    """The report's name, and those that stand in for it while a spreadsheet has it open."""
+    return [path, *(path.with_stem(f"{path.stem}.{number}") for number in range(2, 10))]
+
+
 def write(results: Sequence[Result], path: Path) -> None:
+    """The work is done by now, so a report that cannot have its name takes another."""
+    content = _encode(results, path.suffix.lower())
+    failures: list[LipSyncError] = []
+    for name in names(path):
+        try:
+            files.write_bytes(name, [content])
+        except LipSyncError as error:
+            failures.append(error)
+            continue
+        if failures:
+            moved = Notice(
+                "report-moved", "{cause}. The report is in {path}", cause=failures[0].notice, path=name
+            )
+            console.warn(moved)
+        return
+    raise failures[0]
+
+
+def _encode(results: Sequence[Result], suffix: str) -> bytes:
     rows = [
         (str(job.input), str(job.output), status, cause, duration, confidence, warnings)
         for job, status, cause, duration, confidence, warnings in sorted(results, key=_worst_first)
     ]
-    if path.suffix.lower() == ".json":
+    if suffix == ".json":
         text = json.dumps(
             [dict(zip(_FIELDS, row, strict=True)) for row in rows], indent=2, ensure_ascii=False
         )
-        files.write_bytes(path, [text.encode(errors="backslashreplace"), b"\n"])
-    else:
-        table = io.StringIO()
-        csv.writer(table).writerows([_FIELDS, *(map(_cell, row) for row in rows)])
-        text = table.getvalue()
-        encoding = "ascii" if text.isascii() else "utf-8-sig"  # Excel needs the mark to read UTF-8
-        files.write_bytes(path, [text.encode(encoding, errors="backslashreplace")])
+        return text.encode(errors="backslashreplace") + b"\n"
+    table = io.StringIO()
+    csv.writer(table).writerows([_FIELDS, *(map(_cell, row) for row in rows)])
+    text = table.getvalue()
+    encoding = "ascii" if text.isascii() else "utf-8-sig"  # Excel needs the mark to read UTF-8
+    return text.encode(encoding, errors="backslashreplace")
 
 
 def _worst_first(result: Result) -> tuple[bool, float, Path]:

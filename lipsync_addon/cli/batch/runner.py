@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from ...notices import Notice
-from .. import console, inputs, process
+from .. import backups, console, inputs, process
 from . import planning, resume
 from .job import BatchJob, Result, Task
 
@@ -64,7 +64,9 @@ class Runner:
             job.input, job.dialog, self.args.dat_fps, progress, not self.args.dialog_beside, voice=job.voice
         )
         self._records.begin(job, fingerprint)
-        warnings = (*track.warnings, *self.task.work(job, track))
+        kept: list[Notice] = []
+        with backups.kept(kept.append):
+            warnings = (*track.warnings, *self.task.work(job, track), *kept)
         confidence = None if track.confidence is None else round(float(track.confidence), 3)
         return Result(job, "ok", "", round(float(track.duration), 3), confidence, warnings)
 

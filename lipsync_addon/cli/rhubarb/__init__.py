@@ -10,7 +10,7 @@ from typing import NoReturn
 
 from ... import files
 from ...errors import refusal
-from .. import process, version
+from .. import backups, process, version
 from .log import LEVELS, Log
 
 _STANDS_IN_FOR = "1.14.0"
@@ -60,7 +60,7 @@ def _animate(args: argparse.Namespace, log: Log) -> None:
     track = inputs.load(args.input, args.dialogFile, progress=log.progress)
     log.progress(1)
     for warning in track.warnings:
-        log.note("Warn", warning)
+        log.warn(warning)
 
     stand_in = {shape: basic for shape, basic in _IN_PLACE_OF.items() if shape not in args.extendedShapes}
     cues: list[Cue] = []
@@ -71,7 +71,8 @@ def _animate(args: argparse.Namespace, log: Log) -> None:
     options = formats.FileOptions(args.datFrameRate, args.datUsePrestonBlair, rest=stand_in.get("X", "X"))
     content = formats.encode(track, f".{args.exportFormat}", options)
     if args.output:
-        files.write_bytes(args.output, content)
+        with backups.kept(log.warn):
+            files.write_bytes(args.output, content)
     else:
         sys.stdout.buffer.writelines(content)
         sys.stdout.buffer.flush()

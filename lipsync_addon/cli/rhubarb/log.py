@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Literal
 
 from ... import files
-from .. import console
+from .. import backups, console
 
 LEVELS = ("Trace", "Debug", "Info", "Warn", "Error", "Fatal")
 
@@ -27,6 +27,7 @@ class Log:
 
     def copy_to(self, path: Path, level: str) -> None:
         try:
+            backups.make_way(path, self.warn)
             path.write_bytes(b"")
         except OSError as error:
             raise files.unwritable(path, error) from error
@@ -49,6 +50,7 @@ class Log:
         self._event("success", "Info", "Application terminating normally.")
         self._bar.clear()
         self._tell("Done.")
+        self._close()
 
     def failure(self, reason: str) -> None:
         message = f"Application terminating with error: {reason}"
@@ -57,6 +59,10 @@ class Log:
             self._event("failure", "Fatal", message, "reason", json.dumps(reason))
         else:
             self.note("Fatal", message)
+        self._close()
+
+    def warn(self, message: str) -> None:
+        self.note("Warn", message)
 
     def note(self, level: str, message: str) -> None:
         self._record(level, message)
@@ -66,6 +72,10 @@ class Log:
             _print_event("log", level, message)
         else:
             self._bar.say(f"[{level}] {message}")
+
+    def _close(self) -> None:
+        if self._file:
+            backups.claim(self._file)
 
     def _tell(self, message: str) -> None:
         if self.style == "plain":

@@ -100,3 +100,12 @@ def test_shards_run_side_by_side_under_gnu_parallel_and_resume_as_one(lipsync, s
     subprocess.run(["parallel", "-q", "-j3", *command, ":::", "1", "2", "3"], check=True)
     assert len(listing("out")) == 12
     assert lipsync("analyze", "in", "-o", "out", "--resume").err.endswith("0 done, 12 up to date, 0 failed\n")
+
+
+def test_wildcards_work_in_a_shell_that_does_not_expand_them(lipsync, save, listing):
+    for name in ("a1.tsv", "a2.tsv", "b1.dat", ".a3.tsv", "more/c.tsv"):
+        save(f"take [2]/{name}")
+    patterns = [Path("take [2]", name) for name in ("*.tsv", "m?re", "*.wav")]
+    status, _, err = lipsync("analyze", *patterns, "-o", "out")
+    assert (status, listing("out")) == (1, ["a1.json", "a2.json", "c.json"])
+    assert "*.wav: cannot be read: No such file" in err

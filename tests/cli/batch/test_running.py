@@ -155,3 +155,11 @@ def test_if_the_shared_output_cannot_be_written_every_job_has_failed(save):
     save("in/a.tsv"), save("in/b.tsv")
     assert run_task(batch.Task(lambda job, track: [], ["txt"], finish=finish), "--report", "r.json") == 1
     assert [row["status"] for row in json.loads(Path("r.json").read_text())] == ["failed", "failed"]
+
+
+def test_a_report_that_cannot_have_its_name_takes_another_and_is_no_input(lipsync, save):
+    save("in/a.tsv"), Path("in/r.json").mkdir()
+    for _ in range(2):
+        status, _, err = lipsync("analyze", "in", "-o", "out", "--report", "in/r.json")
+        assert status == 0 and f"The report is in {Path('in/r.2.json')}" in err
+    assert [row["status"] for row in json.loads(Path("in/r.2.json").read_bytes())] == ["ok"]
