@@ -41,13 +41,25 @@ def parse(text: str, options: FileOptions) -> Track:
             )
         )
     rows = cue_list.two_columns(text, warnings, _HEADING)
-    # "E" is in both sets of names, for different shapes; the other names tell which set this is.
-    preston_blair = any(name.upper() in _SHAPE_NAMED and name.upper() != "E" for _, _, name in rows)
+    # "E" is in both sets of names, for different shapes, and Papagayo-NG writes "rest" with either set.
+    names = {name.upper() for _, _, name in rows}
+    telling = names - {"E", "REST"}
+    preston_blair = not telling.isdisjoint(_SHAPE_NAMED) if telling else "REST" in names
     changes = [
         cue_list.ShapeChange(place, _start(frame, fps, place), _shape(name, preston_blair, place))
         for place, frame, name in rows
     ]
-    return cue_list.track_of_changes(changes, warnings)
+    return cue_list.track_of_changes(_without_late_rests(changes), warnings)
+
+
+def _without_late_rests(changes: list[cue_list.ShapeChange]) -> list[cue_list.ShapeChange]:
+    """Papagayo repeats "rest" where a pause ends, and may then start the next shape before that row."""
+    late = {
+        index
+        for index, (before, this, after) in enumerate(zip(changes, changes[1:], changes[2:], strict=False), 1)
+        if before.shape == this.shape == cue_list.REST and before.start <= after.start <= this.start
+    }
+    return [change for index, change in enumerate(changes) if index not in late]
 
 
 def _frame(time: float, fps: float) -> int:
@@ -55,9 +67,9 @@ def _frame(time: float, fps: float) -> int:
 
 
 def _start(cell: str, fps: float, place: Notice) -> float:
-    """The first hundredth of a second that lies on a frame."""
+    """The first hundredth of a second that lies on a frame. Papagayo starts a shape just before frame 1."""
     frame = table.number(cell, Notice("field-frame", "the frame").about(place))
-    if not frame.is_integer() or not 0 <= frame <= _frame(LONGEST_S, fps) + 1:
+    if not frame.is_integer() or not -fps <= frame <= _frame(LONGEST_S, fps) + 1:
         raise refusal(
             "frame-range",
             "{place}: the frame is {frame:g}; it must be a whole number, from 1 to the limit of "
@@ -70,7 +82,7 @@ def _start(cell: str, fps: float, place: Notice) -> float:
 
 
 def _shape(name: str, preston_blair: bool, place: Notice) -> str:
-    if not preston_blair:
+    if not preston_blair and name.upper() != "REST":
         return cue_list.shape(name, place)
     if name.upper() not in _SHAPE_NAMED:
         raise refusal(

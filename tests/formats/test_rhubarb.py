@@ -215,3 +215,18 @@ def test_a_file_name_stays_text(written):
 def test_what_xml_cannot_hold_is_replaced(written):
     document = ElementTree.fromstring(written(line("a\x01\udce9.wav"), ".xml"))
     assert document.findtext("metadata/soundFile") == "a\ufffd\ufffd.wav"
+
+
+@pytest.mark.parametrize(
+    ("rows", "cues"),
+    [
+        ("1 rest,15 rest,14 MBP,20 AI,26 rest", [(0, "X"), (0.55, "A"), (0.8, "D")]),
+        ("1 rest,14 rest,14 MBP,20 AI,26 rest", [(0, "X"), (0.55, "A"), (0.8, "D")]),
+        ("-1 MBP,3 AI,9 rest", [(0, "A"), (0.09, "D")]),
+        ("1 rest,5 A,8 D,10 E,16 rest", [(0, "X"), (0.17, "A"), (0.3, "D"), (0.38, "E")]),
+        ("1 rest,5 E,16 rest", [(0, "X"), (0.17, "C")]),
+    ],
+)
+def test_a_dat_as_papagayo_writes_it(read, rows, cues):
+    track = read("MohoSwitch1\n" + rows.replace(",", "\n"), ".dat", dat_fps=24)
+    assert ([(start, shape) for start, _, shape in track.cues], track.warnings) == (cues, ())
