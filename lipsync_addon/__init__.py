@@ -22,6 +22,7 @@ def analyze(
     sound: str | PathLike[str],
     dialog: str | None = None,
     *,
+    quality: str | None = None,
     language: str | None = None,
     channel: int | str | None = None,
     speaker: str | None = None,
@@ -33,13 +34,16 @@ def analyze(
     `dialog` is what is spoken, if known: plain text, or the content of an .srt, .vtt or .TextGrid file.
     `language` is its code, such as "es"; `speaker` is the one of its speakers whose lines count; and
     `pronunciations` has lines such as "Siobhan = shivawn". `channel` is "left", "right" or a number from 1.
+    `quality` is "best" or "fast"; by default, the best that is installed.
     `progress` is called with the share done, 0 to 1.
     """
     from . import pipeline, steps
     from .dialog import dialog_of
 
     transcript = dialog_of(dialog, language, speaker, pronunciations)
-    return steps.finish(pipeline.analysis(Path(sound), transcript, channel=channel), progress)
+    return steps.finish(
+        pipeline.analysis(Path(sound), transcript, quality=quality, channel=channel), progress
+    )
 
 
 def read(path: str | PathLike[str]) -> Track:

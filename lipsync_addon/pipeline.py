@@ -12,7 +12,11 @@ from .track import Track
 
 
 def analysis(
-    sound: Path, dialog: Dialog | str | None = None, *, channel: int | str | None = None
+    sound: Path,
+    dialog: Dialog | str | None = None,
+    *,
+    quality: str | None = None,
+    channel: int | str | None = None,
 ) -> Generator[float, None, Track]:
     """Analyse a sound in short slices, yielding the share done, so that a window can stay alive."""
-    return motion.from_analysis((yield from hear(sound, dialog, channel=channel)))
+    return motion.from_analysis((yield from hear(sound, dialog, quality=quality, channel=channel)))

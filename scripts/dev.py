@@ -46,6 +46,9 @@ def main() -> None:
         if npm := shutil.which("npm"):
             run(npm, "install", "--no-package-lock", "--no-audit", "--no-fund", cwd=CLIENTS)
         python = blender_environment(args.bpy, f"{ROOT}[test]")
+        os.environ.setdefault("LIPSYNC_ENCODER", str(ROOT / "build" / "encoder"))
+        if subprocess.run([python, "-m", "lipsync_addon", "download"], cwd=ROOT).returncode:
+            print("Going on without the encoder. The tests that need it will be skipped.", flush=True)
         if args.task == "test":
             run(python, "-m", "pytest", *rest, cwd=ROOT)
 

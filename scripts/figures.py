@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -13,11 +14,13 @@ from pathlib import Path
 import numpy as np
 
 import lipsync_addon
+from lipsync_addon.speech.quality import QUALITIES
 from lipsync_addon.track import RATE
 
 LIPSYNC = ("-m", "lipsync_addon")
 SCORES = "shapes closed_f1 bite_f1 parted cues_per_s vowels vowels_closed vowels_rest vowels_largest_step"
 TAKE = "speech/eval/take/take"
+VOWEL_SHAPES = {"a": "CDE", "e": "BCD", "i": "B", "o": "EF", "u": "EF"}  # by the first letter of the phone
 MOUTHS = (("full", 24), ("full", 30), ("full", 60), ("no-mouthopen", 24), ("arkit-only", 24))
 
 
@@ -80,13 +83,41 @@ def transcripts(shared: Path, work: Path) -> None:
         score(shared, work, f"{name} with {title}", folder, "--dialog-beside")
 
 
-def voices(shared: Path, work: Path) -> None:
+def held_out_sets(shared: Path, work: Path) -> Path:
     from .training import corpus, held_out
 
     if not (folder := work / "held-out").exists():
         held_out.write_sets(corpus.load(shared / "speech/train", work), shared / "speech/train", folder)
-    for phoneset in sorted(folder.glob("*/PHONESET")):
+    return folder
+
+
+def voices(shared: Path, work: Path) -> None:
+    for phoneset in sorted(held_out_sets(shared, work).glob("*/PHONESET")):
         score(shared, work, phoneset.parent.name, phoneset.parent)
+
+
+def held_vowels(shared: Path, work: Path) -> None:
+    """Unheard voices drawn out to ten seconds by a vocoder, and the recorded singers of a sound font."""
+    from .training.instruments import sung_notes
+
+    vowels = {
+        "vocoder": [
+            (path, path.with_suffix(".lab").read_text().split()[5])
+            for path in sorted(held_out_sets(shared, work).glob("held-vowels/*.flac"))
+        ],
+        "sound font": list(sung_notes(work / "sung-notes")),
+    }
+    for title, sounds in vowels.items():
+        moving = fitting = 0
+        for path, vowel in sounds:
+            shown = {
+                shape for start, end, shape in lipsync_addon.analyze(path).cues if end > 0.8 and start < 9.8
+            }
+            moving += not shown & set("XA")
+            fitting += shown <= set(VOWEL_SHAPES[vowel[0]])
+        print(
+            f"held vowels, {title}: of {len(sounds)}, {moving} never shut and {fitting} keep a fitting shape"
+        )
 
 
 def other_sounds(shared: Path, work: Path) -> None:
@@ -123,15 +154,22 @@ def speed(shared: Path, work: Path) -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (accuracy, transcripts, voices, other_sounds, mouth, speed)}
+    parts = {
+        part.__name__: part
+        for part in (accuracy, transcripts, voices, held_vowels, other_sounds, mouth, speed)
+    }
     parser = argparse.ArgumentParser(prog="python -m scripts.figures", description=__doc__)
     parser.add_argument("shared", type=Path, help="the folder with speech/, avatars/ and bench/")
     parser.add_argument("--only", nargs="+", choices=parts, default=list(parts))
+    parser.add_argument("--quality", nargs="+", choices=QUALITIES, default=QUALITIES)
     parser.add_argument("--work", type=Path, default=Path("out/figures"))
     args = parser.parse_args()
     args.work.mkdir(parents=True, exist_ok=True)
-    for name in args.only:
-        parts[name](args.shared, args.work)
+    for quality in args.quality:
+        print(f"== {quality}", flush=True)
+        os.environ["LIPSYNC_QUALITY"] = quality
+        for name in args.only:
+            parts[name](args.shared, args.work)
 
 
 if __name__ == "__main__":

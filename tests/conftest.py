@@ -23,6 +23,9 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
+# Most tests are not about hearing, and should be quick and alike everywhere. See the fixture `quality`.
+os.environ["LIPSYNC_QUALITY"] = "fast"
+
 
 @pytest.fixture(scope="session")
 def root():
@@ -49,6 +52,23 @@ def shared():
 def demo_line():
     """The demo's sound. Its text is beside it, with the suffix .txt."""
     return ROOT / "lipsync_addon" / "blender" / "headless" / "demo_line" / "hello.ogg"
+
+
+@pytest.fixture(scope="session")
+def encoder():
+    """The path of the installed encoder."""
+    from lipsync_addon.speech import encoder_file
+
+    return encoder_file.find() or pytest.skip("needs the encoder: run `lipsync download`")
+
+
+@pytest.fixture(params=["best", "fast"])
+def quality(request, monkeypatch):
+    """Runs a test with each quality as the default, in the programs that it starts too."""
+    if request.param == "best":
+        request.getfixturevalue("encoder")
+    monkeypatch.setenv("LIPSYNC_QUALITY", request.param)
+    return request.param
 
 
 @pytest.fixture

@@ -21,6 +21,7 @@ _COMMANDS = {
     "preview": "render a line as a video with sound",
     "plot": "draw a line's waveform, cues and curves",
     "demo": "make a talking head, with no input needed",
+    "download": "fetch the encoder that the best quality needs",
 }
 
 

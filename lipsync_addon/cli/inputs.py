@@ -14,6 +14,7 @@ from ..dialog import dialog_of, file_beside, unused
 from ..errors import LipSyncError
 from ..formats.options import FASTEST_DAT_FPS, SLOWEST_DAT_FPS
 from ..notices import Notice
+from ..speech.quality import FAST, QUALITIES, asked_for, chosen
 from ..track import Track
 from . import console
 
@@ -53,6 +54,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--pronunciations", type=Path, metavar="FILE", help="a list with lines such as: Siobhan = shivawn")
     add("--channel", type=_usage(channel), metavar="left|right|N", help="hear this channel only")
     add_speaker(parser)
+    parser.add_argument(
+        "--quality",
+        type=str.lower,
+        choices=QUALITIES,
+        help="default: best if `lipsync download` has fetched its encoder, else fast",
+    )
     add_dat_fps(parser)
 
 
@@ -145,12 +152,15 @@ def load(
     dialog_required: bool = True,
     *,
     voice: Voice = _ANYONE,
+    quality: str | None = None,
 ) -> Track:
     """Analyse a sound, or read a lip sync file. `dialog` is the spoken text, or a file that holds it."""
     if is_sound(path):
         text, warnings = _dialog_text(dialog, dialog_required)
         transcript = dialog_of(text, voice.language, voice.speaker, voice.pronunciations)
-        track = steps.finish(pipeline.analysis(path, transcript, channel=voice.channel), progress)
+        track = steps.finish(
+            pipeline.analysis(path, transcript, quality=quality, channel=voice.channel), progress
+        )
         settings = AnalysisSettings(
             text, voice.language, voice.speaker, str(voice.channel or ""), voice.pronunciations
         )
@@ -174,10 +184,22 @@ def load_one(path: Path, args: argparse.Namespace) -> Track:
             progress.show,
             not args.dialog_beside,
             voice=voice(args),
+            quality=args.quality,
         )
     for warning in track.warnings:
         console.say(f"warning: {path}: {warning}")
+    if is_sound(path):
+        suggest_encoder(args.quality)
     return track
+
+
+def suggest_encoder(wanted: str | None) -> None:
+    """Call it once in a run that has heard a sound. It is silent if the user chose the quality."""
+    if asked_for(wanted) is None and chosen() == FAST:
+        hint = Notice(
+            "encoder-hint", "the fast model was used. For better lip sync, run `lipsync download` once"
+        )
+        console.say(f"note: {hint}")
 
 
 def _dialog_text(dialog: Path | str | None, required: bool) -> tuple[str | None, tuple[Notice, ...]]:

@@ -18,7 +18,14 @@ from ..notices import Notice, quoted
 STOPPED = 130  # what a shell reports after Ctrl-C
 WORKER_VARIABLE = "LIPSYNC_WORKER"
 ONE_THREAD = dict.fromkeys(
-    ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
+    (
+        "OPENBLAS_NUM_THREADS",
+        "OMP_NUM_THREADS",
+        "MKL_NUM_THREADS",
+        "VECLIB_MAXIMUM_THREADS",
+        "LIPSYNC_THREADS",
+    ),
+    "1",
 )
 
 
@@ -45,11 +52,17 @@ def is_worker() -> bool:
     return WORKER_VARIABLE in os.environ
 
 
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
 def tune() -> None:
     """Set the process up for many small arrays, and for a caller that has closed standard error."""
     sys.stderr = sys.stderr or Path(os.devnull).open("w")  # noqa: SIM115 - it stays open to the end
-    # More threads gain little on our matrices, and they fight when a scheduler runs many of us.
+    # Threads are slow to start, so only a long sound gets them, and only as many as the caller allows.
     if "numpy" not in sys.modules:
+        allowed = os.environ.get("OPENBLAS_NUM_THREADS") or os.environ.get("OMP_NUM_THREADS")
+        os.environ.setdefault("LIPSYNC_THREADS", allowed or str(cores()))
         for name, value in ONE_THREAD.items():
             os.environ.setdefault(name, value)
 

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Generator
 from functools import cache
 
 import numpy as np
 
+from ..steps import finish
 from ..track import RATE, Phone
+from .kernels import product
 from .phones import INDEX, PHONES
 
 # Phones that look alike lend each other their probability: whether p or b, the lips close.
@@ -29,6 +32,7 @@ PRIOR_POWER = 0.25  # how far rare phones are favoured
 FAVOUR = {"p b m f v": 0.2, "a i e o": 1.5, "u": 2.0}
 CHANGE_COST = 1.2
 WORST = -9.0  # no row alone can rule a phone out
+SLICE_STEPS = 5000
 
 
 @cache
@@ -46,30 +50,41 @@ def scores_of(probabilities: np.ndarray, prior: np.ndarray) -> np.ndarray:
     weights = prior**-PRIOR_POWER
     for group, favour in FAVOUR.items():
         weights[[INDEX[phone] for phone in group.split()]] *= np.exp(favour)
-    odds = probabilities @ (weights[:, None] * _lending())
+    odds = product(probabilities, weights[:, None] * _lending())
     odds /= odds.max(axis=1, keepdims=True)
     return np.log(np.maximum(odds, np.float32(np.exp(WORST)), out=odds), out=odds)
 
 
 def decode(scores: np.ndarray, duration: float) -> tuple[Phone, ...]:
-    """The best path when each change of phone has a cost.
+    """The best path when each change of phone has a cost."""
+    return finish(decoded(scores, duration))
 
-    It may change only where the best phone of a row does, which leaves a fifth of the steps.
+
+def decoded(scores: np.ndarray, duration: float) -> Generator[float, None, tuple[Phone, ...]]:
+    """`decode` in slices.
+
+    The path may change only where the best phone of a row does, which leaves a fifth of the steps.
     """
     if not len(scores):
         return ()
     starts = np.flatnonzero(np.diff(scores.argmax(axis=1), prepend=-1))
-    totals = np.add.reduceat(scores, starts)
+    edges, totals = np.append(starts, len(scores)), np.empty((len(starts), len(PHONES)), np.float32)
     leaders, behind = [], np.zeros(len(PHONES), np.float32)
-    for row in totals:  # each row becomes the best path's score up to there, less that of the leader
-        row += behind
-        leaders.append(leader := row.argmax())
-        row -= row[leader]
-        np.maximum(row, -CHANGE_COST, out=behind)
+    for first in range(0, len(starts), SLICE_STEPS):
+        last = min(first + SLICE_STEPS, len(starts))
+        totals[first:last] = np.add.reduceat(scores[: edges[last]], starts[first:last])
+        for row in totals[first:last]:  # each becomes the best path's score up to there, less the leader's
+            row += behind
+            leaders.append(leader := row.argmax())
+            row -= row[leader]
+            np.maximum(row, -CHANGE_COST, out=behind)
+        yield last / len(starts)
 
     phones, current, end = [], leaders[-1], duration
     for step in range(len(starts) - 1, -1, -1):
         if step == 0 or totals[step - 1, current] < -CHANGE_COST:
             phones.append(Phone(start := int(starts[step]) / RATE, end, PHONES[current]))
             current, end = leaders[step - 1], start
+        if step % SLICE_STEPS == 0:
+            yield 1
     return tuple(reversed(phones))

@@ -31,7 +31,9 @@ def features(powers: np.ndarray) -> np.ndarray:
     logs = np.log(groups / level[:, :, None] + np.float32(FLOOR))
 
     voiced = np.minimum(energy / level * 100, 1)  # rows within 20 dB of the level count in full
-    colour = _summed((voiced[:, None] @ logs)[:, 0]) / _summed(voiced.sum(axis=1, keepdims=True) + 1e-6)
+    colour = _summed(np.einsum("gr,grb->gb", voiced, logs)) / _summed(
+        voiced.sum(axis=1, keepdims=True) + 1e-6
+    )
     logs -= (COLOUR_REMOVED * colour - 3)[:, None].astype(np.float32)
     return logs.reshape(len(rows), -1) * np.float32(1 / 3)
 

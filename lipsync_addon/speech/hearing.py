@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Generator
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,20 +12,38 @@ from ..analysis import Analysis
 from ..dialog import Dialog, Guided
 from ..notices import Notice
 from ..steps import scaled
-from . import background, decoding, features, network, sound
-from .phones import INDEX, PHONES, SILENCE
-from .spectrum import Spectrum
+from ..track import RATE
+from . import background, decoding, features, kernels, listening, network, sound
+from .phones import INDEX, SILENCE
+from .quality import BEST, FAST, chosen
+from .spectrum import BANDS, Spectrum, both_banks, log_powers, mel_bank
 from .version import ANALYSER_VERSION
 
-BLOCK_ROWS = 4000
 SCRATCH_BYTES = 16 << 20
-READING, LISTENING, GUIDING = 0.3, 0.6, 0.1  # shares of the progress
+LONG_ROWS = 30 * RATE  # a shorter sound is over before more threads would pay
+SCORED_ROWS = 4000  # in one slice
+READING = {BEST: 0.05, FAST: 0.3}  # the share of the progress; listening then goes on to LISTENED
+LISTENED, GUIDED = 0.88, 0.97
+
+
+class Bands(NamedTuple):
+    """A sound as the networks read it, 100 rows a second."""
+
+    duration: float
+    channels: int  # how many were heard
+    loudness: np.ndarray
+    rows: np.ndarray  # for BEST, the `log_powers` of `encoder_bank`; for FAST, the powers of `mel_bank`
 
 
 def hear(
-    path: Path, dialog: Dialog | str | None = None, *, channel: int | str | None = None
+    path: Path,
+    dialog: Dialog | str | None = None,
+    *,
+    quality: str | None = None,
+    channel: int | str | None = None,
 ) -> Generator[float, None, Analysis]:
     """Yields the share done. Raises `LipSyncError` if the sound cannot be read."""
+    quality = chosen(quality)
     transcript = None
     if dialog is not None:
         from .transcript import Transcript  # most runs have no text, and should not wait for its import
@@ -33,29 +52,24 @@ def hear(
     # Once glibc has freed a block this large, it keeps smaller ones for reuse. Otherwise it hands each
     # array back to the system, and page faults take a quarter of an analysis.
     np.empty(SCRATCH_BYTES, np.uint8)
-    with sound.opened(path) as file:
-        channels = sound.chosen_channels(path, file, channel)
-        spectrum = Spectrum(file.samplerate, len(channels))
-        for block in sound.blocks(file, channels):
-            spectrum.add(block)
-            yield READING * min(1, spectrum.samples_seen / file.frames)
-    powers, duration = spectrum.finish(), spectrum.samples_seen / spectrum.rate
-    loudness = features.loudness(powers)
-    scores, sureness = yield from scaled(listen(powers, network.shipped()), READING, LISTENING)
-    del powers
+    duration, channels, loudness, rows = yield from scaled(read(path, quality, channel), 0, READING[quality])
+    signals = yield from scaled(listen(rows, quality), READING[quality], LISTENED - READING[quality])
+    del rows
+    scores, sureness = signals.pop("scores"), signals.pop("sureness")
     background.hush(scores, loudness)
 
     speech = scores[:, INDEX[SILENCE]] < 0
     confidence = float(sureness[speech].mean()) if speech.any() else 0.0
-    warnings = () if speech.any() else (_no_speech(len(channels)),)
+    warnings = () if speech.any() else (_no_speech(channels),)
     guided = Guided()
     if transcript:
-        guided = yield from scaled(transcript.guide(scores, loudness), READING + LISTENING, GUIDING)
+        guided = yield from scaled(transcript.guide(scores, loudness), LISTENED, GUIDED - LISTENED)
+    phones = yield from scaled(decoding.decoded(scores, duration), GUIDED, 1 - GUIDED)
     return Analysis(
         "sound",
         duration,
-        signals={"loudness": loudness},
-        phones=decoding.decode(scores, duration),
+        signals={"loudness": loudness, **signals},
+        phones=phones,
         sound_file=path.name,
         confidence=confidence,
         warnings=warnings + guided.warnings,
@@ -63,7 +77,7 @@ def hear(
         doubtful=guided.doubtful,
         language=guided.language,
         analyser_version=ANALYSER_VERSION,
-        quality="fast",
+        quality=quality,
     )
 
 
@@ -75,22 +89,51 @@ def _no_speech(channels: int) -> Notice:
     )
 
 
-def listen(
-    powers: np.ndarray, model: network.Network
-) -> Generator[float, None, tuple[np.ndarray, np.ndarray]]:
-    """Each row's `decoding.scores_of`, and the probability of its likeliest phone.
+def read(path: Path, quality: str, channel: int | str | None = None) -> Generator[float, None, Bands]:
+    loudness, rows = [], []
 
-    Each block is given all the rows that it depends on, so blocks leave no seams.
+    def keep(powers: np.ndarray) -> None:
+        loudness.append(features.loudness(powers[:, :BANDS]))
+        rows.append(log_powers(powers[:, BANDS:]).astype(np.float16) if quality == BEST else powers)
+
+    kernels.use_cores(1)
+    with sound.opened(path) as file:
+        channels = sound.chosen_channels(path, file, channel)
+        spectrum = Spectrum(file.samplerate, len(channels), both_banks if quality == BEST else mel_bank)
+        for block in sound.blocks(file, channels):
+            spectrum.add(block)
+            keep(spectrum.rows())
+            yield min(1, spectrum.samples_seen / file.frames)
+    keep(spectrum.finish())
+    duration = spectrum.samples_seen / spectrum.rate
+    return Bands(duration, len(channels), np.concatenate(loudness), np.concatenate(rows))
+
+
+def listen(rows: np.ndarray, quality: str) -> listening.Listening:
+    """What each head of the quality gives for `Bands.rows`, by name.
+
+    The head for phones gives "scores", as `decoding.scores_of`, and "sureness", the probability of each
+    row's likeliest phone. The rows of any other head become a signal of the analysis.
     """
-    scores, sureness = np.empty((len(powers), len(PHONES)), np.float32), np.empty(len(powers), np.float32)
-    for first in range(0, len(powers), BLOCK_ROWS):
-        last = min(first + BLOCK_ROWS, len(powers))
-        heard_from = max(0, first - network.REACH)
-        read_from = max(0, heard_from - features.REACH)
-        rows = features.features(powers[read_from : first + BLOCK_ROWS + network.REACH + features.REACH])
-        probabilities = model(rows[heard_from - read_from : first + BLOCK_ROWS + network.REACH - read_from])
-        probabilities = probabilities[first - heard_from : last - heard_from]
-        scores[first:last] = decoding.scores_of(probabilities, model.prior)
-        sureness[first:last] = probabilities.max(axis=1)
-        yield last / len(powers)
-    return scores, sureness
+    kernels.use_cores(kernels.most_cores() if len(rows) >= LONG_ROWS else 1)
+    if quality == BEST:
+        from . import encoder, phone_head
+
+        head = phone_head.shipped()
+        yield 0  # the first sound of a session loads the weights, and each file takes a slice
+        frozen = encoder.installed()
+        yield 0
+        prior, steps = head.prior, listening.with_encoder(rows, frozen, {"phones": head})
+    else:
+        model = network.shipped()
+        prior, steps = model.prior, listening.with_network(rows, model, {"phones": model.phones})
+    heard = yield from steps
+
+    phones = heard.pop("phones", np.zeros((0, len(prior)), np.float32))
+    sureness = np.empty(len(phones), np.float32)
+    for first in range(0, len(phones), SCORED_ROWS):  # in place, since a long take's rows fill much memory
+        block = slice(first, first + SCORED_ROWS)
+        sureness[block] = phones[block].max(axis=1)
+        phones[block] = decoding.scores_of(phones[block], prior)
+        yield 1
+    return heard | {"scores": phones, "sureness": sureness}

@@ -1,4 +1,4 @@
-"""The trained network, run by numpy: features to the probability of each phone on each row.
+"""The small network of the fast quality: features to the probability of each phone on each row.
 
 It is a U-Net over time. Rows are folded to 50, 25 and 12.5 a second, where context is cheap, and
 unfolded again. scripts/training/model.py is its twin in PyTorch.
@@ -6,10 +6,13 @@ unfolded again. scripts/training/model.py is its twin in PyTorch.
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 
 import numpy as np
+
+from .weights import Weights, folded, softmax, unfolded
 
 MODEL = Path(__file__).with_name("model.npy")
 REACH = 176  # rows to each side on which one row's result depends, made up to whole groups
@@ -26,52 +29,26 @@ STAGES = {
 
 class Network:
     def __init__(self, path: Path) -> None:
-        record = np.load(path)
-        self._arrays = {name: record[name].astype(np.float32) for name in record.dtype.names}
-        self.prior = self._arrays["prior"]  # each phone's share of the training data
+        self._weights = Weights(path)
+        self.prior = self._weights["prior"]  # each phone's share of the training data
 
-    def __call__(self, features: np.ndarray) -> np.ndarray:
-        """Rows x phones. The number of rows must be a multiple of 8."""
-        fine = self._stage("fine", self._rectified("stem", _beside(_folded(features), 1)))
-        middle = self._stage("middle", self._rectified("to_middle", _folded(fine)))
-        coarse = self._stage("coarse", self._rectified("to_coarse", _folded(middle)))
-        middle = self._stage("middle_up", middle + _unfolded(self._rectified("from_coarse", coarse)))
-        fine = self._stage("fine_up", fine + _unfolded(self._rectified("from_middle", middle)))
-        scores = _unfolded(self._linear("head", fine))
-        odds = np.exp(scores - scores.max(axis=1, keepdims=True))
-        return odds / odds.sum(axis=1, keepdims=True)
+    def hidden(self, features: np.ndarray) -> np.ndarray:
+        """The last hidden rows, one for each two of `features`, whose number must be a multiple of 8."""
+        weights = self._weights
+        fine = self._stage("fine", weights.convolved("stem", folded(features)))
+        middle = self._stage("middle", weights.rectified("to_middle", folded(fine)))
+        coarse = self._stage("coarse", weights.rectified("to_coarse", folded(middle)))
+        middle = self._stage("middle_up", middle + unfolded(weights.rectified("from_coarse", coarse)))
+        return self._stage("fine_up", fine + unfolded(weights.rectified("from_middle", middle)))
+
+    def phones(self, hidden: Sequence[np.ndarray]) -> np.ndarray:
+        """The head for phones: rows x probabilities."""
+        return softmax(unfolded(self._weights.linear("head", hidden[-1])))
 
     def _stage(self, name: str, rows: np.ndarray) -> np.ndarray:
-        for index, dilation in enumerate(STAGES[name]):
-            rows += self._rectified(f"{name}{index}", _beside(rows, dilation))
-        return rows
-
-    def _rectified(self, name: str, rows: np.ndarray) -> np.ndarray:
-        result = self._linear(name, rows)
-        return np.maximum(result, 0, out=result)
-
-    def _linear(self, name: str, rows: np.ndarray) -> np.ndarray:
-        result = rows @ self._arrays[f"{name}_weight"]
-        result += self._arrays[f"{name}_bias"]
-        return result
+        return self._weights.residual(name, rows, STAGES[name])
 
 
 @cache
 def shipped() -> Network:
     return Network(MODEL)
-
-
-def _beside(rows: np.ndarray, step: int) -> np.ndarray:
-    """Each row between those `step` before and after it, so that a convolution is one product."""
-    result = np.empty((len(rows), 3, rows.shape[1]), np.float32)
-    result[:step, 0] = result[-step:, 2] = 0
-    result[step:, 0], result[:, 1], result[:-step, 2] = rows[:-step], rows, rows[step:]
-    return result.reshape(len(rows), -1)
-
-
-def _folded(rows: np.ndarray) -> np.ndarray:
-    return rows.reshape(len(rows) // 2, -1)
-
-
-def _unfolded(rows: np.ndarray) -> np.ndarray:
-    return rows.reshape(len(rows) * 2, -1)

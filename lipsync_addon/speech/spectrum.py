@@ -6,14 +6,16 @@ and the bands are laid over the bins that exist.
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from functools import lru_cache
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from ..track import RATE
+from .kernels import product
 
-BANDS = 48
+BANDS, ENCODER_BANDS = 48, 80
 WINDOW_S = 0.025
 LOWEST_HZ, HIGHEST_HZ = 60, 7600
 QUICK_FFT_SIZES = np.outer(2 ** np.arange(1, 15), np.outer([1, 3, 9, 27], [1, 5, 25, 125])).ravel()
@@ -30,6 +32,24 @@ def mel_bank(rate: int, size: int) -> np.ndarray:
     return (bank * 16 / 3).astype(np.float32)
 
 
+@lru_cache(maxsize=256)
+def encoder_bank(rate: int, size: int) -> np.ndarray:
+    """Bins x Whisper's bands: triangles of equal area up to 8 kHz, even below 1 kHz and geometric above."""
+    mels = np.linspace(0, 15 + 27 * np.log(8) / np.log(6.4), ENCODER_BANDS + 2)
+    edges = np.where(mels < 15, mels * 200 / 3, 1000 * 6.4 ** ((mels - 15) / 27))
+    hertz = np.fft.rfftfreq(size, 1 / rate)
+    places = np.interp(hertz[hertz < HIGHEST_HZ], edges, np.arange(-1, ENCODER_BANDS + 1))
+    bank = np.maximum(0, 1 - np.abs(places[:, None] - np.arange(ENCODER_BANDS)))
+    bank[:2] = 0
+    return (bank * 400 / (edges[2:] - edges[:-2])).astype(np.float32)
+
+
+@lru_cache(maxsize=16)
+def both_banks(rate: int, size: int) -> np.ndarray:
+    """The bands of `mel_bank`, and then those of `encoder_bank`."""
+    return np.hstack([mel_bank(rate, size), encoder_bank(rate, size)])
+
+
 @lru_cache(maxsize=16)
 def _hann(size: int) -> np.ndarray:
     return np.hanning(size + 1)[:-1].astype(np.float32)
@@ -41,20 +61,26 @@ def band_powers(samples: np.ndarray, starts: np.ndarray, size: int, bank: np.nda
     windows *= _hann(size)
     # Without a norm, numpy 2 works in double precision and takes twice as long.
     bins = np.fft.rfft(windows, norm="forward")[:, : len(bank)].astype(np.complex64, copy=False)
-    return (bins.real**2 + bins.imag**2) @ bank
+    return product(bins.real**2 + bins.imag**2, bank)
+
+
+def log_powers(powers: np.ndarray) -> np.ndarray:
+    """As powers of ten. The floor lies far below any sound."""
+    return np.log10(np.maximum(powers, np.float32(1e-18)))
 
 
 class Spectrum:
     """Takes a sound's blocks in order, and gives the same rows however they were cut."""
 
-    def __init__(self, rate: int, channels: int) -> None:
+    def __init__(self, rate: int, channels: int, bank: Callable[[int, int], np.ndarray] = mel_bank) -> None:
         self.rate = rate
         self.samples_seen = 0
         self._size = int(QUICK_FFT_SIZES[np.abs(QUICK_FFT_SIZES - rate * WINDOW_S).argmin()])
+        self._bank = bank(rate, self._size)
         self._pending = np.zeros((channels, 0), np.float32)
         self._pending_from = -self._size  # the sample number of the first pending one
         self._row = 0
-        self._rows = [np.zeros((0, BANDS), np.float32)]
+        self._rows = [self._bank[:0]]
 
     def add(self, block: np.ndarray) -> None:
         if not self.samples_seen:
@@ -62,13 +88,17 @@ class Spectrum:
         self.samples_seen += block.shape[1]
         self._take(block, max(0, (self.samples_seen - self._size) * RATE // self.rate))
 
+    def rows(self) -> np.ndarray:
+        """Rows x bands not handed out before. Row n is centred between n / RATE and the next row."""
+        rows, self._rows = self._rows, [self._bank[:0]]
+        return np.concatenate(rows)
+
     def finish(self) -> np.ndarray:
-        """Rows x bands for the whole sound; row n is centred between n / RATE and the next row."""
+        """The rest of the `rows`, to the sound's end."""
         self._take(
             self._pending[:, -1:].repeat(self._size, axis=1), -(-self.samples_seen * RATE // self.rate)
         )
-        rows, self._rows = self._rows, []
-        return np.concatenate(rows)
+        return self.rows()
 
     def _take(self, block: np.ndarray, stop_row: int) -> None:
         self._pending = np.concatenate([self._pending, block], axis=1)
@@ -76,9 +106,8 @@ class Spectrum:
             return
         centres = (2 * np.arange(self._row, stop_row + 1, dtype=np.int64) + 1) * self.rate // (2 * RATE)
         starts = centres - self._size // 2 - self._pending_from
-        bank = mel_bank(self.rate, self._size)
         # Powers are mixed, not samples: channels in opposite phase would cancel.
-        powers = [band_powers(channel, starts[:-1], self._size, bank) for channel in self._pending]
+        powers = [band_powers(channel, starts[:-1], self._size, self._bank) for channel in self._pending]
         self._rows.append(np.add.reduce(powers) / np.float32(len(powers)))
         self._pending = self._pending[:, starts[-1] :]
         self._pending_from += int(starts[-1])

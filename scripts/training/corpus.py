@@ -17,7 +17,10 @@ from lipsync_addon.track import Phone
 SAMPLE_RATE = 16_000
 UNKNOWN = "?"  # a stretch that could not be labelled; it is heard in training, but teaches nothing
 HELD_OUT_LANGUAGES = {"fi", "tr", "id"}
+PARTLY_HELD_OUT_LANGUAGES = {"de", "pl", "pt", "zh-CN", "zh-TW"}  # one speaker in five, to test transcripts
 HELD_OUT_SHARES = {"librispeech": 12, "speechocean": 8, "emodb": 6}  # one speaker in so many
+BACKGROUNDS = ("background", "background", "music", "instruments", "drones")  # the real ones count double
+MADE_WITH_LABELS = ("held", "revoiced", "outbursts", "plain-vowels")
 JAPANESE = {"pau": "sil", "r": "dx", "ry": "dx", "h": "hh", "hy": "hh", "j": "jh", "f": "fu", "N": "ng"}
 
 
@@ -35,11 +38,18 @@ class Clip:
     def held_out(self) -> bool:
         """Whether the clip is kept from training, for tuning and for the figures on other voices."""
         if self.corpus == "common-voice":
+            if self.language in PARTLY_HELD_OUT_LANGUAGES:
+                return zlib.crc32(self.speaker.encode()) % 5 == 0
             return self.language in HELD_OUT_LANGUAGES
         if self.corpus == "tofugu":  # it does not say who speaks
             return zlib.crc32(self.file.encode()) % 12 == 0
         share = HELD_OUT_SHARES.get(self.corpus)
         return bool(share and zlib.crc32(self.speaker.encode()) % share == 0)
+
+    @property
+    def teaches_as_it_is(self) -> bool:
+        """Whether it is speech that the head also hears clean, and that the head then explains to others."""
+        return not self.held_out and self.corpus not in (*BACKGROUNDS, *MADE_WITH_LABELS)
 
 
 def load(data: Path, work: Path) -> list[Clip]:

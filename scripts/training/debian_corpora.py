@@ -20,7 +20,7 @@ PACKAGES = (
     "wesnoth-1.16-music",
     "extremetuxracer-data",
 )
-PROMPTS_PER_LANGUAGE = 170  # one person speaks them, so more would teach little
+PROMPTS_PER_LANGUAGE = 50  # one person speaks them, so more would teach little
 MUSIC_S = 20
 
 

@@ -20,10 +20,12 @@ from lipsync_addon.track import RATE, Phone
 from . import degrade
 from .corpus import HELD_OUT_LANGUAGES, SAMPLE_RATE, Clip, as_pcm, read_index
 from .pronunciation import words_of
+from .revoicing import held_vowels, restyled
 
 NEAREST_ENGLISH = {"a": "aa", "e": "eh", "i": "iy", "o": "ow", "u": "uw", "ue": "uw", "dx": "d", "ts": "s"}
 NEAREST_ENGLISH |= {"fu": "hh"}
 SYNTHETIC_VOICES = ("rms", "awb")  # Flite's; its slt is the speaker of some scoring clips
+HELD_VOWELS = 72
 CHILD_PITCH_HZ = 235  # the corpus's index gives no ages
 
 
@@ -45,20 +47,24 @@ def write_sets(clips: list[Clip], data: Path, folder: Path) -> None:
 
     readers = [clip for clip in of("librispeech") if clip.phones]
     angry = {row["file"] for row in read_index(data / "emodb") if row["source"][5] == "W"}
+    learners = [clip for clip in of("speechocean") if clip.phones]
     sets = {
         "readers": readers,
         "noisy": _changed(readers, noisy),
         "telephone": _changed(readers, telephone),
-        "children": [clip for clip in of("speechocean") if clip.phones and _pitch(clip) > CHILD_PITCH_HZ],
-        "learners": [clip for clip in of("speechocean") if clip.phones],
+        "children": [clip for clip in learners if _pitch(clip) > CHILD_PITCH_HZ],
+        "learners": learners,
         "shouting": _aligned(clip for clip in of("emodb") if clip.file in angry),
         "synthetic": _aligned(_spoken(clip.text, n, folder) for n, clip in enumerate(readers[::2])),
     }
+    for style in ("whispered", "sung"):
+        sets[f"vocoder-{style}"] = [made for clip in readers[::2] if (made := restyled(clip, style, rng))]
     for language in sorted(HELD_OUT_LANGUAGES):
         sets[language] = _aligned(clip for clip in of("common-voice") if clip.language == language)
     for name, members in sets.items():
         _write(folder / name, members, "arpabet")
     _write(folder / "japanese-words", of("tofugu"), "japanese")
+    _write(folder / "held-vowels", list(held_vowels(clips, HELD_VOWELS, held_out=True)), None)
 
 
 def _changed(clips: list[Clip], change: Callable[[np.ndarray], np.ndarray]) -> list[Clip]:
@@ -112,9 +118,10 @@ def _decode(decoder: Decoder, clip: Clip) -> None:
     decoder.end_utt()
 
 
-def _write(folder: Path, clips: list[Clip], phoneset: str) -> None:
+def _write(folder: Path, clips: list[Clip], phoneset: str | None) -> None:
     folder.mkdir(parents=True, exist_ok=True)
-    (folder / "PHONESET").write_text(phoneset)
+    if phoneset:  # without one, the benchmark does not score it
+        (folder / "PHONESET").write_text(phoneset)
     for number, clip in enumerate(clips):
         soundfile.write(folder / f"{number:03}.flac", clip.samples, SAMPLE_RATE)
         (folder / f"{number:03}.txt").write_text(clip.text, encoding="utf-8")

@@ -5,6 +5,7 @@ from __future__ import annotations
 import subprocess
 import tempfile
 from collections.abc import Iterator
+from itertools import product
 from pathlib import Path
 
 import mido
@@ -16,6 +17,7 @@ from .corpus import SAMPLE_RATE, Clip, as_pcm
 
 SOUND_FONT = "/usr/share/sounds/sf2/FluidR3_GM.sf2"
 VOICES = {52, 53, 54, 85, 91}  # programs that sing
+SUNG_VOWELS = {52: "a", 53: "u"}  # "Choir Aahs" and "Voice Oohs"
 DRUM_CHANNEL, DRUM_CLIPS = 9, 10
 CLIP_S, TICKS_PER_S = 10, 960  # the file's default tempo
 
@@ -27,12 +29,29 @@ def instruments() -> Iterator[Clip]:
     ] * DRUM_CLIPS
     track = mido.MidiTrack(message for part in parts for message in _solo(*part, rng))
     with tempfile.TemporaryDirectory() as folder:
-        score, sound = Path(folder, "solos.mid"), Path(folder, "solos.wav")
-        mido.MidiFile(tracks=[track]).save(score)
-        command = ["fluidsynth", "-niq", "-g", "0.8", "-r", str(SAMPLE_RATE), "-F", str(sound), SOUND_FONT]
-        subprocess.run([*command, score], check=True)
+        sound = _played(track, Path(folder, "solos.wav"))
         for (_, program), block in zip(parts, soundfile.blocks(sound, CLIP_S * SAMPLE_RATE), strict=False):
             yield Clip("instruments", "", str(program), "", "", as_pcm(block.mean(axis=1)), [])
+
+
+def sung_notes(folder: Path) -> Iterator[tuple[Path, str]]:
+    """Files of one long note each, with its vowel, by recorded singers whom training leaves out."""
+    folder.mkdir(parents=True, exist_ok=True)
+    for (program, vowel), note in product(SUNG_VOWELS.items(), range(45, 73, 3)):
+        track = [
+            mido.Message("program_change", program=program),
+            mido.Message("note_on", note=note, velocity=100, time=TICKS_PER_S // 3),
+            mido.Message("note_off", note=note, time=CLIP_S * TICKS_PER_S),
+        ]
+        yield _played(mido.MidiTrack(track), folder / f"{program}-{note}.wav"), vowel
+
+
+def _played(track: mido.MidiTrack, sound: Path) -> Path:
+    if not sound.exists():
+        mido.MidiFile(tracks=[track]).save(score := sound.with_suffix(".mid"))
+        command = ["fluidsynth", "-niq", "-g", "0.8", "-r", str(SAMPLE_RATE), "-F", str(sound), SOUND_FONT]
+        subprocess.run([*command, score], check=True)
+    return sound
 
 
 def _solo(channel: int, program: int, rng: Generator) -> Iterator[mido.Message]:

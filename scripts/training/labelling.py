@@ -7,42 +7,38 @@ from pathlib import Path
 
 import numpy as np
 
-from lipsync_addon.speech.hearing import listen
-from lipsync_addon.speech.network import Network
+from lipsync_addon.speech.decoding import scores_of
 from lipsync_addon.speech.phones import INDEX, PHONES, SILENCE
-from lipsync_addon.speech.spectrum import Spectrum
 from lipsync_addon.speech.transcript.alignment import align
 from lipsync_addon.steps import finish
 from lipsync_addon.track import RATE, Phone
 
-from .corpus import SAMPLE_RATE, UNKNOWN, Clip, read_labels, write_labels
+from .corpus import UNKNOWN, Clip, read_labels, write_labels
 from .pronunciation import words_of
+from .teacher import Teacher
 
 GAP_COST = 5.0  # these texts are nearly exact, and a first network hears other languages poorly
 WORST_WORD, WORST_CLIP = 3.5, 2.5  # mean misfits
 
 
-def label(clips: list[Clip], model: Path, data: Path, work: Path) -> None:
+def label(clips: list[Clip], teacher: Teacher, data: Path, work: Path) -> None:
     """Write work/labels/CORPUS.tsv for the clips that their corpus does not label itself."""
-    network = Network(model)
     for corpus, members in groupby(clips, lambda clip: clip.corpus):
         given = read_labels(data / corpus / "phones.tsv") | read_labels(
             work / "corpora" / corpus / "phones.tsv"
         )
-        wanted = [clip for clip in members if clip.text and clip.file not in given]
+        wanted = [clip for clip in members if clip.text and clip.teaches_as_it_is and clip.file not in given]
         for clip in wanted:
-            clip.phones = _aligned(clip, network)
+            clip.phones = _aligned(clip, teacher)
         if labelled := [clip for clip in wanted if clip.phones]:
             write_labels(work / "labels" / f"{corpus}.tsv", labelled)
             print(f"{corpus}: labelled {len(labelled)} of {len(wanted)} clips")
 
 
-def _aligned(clip: Clip, network: Network) -> list[Phone]:
+def _aligned(clip: Clip, teacher: Teacher) -> list[Phone]:
     if not (words := words_of(clip.text, clip.language)):
         return []
-    spectrum = Spectrum(SAMPLE_RATE, 1)
-    spectrum.add(clip.samples[None] / np.float32(32768))
-    scores, _ = finish(listen(spectrum.finish(), network))
+    scores = scores_of(teacher.probabilities(clip), teacher.prior)
     numbers, phones = finish(align(words, scores, GAP_COST))
     spoken = numbers >= 0
     misfit = -scores[np.arange(len(scores)), np.where(spoken, phones, INDEX[SILENCE])]

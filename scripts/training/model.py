@@ -1,4 +1,4 @@
-"""The network in PyTorch, and its export for lipsync_addon/speech/network.py."""
+"""Our two networks in PyTorch, and their export for phone_head.py and network.py in lipsync_addon/speech."""
 
 from __future__ import annotations
 
@@ -10,12 +10,14 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from lipsync_addon.speech.network import STAGES
+from lipsync_addon.speech.phone_head import DILATIONS
 from lipsync_addon.speech.phones import PHONES
 from lipsync_addon.speech.spectrum import BANDS
 
 FINE, MIDDLE, COARSE = 160, 224, 256
 WIDTHS = {"fine": FINE, "middle": MIDDLE, "coarse": COARSE, "middle_up": MIDDLE, "fine_up": FINE}
-DROPOUT = 0.1
+HEAD_WIDTH = 256
+DROPOUT, HEAD_DROPOUT = 0.05, 0.15
 TRAINED_WEIGHT_SIZE = 0.1  # normalising hides it from the result, but it sets how far a step moves a layer
 
 
@@ -56,8 +58,61 @@ class Layer(nn.Module):
 
 
 class Model(nn.Module):
-    def __init__(self) -> None:
+    """Gives scores for each row's phone, and for the phones before and after that of every fourth row."""
+
+    def __init__(self, layers: dict[str, Layer], last_width: int, context_width: int) -> None:
         super().__init__()
+        self.layers = nn.ModuleDict(layers)
+        self.head = nn.Linear(last_width, 2 * len(PHONES))
+        self.neighbours = nn.Linear(context_width, 2 * len(PHONES))  # teaches context; it is not exported
+
+    def scores(self, last: Tensor, context: Tensor) -> tuple[Tensor, Tensor]:
+        return self.head(last).reshape(-1, len(PHONES)), self.neighbours(context).reshape(-1, len(PHONES))
+
+    def residual(self, name: str, rows: Tensor, count: int, dropout: float) -> Tensor:
+        for index in range(count):
+            kept = functional.dropout(torch.ones_like(rows[:, :1]), dropout, self.training)
+            rows = rows + self.layers[f"{name}{index}"](rows) * kept
+        return rows
+
+    def merged(self) -> dict[str, tuple[Tensor, Tensor]]:
+        """Each layer's weight and bias, as the add-on uses them."""
+        pairs = {name: layer.merged() for name, layer in self.layers.items()}
+        return pairs | {"head": (self.head.weight, self.head.bias)}
+
+    @torch.no_grad()
+    def export(self, prior: np.ndarray, path: Path) -> None:
+        """One record of named half-precision arrays, which loads faster than an archive."""
+        arrays = {"prior": prior}
+        for name, (weight, bias) in self.merged().items():
+            arrays |= {f"{name}_weight": weight.detach().numpy().T, f"{name}_bias": bias.detach().numpy()}
+        fields = [(name, "<f2", array.shape) for name, array in arrays.items()]
+        np.save(path, np.array(tuple(arrays.values()), fields))
+
+
+class PhoneHead(Model):
+    """It learns from the encoder's outputs less their `mean`, over their `deviation`."""
+
+    def __init__(self, mean: Tensor, deviation: Tensor) -> None:
+        layers = {"stem": Layer(len(mean), HEAD_WIDTH)}
+        for index, dilation in enumerate(DILATIONS):
+            layers[f"body{index}"] = Layer(HEAD_WIDTH, HEAD_WIDTH, dilation, gain=0.7)
+        super().__init__(layers, HEAD_WIDTH, HEAD_WIDTH)
+        self.mean, self.deviation = mean, deviation
+
+    def forward(self, outputs: Tensor) -> tuple[Tensor, Tensor]:
+        outputs = outputs * functional.dropout(torch.ones_like(outputs[:, :1]), HEAD_DROPOUT, self.training)
+        rows = self.residual("body", self.layers["stem"](outputs), len(DILATIONS), HEAD_DROPOUT)
+        return self.scores(rows, rows[:, 1::2])
+
+    def merged(self) -> dict[str, tuple[Tensor, Tensor]]:
+        pairs = super().merged()
+        weight, bias = pairs["stem"]
+        return pairs | {"stem": (weight / self.deviation, bias - weight @ (self.mean / self.deviation))}
+
+
+class SmallNetwork(Model):
+    def __init__(self) -> None:
         layers = {
             "stem": Layer(2 * BANDS, FINE, 1),
             "to_middle": Layer(2 * FINE, MIDDLE),
@@ -68,25 +123,19 @@ class Model(nn.Module):
         for stage, dilations in STAGES.items():
             for index, dilation in enumerate(dilations):
                 layers[f"{stage}{index}"] = Layer(WIDTHS[stage], WIDTHS[stage], dilation, gain=0.7)
-        self.layers = nn.ModuleDict(layers)
-        self.head = nn.Linear(FINE, 2 * len(PHONES))
-        self.neighbours = nn.Linear(MIDDLE, 2 * len(PHONES))  # teaches context; it is not exported
+        super().__init__(layers, FINE, MIDDLE)
 
     def forward(self, features: Tensor) -> tuple[Tensor, Tensor]:
-        """Scores of each row's phone, and of the phones before and after that of every fourth row."""
         layers, batch = self.layers, len(features)
         fine = self.stage("fine", layers["stem"](features.reshape(batch, -1, 2 * BANDS)))
         middle = self.stage("middle", layers["to_middle"](fine.reshape(batch, -1, 2 * FINE)))
         coarse = self.stage("coarse", layers["to_coarse"](middle.reshape(batch, -1, 2 * MIDDLE)))
         middle = self.stage("middle_up", middle + layers["from_coarse"](coarse).reshape(middle.shape))
         fine = self.stage("fine_up", fine + layers["from_middle"](middle).reshape(fine.shape))
-        return self.head(fine).reshape(-1, len(PHONES)), self.neighbours(middle).reshape(-1, len(PHONES))
+        return self.scores(fine, middle)
 
     def stage(self, name: str, rows: Tensor) -> Tensor:
-        for index in range(len(STAGES[name])):
-            kept = functional.dropout(torch.ones_like(rows[:, :1]), DROPOUT, self.training)
-            rows = torch.addcmul(rows, self.layers[f"{name}{index}"](rows), kept)
-        return rows
+        return self.residual(name, rows, len(STAGES[name]), DROPOUT)
 
     @torch.no_grad()
     def adopt(self, path: Path, features: Tensor) -> None:
@@ -99,13 +148,3 @@ class Model(nn.Module):
         self.neighbours.weight.zero_()
         self.eval()(features)
         self.train()
-
-    @torch.no_grad()
-    def export(self, prior: np.ndarray, path: Path) -> None:
-        """One record of named half-precision arrays, which loads faster than an archive."""
-        pairs = {name: layer.merged() for name, layer in self.layers.items()}
-        arrays = {"prior": prior}
-        for name, (weight, bias) in (pairs | {"head": (self.head.weight, self.head.bias)}).items():
-            arrays |= {f"{name}_weight": weight.detach().numpy().T, f"{name}_bias": bias.detach().numpy()}
-        fields = [(name, "<f2", array.shape) for name, array in arrays.items()]
-        np.save(path, np.array(tuple(arrays.values()), fields))

@@ -1,12 +1,14 @@
-"""The Muon optimiser (Jordan and others, 2024) in single precision.
+"""The Muon optimiser (Jordan and others, 2024).
 
-PyTorch's own works in bfloat16, which takes thirty times as long on a processor without it.
+PyTorch's own always works in bfloat16, which takes thirty times as long on a processor without it.
 """
 
 from __future__ import annotations
 
 import torch
 from torch import Tensor
+
+from .precision import QUICKEST
 
 MOMENTUM = 0.95
 LINEAR, CUBIC, QUINTIC = 3.4445, -4.775, 2.0315  # five rounds of these bring every singular value near 1
@@ -31,8 +33,9 @@ class Muon(torch.optim.Optimizer):
 def _orthogonalised(matrix: Tensor) -> Tensor:
     if matrix.shape[0] > matrix.shape[1]:
         return _orthogonalised(matrix.T).T
-    matrix = matrix / matrix.norm().clamp(min=1e-7)
+    matrix = (matrix / matrix.norm().clamp(min=1e-7)).to(QUICKEST)
     for _ in range(5):
         square = matrix @ matrix.T
-        matrix = LINEAR * matrix + (CUBIC * square + QUINTIC * square @ square) @ matrix
+        polynomial = torch.addmm(square, square, square, beta=CUBIC, alpha=QUINTIC)
+        matrix = torch.addmm(matrix, polynomial, matrix, beta=LINEAR)
     return matrix

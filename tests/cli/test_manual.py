@@ -15,7 +15,7 @@ import soundfile
 import lipsync_addon
 
 DOCS = Path(__file__).parents[2] / "docs"
-COMMANDS = ("analyze", "convert", "bake", "preview", "plot", "demo")
+COMMANDS = ("analyze", "convert", "bake", "preview", "plot", "demo", "download")
 PROGRAMS = {"lipsync": "lipsync_addon.cli", "lipsync-rhubarb": "lipsync_addon.cli.rhubarb"}
 
 

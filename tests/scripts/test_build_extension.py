@@ -11,14 +11,22 @@ import pytest
 
 bpy = pytest.importorskip("bpy")
 
+ONLY_THE_ZIP = {"LIPSYNC_ENCODER": "", "LIPSYNC_QUALITY": "best", "XDG_DATA_HOME": os.devnull}
+
 shipping = pytest.mark.shipping
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="installs the Linux zip")
 
 
 @pytest.fixture(scope="module")
-def zips(run, root, tmp_path_factory):
+def zips(run, root, tmp_path_factory, encoder):
     folder = tmp_path_factory.mktemp("dist")
-    run(sys.executable, root / "scripts" / "build_extension.py", "--output", folder)
+    run(
+        sys.executable,
+        root / "scripts" / "build_extension.py",
+        "--output",
+        folder,
+        LIPSYNC_ENCODER=encoder.parent,
+    )
     return {path.stem.split("-", 2)[2]: path for path in folder.iterdir()}
 
 
@@ -30,7 +38,7 @@ def blender(run):
 
     def blender(profile, *words, **options):
         command = os.environ["BLENDER"], "--offline-mode", *words
-        return run(*command, BLENDER_USER_RESOURCES=profile, **options)
+        return run(*command, BLENDER_USER_RESOURCES=profile, **ONLY_THE_ZIP, **options)
 
     return blender
 
@@ -56,8 +64,12 @@ def test_each_platform_gets_a_valid_zip_with_its_own_wheels(zips, run):
         assert manifest["platforms"] == [platform]
         assert manifest["wheels"] == [f"./{name}" for name in names if name.endswith(".whl")]
         assert {"__init__.py", "LICENSE", "blender/headless/demo_line/hello.ogg"} <= set(names)
+        assert {"CREDITS.md", "speech/whisper-tiny-encoder.bin"} <= set(names)
+        assert "speech/encoder_download.py" not in names
+        assert any("OpenAI" in holder for holder in manifest["copyright"])
+        assert path.stat().st_size < 80_000_000
         native = [name for name in manifest["wheels"] if not name.endswith("-any.whl")]
-        assert len(native) == 5 and all(platform[:3] in name.rpartition("-")[2] for name in native)
+        assert len(native) == 6 and all(platform[:3] in name.rpartition("-")[2] for name in native)
 
 
 @shipping
@@ -77,7 +89,7 @@ os._exit(status)
 """
     profile = tmp_path / "profile"
     profile.mkdir()
-    said = run(sys.executable, "-c", script, cwd=tmp_path, BLENDER_USER_RESOURCES=profile)
+    said = run(sys.executable, "-c", script, cwd=tmp_path, BLENDER_USER_RESOURCES=profile, **ONLY_THE_ZIP)
     assert said.splitlines()[-1].count(str(profile)) == 2
     assert max(played(tmp_path / "demo.blend")["Wolf3D_Head"]["viseme_PP"]) > 0.7
 
@@ -132,6 +144,7 @@ def test_the_extension_alone_is_the_whole_command_line(installed, tmp_path, head
     assert max(played(tmp_path / "a.fbx", 100)["Wolf3D_Head"]["viseme_PP"]) > 0.7
     installed(*bake, "--input", tmp_path / "missing.wav", status=1)
     installed("-c", "lipsync", "bake", status=2)
+    assert "already holds the encoder" in installed("-c", "lipsync", "download")
 
 
 @shipping
@@ -150,7 +163,7 @@ def test_the_batch_script_takes_an_importable_package(run, root, tmp_path, head_
 def test_the_add_on_keeps_blenders_rules_for_extensions(root):
     banned = {"lipsync_addon", "threading", "concurrent", "multiprocessing", "socket", "urllib", "http"}
     package = root / "lipsync_addon"
-    for path in package.rglob("*.py"):
+    for path in set(package.rglob("*.py")) - {package / "speech" / "encoder_download.py"}:  # not in the zips
         nodes = list(ast.walk(ast.parse(path.read_bytes())))
         imported = [alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names]
         imported += [node.module for node in nodes if isinstance(node, ast.ImportFrom) and not node.level]

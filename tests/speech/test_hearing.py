@@ -1,12 +1,15 @@
 """What the shipped model hears, and that working in blocks changes nothing."""
 
+import shutil
+import subprocess
+
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 import lipsync_addon
-from lipsync_addon.speech import background, decoding, hearing, network
+from lipsync_addon.speech import background, decoding, encoder, hearing, listening, network, phone_head
 from lipsync_addon.speech.phones import INDEX, PHONES
 from lipsync_addon.speech.spectrum import Spectrum
 from lipsync_addon.steps import finish
@@ -24,24 +27,24 @@ def powers_of(samples, rate=48_000, cuts=()):
 
 def test_the_model_is_small():
     assert network.MODEL.stat().st_size <= 5_000_000
+    assert phone_head.MODEL.stat().st_size <= 5_000_000
 
 
-def test_the_lips_close_and_bite_where_the_demo_line_says(demo_line):
+def test_the_lips_close_and_bite_where_the_demo_line_says(demo_line, quality):
     shown = "".join(cue.shape for cue in lipsync_addon.analyze(demo_line).cues)
     # Pop, my, mouth, my, lips and move close the lips seven times; few and "move for" bite.
-    # Without the text, the faint p of lips and m of move may be missed.
-    assert 5 <= shown.count("A") <= 8
+    assert 6 <= shown.count("A") <= 8
     assert 2 <= shown.count("G") <= 4
     assert shown[-1] == "X"
 
 
-def test_the_same_sound_gives_the_same_track(demo_line):
+def test_the_same_sound_gives_the_same_track(demo_line, quality):
     first, second = lipsync_addon.analyze(demo_line), lipsync_addon.analyze(demo_line)
     assert first.cues == second.cues
     assert np.array_equal(first.visemes, second.visemes)
 
 
-def test_progress_rises_to_the_end(speech, heard, tmp_path):
+def test_progress_rises_to_the_end(speech, heard, tmp_path, quality):
     heard(np.tile(speech, 3))
     shares = []
     lipsync_addon.analyze(tmp_path / "line.wav", "Hello", progress=shares.append)
@@ -58,17 +61,79 @@ def test_the_spectrum_is_the_same_however_the_sound_is_cut(cuts, rate):
 
 def test_blocks_of_rows_leave_no_seams(speech, monkeypatch):
     powers = powers_of(np.concatenate([speech, speech / 30, speech[::-1], speech]))
-    whole, _ = finish(hearing.listen(powers, network.shipped()))
-    monkeypatch.setattr(hearing, "BLOCK_ROWS", 240)
-    np.testing.assert_allclose(finish(hearing.listen(powers, network.shipped()))[0], whole, atol=0.01)
+    whole = finish(hearing.listen(powers, "fast"))["scores"]
+    monkeypatch.setattr(listening, "BLOCK_ROWS", 240)
+    np.testing.assert_allclose(finish(hearing.listen(powers, "fast"))["scores"], whole, atol=0.01)
 
 
-def test_loudness_is_in_decibels_below_full_scale(heard):
+@pytest.mark.parametrize("rows", [1, 79, 80, 81, 799, 800, 801, 1521, 2001])
+def test_the_windows_of_the_encoder_give_every_row_in_its_place(rows):
+    class Passing:
+        def layers(self, bands):
+            yield bands[::2]
+
+    numbers = np.arange(rows, dtype=np.float32)[:, None]
+    heads = {"numbers": lambda layers: (layers[0] + np.float32([0, 1])).ravel()}
+    assert np.array_equal(finish(listening.with_encoder(numbers, Passing(), heads))["numbers"], numbers[:, 0])
+
+
+def test_a_line_looks_the_same_wherever_a_seam_crosses_it(speech, heard, shapes, quality):
+    line = speech[: len(speech) // 3840 * 3840]
+    alone, *later = np.split(shapes(heard(np.tile(line, 6))), 6)
+    assert min((alone == again).mean() for again in later) > 0.93
+
+
+@pytest.mark.parametrize("samples", [0, 1, 480, 481, 1500])
+def test_the_shortest_sounds_are_heard(heard, samples, quality):
+    track = heard(np.zeros(samples))
+    assert track.duration == samples / 48_000
+    assert {cue.shape for cue in track.cues} <= {"X"}
+
+
+def test_the_encoder_gives_each_layer_at_any_level(speech, request):
+    request.getfixturevalue("encoder")
+    loud, quiet = (np.array(encoder.layers_of(speech[:96_000] * gain, 48_000)) for gain in (1, 0.01))
+    assert loud.shape == (4, 100, 384)
+    np.testing.assert_allclose(quiet, loud, atol=0.02)
+
+
+@pytest.mark.parametrize(
+    ("pitch", "formants", "vibrato", "fitting"),
+    [
+        pytest.param(110, (730, 1100, 2450), 0, "CD", id="a man's aah"),
+        pytest.param(330, (900, 1400, 2900), 0.03, "CD", id="a sung aah"),
+        pytest.param(210, (310, 2700, 3300), 0, "B", id="a woman's ee"),
+        pytest.param(150, (440, 780, 2500), 0.02, "EF", id="a sung oh"),
+    ],
+)
+def test_a_vowel_held_for_ten_seconds_holds_its_shape(
+    heard, shapes, quality, pitch, formants, vibrato, fitting
+):
+    times = np.arange(160_000) / 16_000
+    pitches = pitch * (1 + vibrato * np.sin(35 * times) + 0.01 * np.sin(2 * times))
+    spectrum, hertz = np.fft.rfft(np.cumsum(pitches) / 16_000 % 1 - 0.5), np.fft.rfftfreq(160_000, 1 / 16_000)
+    for formant in formants:
+        spectrum /= 1 - (hertz / formant) ** 2 + 100j * hertz / formant**2
+    samples = np.fft.irfft(spectrum)
+    shown = shapes(heard(np.pad(samples / np.abs(samples).max() / 2, 8000), 16_000))
+    assert np.isin(shown[70:1030], list(fitting)).all()
+    assert shown[0] == shown[-1] == "X"
+
+
+@pytest.mark.skipif(not shutil.which("sox"), reason="needs sox")
+def test_even_a_buzz_with_two_resonances_holds_the_mouth_open(tmp_path, shapes, quality):
+    effects = "synth 4 sawtooth 130 gain -30 equalizer 800 4q 20 equalizer 1200 5q 16"
+    effects += " lowpass 3000 norm -6 pad .5 .5"
+    subprocess.run(["sox", "-n", "-r", "16000", tmp_path / "ah.wav", *effects.split()], check=True)
+    assert np.isin(shapes(lipsync_addon.analyze(tmp_path / "ah.wav"))[70:430], list("CD")).all()
+
+
+def test_loudness_is_in_decibels_below_full_scale(heard, quality):
     loudness = heard(0.1 * np.sin(2 * np.pi * 1000 * TIMES)).loudness
     assert np.median(loudness) == pytest.approx(20 * np.log10(0.1 / 2**0.5), abs=0.2)
 
 
-def test_a_quiet_speaker_after_a_loud_one_moves_the_mouth_as_much(speech, heard, shapes):
+def test_a_quiet_speaker_after_a_loud_one_moves_the_mouth_as_much(speech, heard, shapes, quality):
     line = speech[: len(speech) // 480 * 480]
     track = heard(np.concatenate([line, line / 30]), subtype="FLOAT")
     loud, quiet = np.split(shapes(track), 2)
@@ -93,7 +158,7 @@ def test_a_quiet_speaker_after_a_loud_one_moves_the_mouth_as_much(speech, heard,
         ),
     ],
 )
-def test_sound_that_is_no_voice_leaves_the_mouth_at_rest(heard, samples):
+def test_sound_that_is_no_voice_leaves_the_mouth_at_rest(heard, samples, quality):
     assert [cue.shape for cue in heard(samples).cues] == ["X"]
 
 

@@ -14,6 +14,7 @@ from ...errors import LipSyncError, refusal
 from ...files import read_text
 from ...notices import Notice
 from ...speech import version
+from ...speech.quality import FAST
 from ..sequencer import sounds
 from ..sequencer.strips import Strip
 from ..storage import analysis_cache, analysis_settings, lines
@@ -36,14 +37,16 @@ def analyse(line: Line, strip: Strip, improve: bool = False) -> Generator[float,
         for name in lines.ANALYSIS_FIELDS:
             setattr(line, name, getattr(analysed, name))
     else:
-        track = yield from sounds.analysis(strip.sound, how)
+        track = yield from sounds.analysis(strip.sound, how, _wanted_quality(line))
         analysis_cache.keep(line, motion.analysis_of(track))
     note_source(line, strip)
     return [warning.about(strip.name) for warning in analysis_cache.analysis(line).warnings]
 
 
 def can_hear_better(line: Line) -> bool:
-    return bool(line.strip_id) and version.can_improve(line.analyser_version, line.quality)
+    return bool(line.strip_id) and version.can_improve(
+        line.analyser_version, line.quality, _wanted_quality(line)
+    )
 
 
 def note_source(line: Line, strip: Strip) -> None:
@@ -76,6 +79,11 @@ def transcript(line: Line) -> str | None:
 
 def _settings(line: Line) -> AnalysisSettings:
     return analysis_settings.of_line(line, transcript(line))
+
+
+def _wanted_quality(line: Line) -> str | None:
+    """None stands for the best that is installed, so that a scene bakes anywhere."""
+    return FAST if lines.store(line.id_data).quality == FAST else None
 
 
 def _analysed_already(line: Line, hashes: tuple[str, str], improve: bool) -> Line | None:

@@ -41,7 +41,9 @@ def content_hash(sound: Sound) -> str:
         return ""
 
 
-def analysis(sound: Sound, how: AnalysisSettings) -> Generator[float, None, Track]:
+def analysis(
+    sound: Sound, how: AnalysisSettings, quality: str | None = None
+) -> Generator[float, None, Track]:
     """Analyse a sound in slices. What soundfile cannot read, Blender decodes first."""
     dialog, channel = (
         dialog_of(how.transcript, how.language, how.speaker, how.pronunciations),
@@ -54,10 +56,12 @@ def analysis(sound: Sound, how: AnalysisSettings) -> Generator[float, None, Trac
                 source = Path(folder, f"packed{path.suffix}")
                 source.write_bytes(_packed_bytes(sound))
             try:
-                track = yield from pipeline.analysis(source, dialog, channel=channel)
+                track = yield from pipeline.analysis(source, dialog, quality=quality, channel=channel)
             except UndecodableSound:
                 mixer.decode(source, sound, Path(folder, "decoded.wav"))
-                track = yield from pipeline.analysis(Path(folder, "decoded.wav"), dialog, channel=channel)
+                track = yield from pipeline.analysis(
+                    Path(folder, "decoded.wav"), dialog, quality=quality, channel=channel
+                )
         except OSError as error:
             raise refusal(
                 "cannot-unpack",

@@ -8,7 +8,14 @@ from __future__ import annotations
 from typing import Any
 
 import bpy
-from bpy.props import BoolProperty, CollectionProperty, IntProperty, PointerProperty, StringProperty
+from bpy.props import (
+    BoolProperty,
+    CollectionProperty,
+    EnumProperty,
+    IntProperty,
+    PointerProperty,
+    StringProperty,
+)
 from bpy.types import Object, PropertyGroup, Text
 
 from ...errors import refusal
@@ -116,5 +123,14 @@ class LipSyncScene(PropertyGroup):
         options=RELATIVE,
     )
     has_paused_sequencer: BoolProperty()  # for rendering, while our subtitles are its only pictures
+    quality: EnumProperty(
+        name="Quality",
+        description="How new sounds are heard. Lines that are baked keep their analysis",
+        items=[
+            ("best", "Best", "Finds more lip sounds, above all in noise and in languages other than English"),
+            ("fast", "Fast", "Several times quicker, for hours of sound or a first pass"),
+        ],
+        options=set(),
+    )
 
     takes: CollectionProperty(type=LipSyncAnalysis)  # of version 1

@@ -12,6 +12,7 @@ from ..avatars import Avatar
 from ..messages import shown
 from ..storage import lines
 from . import (
+    advanced_panel,
     cue_panel,
     current,
     direction_panel,
@@ -33,6 +34,7 @@ SECTIONS: dict[str, Section] = {
     "Transcript": transcript_panel.draw,
     "Cues": cue_panel.draw,
     "Rig": rig_panel.draw,
+    "Advanced": advanced_panel.draw,
 }
 _OPEN = ("Lines",)
 

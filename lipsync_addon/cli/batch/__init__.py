@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import argparse
-import os
 from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
 
 from ... import files
 from ...notices import Notice
+from ...speech import quality
 from .. import console, inputs, process, wildcards
 from . import planning, report
 from .job import BatchJob, Result, Task
@@ -44,6 +44,8 @@ def run(args: argparse.Namespace, task: Task) -> int:
         return workers.serve(runner.attempt)
 
     jobs = planning.plan(args, task)
+    if any(inputs.is_sound(job.input) for job in jobs):
+        quality.chosen(args.quality)  # a missing encoder is one error, not one for each job
     results: list[Result] = []
     with console.Progress(len(jobs), args.quiet) as progress:
 
@@ -63,6 +65,10 @@ def run(args: argparse.Namespace, task: Task) -> int:
     counts = Counter(result.status for result in results)
     if len(jobs) != 1 and not args.quiet:
         console.say(f"{counts['ok']} done, {counts['skipped']} up to date, {counts['failed']} failed")
+    if not args.quiet and any(
+        result.status == "ok" and inputs.is_sound(result.job.input) for result in results
+    ):
+        inputs.suggest_encoder(args.quality)
     return 1 if counts["failed"] else 0
 
 
@@ -104,8 +110,7 @@ def _jobs(text: str) -> int:
         raise argparse.ArgumentTypeError(
             Notice("jobs-number", "it must be a number of processes, or 0 for one on each core")
         )
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return int(text) or cores or 1
+    return int(text) or process.cores()
 
 
 def _shard(text: str) -> tuple[int, int]:

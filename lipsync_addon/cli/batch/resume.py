@@ -7,15 +7,17 @@ from pathlib import Path
 
 from ... import files
 from ...errors import refusal
+from ...speech.quality import BEST, chosen
 from .. import records
+from ..inputs import is_sound
 from .job import BatchJob, Result, Task
 
 
 class Records:
     """A run for one file notes no sources, but keeps true what a batch has noted."""
 
-    def __init__(self, task: Task, dat_fps: float | None, always: bool) -> None:
-        self._task, self._dat_fps, self._always = task, dat_fps, always
+    def __init__(self, task: Task, dat_fps: float | None, quality: str | None, always: bool) -> None:
+        self._task, self._dat_fps, self._quality, self._always = task, dat_fps, quality, always
         self._shared_files: dict[Path, str] = {}
 
     def fingerprint(self, jobs: Sequence[BatchJob]) -> str:
@@ -27,6 +29,8 @@ class Records:
             dialog = _content(job.dialog) if isinstance(job.dialog, Path) else job.dialog
             avatar = job.avatar and self._shared(job.avatar)
             parts += [job.input.name, _content(job.input), dialog, avatar, job.format, job.voice]
+            # Only the best quality is named, so that records from before there were two stay valid.
+            parts += [BEST] if is_sound(job.input) and chosen(self._quality) == BEST else []
             parts += [job.name] if self._task.finish else []
         return records.digest(ascii(parts).encode())
 

@@ -17,7 +17,7 @@ OnProgress = Callable[[float], object] | None
 class Runner:
     def __init__(self, args: argparse.Namespace, task: Task) -> None:
         self.args, self.task = args, task
-        self._records = resume.Records(task, args.dat_fps, always=planning.is_batch(args))
+        self._records = resume.Records(task, args.dat_fps, args.quality, always=planning.is_batch(args))
         self._gathered_from = ""
 
     def attempt(self, job: BatchJob, progress: OnProgress = None) -> Result:
@@ -61,7 +61,13 @@ class Runner:
 
     def _work(self, job: BatchJob, fingerprint: str, progress: OnProgress) -> Result:
         track = inputs.load(
-            job.input, job.dialog, self.args.dat_fps, progress, not self.args.dialog_beside, voice=job.voice
+            job.input,
+            job.dialog,
+            self.args.dat_fps,
+            progress,
+            not self.args.dialog_beside,
+            quality=self.args.quality,
+            voice=job.voice,
         )
         self._records.begin(job, fingerprint)
         kept: list[Notice] = []

@@ -1,0 +1,69 @@
+"""One pass of a network over a whole sound, piece by piece, for any number of heads.
+
+A head turns hidden rows, 50 a second, into rows of its own, 100 a second. It is given a list: the four
+layers of the encoder, or the last hidden rows of the small network alone.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Generator, Mapping, Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from . import features, network
+
+if TYPE_CHECKING:
+    from .encoder import Encoder
+
+Head = Callable[[Sequence[np.ndarray]], np.ndarray]
+Listening = Generator[float, None, dict[str, np.ndarray]]  # yields the share done; returns each head's rows
+
+BLOCK_ROWS = 4000
+WINDOW_ROWS, OVERLAP_ROWS = 800, 80
+# How much of a window's answer is taken where it overlaps the one before: none at its very edge.
+FADE_IN = np.interp(np.arange(OVERLAP_ROWS), [15, OVERLAP_ROWS - 16], [0, 1]).astype(np.float32)
+
+
+def with_encoder(log_powers: np.ndarray, encoder: Encoder, heads: Mapping[str, Head]) -> Listening:
+    """In a window every row depends on every other, so windows overlap and their answers are cross-faded."""
+    results: dict[str, np.ndarray] = {}
+    total = len(log_powers)
+    for first in range(0, max(1, total - OVERLAP_ROWS), WINDOW_ROWS - OVERLAP_ROWS) if total else ():
+        last = min(first + WINDOW_ROWS, total)
+        heard_from = max(0, last + last % 2 - WINDOW_ROWS)  # the last window reaches back for its context
+        layers = []
+        for layer in encoder.layers(log_powers[heard_from:last]):
+            layers.append(layer)
+            yield first / total
+        for name, head in heads.items():
+            rows = head(layers)[first - heard_from : last - heard_from]
+            result = _result(results, name, total, rows)
+            if first:
+                before = result[first : first + OVERLAP_ROWS]
+                rows[:OVERLAP_ROWS] = before + ((rows[:OVERLAP_ROWS] - before).T * FADE_IN).T
+            result[first:last] = rows
+    return results
+
+
+def with_network(powers: np.ndarray, model: network.Network, heads: Mapping[str, Head]) -> Listening:
+    """Each block is given all the rows that it depends on, so blocks give the same result as one piece."""
+    results: dict[str, np.ndarray] = {}
+    total = len(powers)
+    for first in range(0, total, BLOCK_ROWS):
+        last = min(first + BLOCK_ROWS, total)
+        heard_from, heard_to = max(0, first - network.REACH), first + BLOCK_ROWS + network.REACH
+        read_from = max(0, heard_from - features.REACH)
+        inputs = features.features(powers[read_from : heard_to + features.REACH])
+        hidden = model.hidden(inputs[heard_from - read_from : heard_to - read_from])
+        for name, head in heads.items():
+            rows = head([hidden])[first - heard_from : last - heard_from]
+            _result(results, name, total, rows)[first:last] = rows
+        yield last / total
+    return results
+
+
+def _result(results: dict[str, np.ndarray], name: str, total: int, rows: np.ndarray) -> np.ndarray:
+    if name not in results:
+        results[name] = np.empty((total, *rows.shape[1:]), np.float32)
+    return results[name]
