@@ -50,9 +50,13 @@ def starts(shared: Path, work: Path, most: int) -> None:
         labelled = word_sets.labelled_words(line)
         total += len(labelled)
         for word in filter(None, labelled):  # one that was not placed counts as a miss
-            errors.append(min((abs(each.start - word.start) for each in found if each.text == word.text), default=9))
+            errors.append(
+                min((abs(each.start - word.start) for each in found if each.text == word.text), default=9)
+            )
     close = np.mean(np.round(errors, 4) <= CLOSE_S)
-    print(f"word starts: {close:.3f} within 50 ms, median {np.median(errors):.3f} s; {len(errors)} of {total} words")
+    print(
+        f"word starts: {close:.3f} within 50 ms, median {np.median(errors):.3f} s; {len(errors)} of {total} words"
+    )
 
 
 def short(shared: Path, work: Path, most: int) -> None:

@@ -17,6 +17,7 @@ import numpy as np
 import soundfile
 
 from lipsync_addon.analysis import Word
+from lipsync_addon.dialog import phonetics
 from lipsync_addon.speech.transcript import english
 
 from .training.corpus import Clip
@@ -117,8 +118,8 @@ def labelled_words(line: Line) -> list[Word | None]:
     None for a word of which an end cannot be told.
     """
     rows = [row.split() for row in line.sound.with_suffix(".lab").read_text(encoding="utf-8").splitlines()]
-    phones = [(float(start), float(end), name.lower().rstrip("012")) for start, end, name in rows]
-    phones = [phone for phone in phones if phone[2] not in ("sil", "sp", "pau")]
+    phones = [(float(start), float(end), phonetics.from_name(name)) for start, end, name in rows]
+    phones = [phone for phone in phones if phone[2]]  # not the pauses
     texts = line.text.split()
     spoken = [[sound[0] for sound in english.pronounce(text.strip('.,;:!?"()'))] for text in texts]
     matcher = SequenceMatcher(None, sum(spoken, []), [name for *_, name in phones], autojunk=False)

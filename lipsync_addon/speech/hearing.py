@@ -72,7 +72,7 @@ def hear(
         phones=phones,
         sound_file=path.name,
         confidence=confidence,
-        warnings=warnings + guided.warnings,
+        warnings=sound.faults_of_length(path, duration) + warnings + guided.warnings,
         words=guided.words,
         doubtful=guided.doubtful,
         language=guided.language,

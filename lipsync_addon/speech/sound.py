@@ -16,6 +16,7 @@ from .. import files
 from ..errors import LipSyncError, refusal
 from ..notices import Notice
 from ..track import LONGEST_S
+from . import lengths
 
 if TYPE_CHECKING:
     import soundfile
@@ -44,11 +45,6 @@ OTHER_FORMATS = {
     rb"RIFF....AVI ": "AVI",
     rb"#!AMR": "AMR",
 }
-MP3_KBPS = {  # by the samples in a frame
-    1152: (0, 32, 40, 48, 56, 64, 80, 96, 112, 128, 160, 192, 224, 256, 320),
-    576: (0, 8, 16, 24, 32, 40, 48, 56, 64, 80, 96, 112, 128, 144, 160),
-}
-MP3_FRAME = re.compile(rb"\xff[\xe2\xe3\xf2\xf3\xfa\xfb][\x10-\xef]")
 
 
 class UndecodableSound(LipSyncError):
@@ -79,7 +75,7 @@ def opened(path: Path) -> Iterator[soundfile.SoundFile]:
                 if re.match(start, head, re.DOTALL):
                     raise _undecodable(path, kind)
             name = str(path) if os.name == "nt" else os.fsencode(path)  # soundfile fails on one not in UTF-8
-            with _with_length(file, head) as mended, soundfile.SoundFile(mended or name) as sound:
+            with _with_length(file) as mended, soundfile.SoundFile(mended or name) as sound:
                 _check_limits(path, sound)
                 if sound.frames == UNKNOWN_LENGTH or _is_longer(file, sound):
                     raise UndecodableSound(
@@ -137,12 +133,52 @@ def blocks(sound: soundfile.SoundFile, channels: range | None = None) -> Iterato
         yield block.T if channels is None else block.T[channels.start : channels.stop]
 
 
-def _with_length(file: BinaryIO, head: bytes) -> AbstractContextManager[mmap.mmap | None]:
-    """A mended view of a WAV whose writer could not go back to fill in its length, and left 0 there."""
-    if not head.startswith(b"RIFF") or (at := head.find(b"data\0\0\0\0")) < 0:
-        return nullcontext()
+def faults_of_length(path: Path, seconds_read: float) -> tuple[Notice, ...]:
+    """A warning if a sound that has been read is cut off, or was longer than it said."""
+    with opened(path) as sound, path.open("rb") as file, _view(file) as view:
+        samples = lengths.samples_chunk(view)
+        if samples and samples.stated and _is_mendable(view, samples):
+            return (
+                Notice(
+                    "sound-runs-on",
+                    "the file holds more sound than its header says. All of it was analysed, but other "
+                    "programs may stop early; export it again",
+                ),
+            )
+        if sound.format == "MP3":
+            held, ends_early = lengths.mp3_frames(view, sound.samplerate)
+            is_short = held + sound.samplerate // 10 < sound.frames
+            is_cut_off = ends_early or (is_short and lengths.states_mp3_length(view))
+        elif sound.format == "OGG":
+            is_cut_off = lengths.lacks_last_ogg_page(view)
+        else:
+            is_cut_off = (
+                samples.is_cut_off if samples else seconds_read + 0.1 < sound.frames / sound.samplerate
+            )
+    cut_off = Notice(
+        "sound-cut-off",
+        "the file is cut off after {seconds:.1f} s. Copy or export it again",
+        seconds=seconds_read,
+    )
+    return (cut_off,) if is_cut_off else ()
+
+
+def _view(file: BinaryIO) -> mmap.mmap:
+    return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+
+
+def _is_mendable(view: mmap.mmap, samples: lengths.Samples) -> bool:
+    return view[:4] == b"RIFF" and (samples.runs_on or not samples.stated)
+
+
+def _with_length(file: BinaryIO) -> AbstractContextManager[mmap.mmap | None]:
+    """A mended view of a WAV whose writer could not go back to fill in its length."""
+    with _view(file) as view:
+        samples = lengths.samples_chunk(view)
+        if not (samples and _is_mendable(view, samples)):
+            return nullcontext()
     view = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY)
-    for field in (4, at + 4):  # each holds the length of all that follows it
+    for field in (4, samples.size_at):  # each holds the length of all that follows it
         view[field : field + 4] = min(len(view) - field - 4, 2**32 - 1).to_bytes(4, "little")
     return view
 
@@ -178,21 +214,10 @@ def _is_longer(file: BinaryIO, sound: soundfile.SoundFile) -> bool:
     """Whether soundfile would stop early with no error, as in joined files or a VBR MP3 written to a pipe."""
     if sound.format not in ("MP3", "OGG"):
         return False
-    with mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as view:
+    with _view(file) as view:
         if sound.format == "OGG":
-            return view.find(b"OggS\0\2", HEAD_BYTES) >= 0  # the first page of another stream
-        return _mp3_samples(view, sound.samplerate) > sound.frames + sound.samplerate // 2
-
-
-def _mp3_samples(view: mmap.mmap, rate: int) -> int:
-    size = 1152 if rate >= 32_000 else 576
-    samples = at = 0
-    while frame := MP3_FRAME.search(view, at):
-        if frame.start() == at:  # any other follows a tag, or is chance within one
-            samples += size
-        flags = frame[0][2]
-        at = frame.start() + size * 125 * MP3_KBPS[size][flags >> 4] // rate + (flags >> 1 & 1)
-    return samples
+            return lengths.has_second_ogg_stream(view)
+        return lengths.mp3_frames(view, sound.samplerate)[0] > sound.frames + sound.samplerate // 2
 
 
 def _undecodable(path: Path, kind: str) -> UndecodableSound:

@@ -18,6 +18,7 @@ def agreement(speech, heard, shapes):
 
     def share(track):
         rows = shapes(track)
+        assert track.warnings == ()
         assert abs(len(rows) - len(clean)) <= 1
         shares = {
             shift: (np.roll(rows, shift)[: len(clean) - 1] == clean[:-1]).mean() for shift in (0, -1, 1)
@@ -101,13 +102,32 @@ def test_no_sound_is_a_mouth_at_rest_and_a_warning(heard, samples):
     assert "no speech was heard" in track.warnings
 
 
-def test_a_cut_off_wav_gives_what_is_left(speech, tmp_path):
-    path = tmp_path / "cut.wav"
-    soundfile.write(path, speech, 48_000)
-    path.write_bytes(path.read_bytes()[: 44 + 2 * 96_000])
+@pytest.mark.parametrize("name", ["cut.wav", "cut.aiff", "cut.mp3", "cut.ogg"])
+def test_a_cut_off_sound_gives_what_is_left_and_a_warning(speech, tmp_path, name):
+    soundfile.write(path := tmp_path / name, speech, 48_000)
+    path.write_bytes(path.read_bytes()[: path.stat().st_size * 2 // 3])
     track = lipsync_addon.analyze(path)
-    assert track.duration == 2
+    assert 0.4 < track.duration / (len(speech) / 48_000) < 0.75
     assert len(track.cues) > 5
+    assert track.warnings == (f"the file is cut off after {track.duration:.1f} s. Copy or export it again",)
+
+
+def test_a_wav_that_holds_more_than_it_says_is_read_to_its_end(speech, tmp_path):
+    soundfile.write(path := tmp_path / "crashed.wav", speech, 48_000)
+    whole = path.read_bytes()
+    path.write_bytes(
+        b"RIFF" + (96_036).to_bytes(4, "little") + whole[8:40] + (96_000).to_bytes(4, "little") + whole[44:]
+    )
+    track = lipsync_addon.analyze(path)
+    assert (track.duration, track.warnings[0].code) == (len(speech) / 48_000, "sound-runs-on")
+
+
+@pytest.mark.parametrize("notes", [b"LIST" + (4000).to_bytes(4, "little"), b"ID3\4\0\0\0\0"])
+def test_notes_after_the_samples_of_a_wav_are_not_sound(speech, tmp_path, notes):
+    soundfile.write(path := tmp_path / "tagged.wav", speech, 48_000)
+    path.write_bytes(path.read_bytes() + notes + b"x" * 4000)
+    track = lipsync_addon.analyze(path)
+    assert (track.duration, track.warnings) == (len(speech) / 48_000, ())
 
 
 @pytest.mark.parametrize(
