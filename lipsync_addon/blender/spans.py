@@ -34,6 +34,13 @@ def touches(span: Span, spans: Iterable[Span]) -> bool:
     return any(span[0] <= last and first <= span[1] for first, last in spans)
 
 
+def which_touch(spans: Iterable[Span], others: Iterable[Span]) -> np.ndarray:
+    """`touches` for many spans at once."""
+    own_firsts, own_lasts = np.array(list(spans), float).reshape(-1, 2).T
+    firsts, lasts = np.sort(np.array(list(others), float).reshape(-1, 2), axis=0).T
+    return np.searchsorted(firsts, own_lasts, side="right") > np.searchsorted(lasts, own_firsts, side="left")
+
+
 def within(frames: np.ndarray, spans: Iterable[tuple[float, float]]) -> np.ndarray:
     """Which of the frames lie in any of the spans."""
     firsts, lasts = np.sort(np.array(list(spans), float).reshape(-1, 2), axis=0).T

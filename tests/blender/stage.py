@@ -84,6 +84,14 @@ def nudge(name, near, value):
     return frame
 
 
+def delete_keyframes(name, first, last):
+    points = curve(name).keyframe_points
+    for index in reversed([index for index, point in enumerate(points) if first <= point.co.x <= last]):
+        points.remove(points[index])
+    curve(name).update()
+    curve(name).id_data.update_tag()
+
+
 def push_down(owner):
     """Move the active action to a new NLA track."""
     animation = owner.animation_data

@@ -12,6 +12,7 @@ from tests.blender.stage import (
     assert_refused,
     assert_speaks,
     curve,
+    delete_keyframes,
     fcurves,
     lines,
     lipsync,
@@ -26,14 +27,6 @@ from tests.blender.stage import (
 )
 
 FRAMES = range(60)
-
-
-def delete_keyframes(name, first, last):
-    points = curve(name).keyframe_points
-    for index in reversed([index for index, point in enumerate(points) if first <= point.co.x <= last]):
-        points.remove(points[index])
-    curve(name).update()
-    curve(name).id_data.update_tag()
 
 
 @pytest.mark.parametrize("interpolation", ["ELASTIC", "BACK", "BOUNCE"])

@@ -200,10 +200,10 @@ def test_remove_keeps_hand_made_keys_unless_told(avatar, cue_file):
     frame = nudge("viseme_aa", 13, 0.95)
     hand_key("viseme_U", {30.5: 0.4})
     lipsync.remove_line()
-    assert [point.co.x for name in ("viseme_aa", "viseme_U") for point in curve(name).keyframe_points] == [
-        frame,
-        30.5,
-    ]
+    for name, kept in (("viseme_aa", (frame, 0.95)), ("viseme_U", (30.5, 0.4))):
+        before, own, after = (point.co[:] for point in curve(name).keyframe_points)
+        assert own == pytest.approx(kept) and before[1] == after[1] == 0
+    assert not play(range(50, 70)).any()
     assert curve("viseme_PP") is None
 
 

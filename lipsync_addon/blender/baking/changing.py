@@ -14,6 +14,8 @@ from ..transaction import assign, transaction
 from ..words import timeline
 from . import ownership, preflight
 
+_open: list[Avatar] = []  # baking a whole scene opens one for each avatar
+
 
 @contextmanager
 def changing(scene: Scene, avatar: Avatar) -> Iterator[ExitStack]:
@@ -21,6 +23,7 @@ def changing(scene: Scene, avatar: Avatar) -> Iterator[ExitStack]:
     lines.require_known_version(scene, avatar)
     preflight.require_editable(avatar)
     store = lines.store(scene)
+    _open.append(avatar)
     try:
         with transaction() as undo:
             lines.restore_on_failure(scene, undo)
@@ -33,4 +36,6 @@ def changing(scene: Scene, avatar: Avatar) -> Iterator[ExitStack]:
             lines.remove(scene, number)
         timeline.follow(scene)
     finally:
-        analysis_cache.discard_unused(store)
+        _open.pop()
+        if not _open:  # until then, an undo may need them
+            analysis_cache.discard_unused(store)

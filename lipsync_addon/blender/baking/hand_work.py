@@ -75,6 +75,20 @@ def settle_deletions(avatar: Avatar, spliced: dict[Target, Spliced], hand_keys: 
     return [Notice("deletions-kept", "Keys deleted by hand from {names} stay deleted", names=_names(thinned))]
 
 
+def warn_of_parked_edits(spliced: dict[Target, Spliced]) -> list[Notice]:
+    """Tell of hand-made keyframes that have just left their F-curves."""
+    fewer = [target for target, each in spliced.items() if each.has_parked_more]
+    if not fewer:
+        return []
+    return [
+        Notice(
+            "hand-keys-parked",
+            "Hand-made keys on {names} belong to sound that is not heard now. They come back when it is",
+            names=_names(fewer),
+        )
+    ]
+
+
 def settle_unlisted_deletions(line: Line, hand_keys: HandKeys) -> list[Notice]:
     """Version 1 did not note which keyframes were deleted, so that one edit cannot be kept."""
     if hand_keys == "REPLACE" or not line.has_unlisted_deletions:

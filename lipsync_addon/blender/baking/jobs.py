@@ -18,7 +18,7 @@ from ..sequencer import mixer, strips
 from ..storage import analysis_cache, analysis_settings, bake_record, lines, settings
 from ..storage.bake_record import BakeRecord
 from ..storage.schema import Line
-from . import analysing, channels, ownership, status
+from . import analysing, channels, ownership, preflight, status
 from .changing import changing
 from .hand_work import HandKeys, settle_cues
 from .rekeying import BakeSteps, Purpose, rekey
@@ -80,14 +80,19 @@ def remove_lines(
         return warnings
 
 
-def due(scene: Scene, avatar: Avatar) -> list[int]:
-    """The lines for Bake All: all but those that are up to date and that a bake would change."""
+def due(scene: Scene, avatar: Avatar, hand_keys: HandKeys) -> list[int]:
+    """The lines for Bake All: all but those that are up to date and that a bake would change.
+
+    Edits that are to be kept change nothing but the teeth, which follow them.
+    """
     found, elsewhere = status.of_lines(scene, avatar), ownership.lines_of_other_scenes(scene, avatar)
-    return [
-        number
-        for number, line in found.items()
-        if line.state is not State.CURRENT or not (line.edited or line.can_improve or number in elsewhere)
-    ]
+    not_ours = {*elsewhere, *preflight.pushed_down(avatar)}
+
+    def would_change(number: int) -> bool:
+        is_kept = hand_keys == "KEEP" and not lines.numbered(scene, number).has_unlisted_deletions
+        return (found[number].edited and not is_kept) or found[number].can_improve or number in not_ours
+
+    return [n for n, line in found.items() if line.state is not State.CURRENT or not would_change(n)]
 
 
 def has_work(scene: Scene, avatar: Avatar) -> bool:

@@ -10,7 +10,7 @@ import numpy as np
 from bpy.types import Scene
 
 from ... import motion, rigs
-from ...motion import Performance, Span
+from ...motion import Direction, Performance, Span
 from ...notices import Notice
 from ..keying.rewrite import CurveRange
 from ..spans import merged, touches, within
@@ -36,6 +36,8 @@ class Blended(NamedTuple):
     curves: CurveRange
     parts: dict[Target, Part]  # which part each of its targets belongs to
     warnings: list[Notice]
+    visemes: np.ndarray  # on its frames
+    direction: Direction
 
 
 def perform(scene: Scene, number: int, record: BakeRecord) -> PerformedLine:
@@ -49,8 +51,9 @@ def perform(scene: Scene, number: int, record: BakeRecord) -> PerformedLine:
 
 def blended(scene: Scene, rig: Rig, performed: list[PerformedLine], spans: list[Span]) -> Iterator[Blended]:
     """What the lines play within the spans."""
+    firsts, lasts = np.array([line.record.span for line in performed]).reshape(-1, 2).T
     for span in spans:
-        inside = [line for line in performed if touches(line.record.span, [span])]
+        inside = [performed[index] for index in np.flatnonzero((firsts <= span[1]) & (lasts >= span[0]))]
         for run in merged(line.record.span for line in inside):
             yield _blend(scene, rig, [line for line in inside if touches(line.record.span, [run])], span)
 
@@ -75,6 +78,8 @@ def _blend(scene: Scene, rig: Rig, group: list[PerformedLine], span: Span) -> Bl
         CurveRange(frames[inside], curves, exact[inside], authors[inside], stepped[inside], cut),
         parts,
         warnings,
+        mouth["visemes"][inside],
+        group[0].record.direction,
     )
 
 

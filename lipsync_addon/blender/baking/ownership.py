@@ -53,6 +53,7 @@ def part_from_originals(scene: Scene, avatar: Avatar, numbers: list[int]) -> lis
     for number in numbers:
         if number in originals:
             line, number = lines.numbered(scene, number), lines.new_number()
+            line.split_from = line.number
             line.number, line.baked, line.key_count = number, "", 0
         parted.append(number)
     return parted
@@ -78,7 +79,8 @@ def abandoned_lines(scene: Scene) -> list[int]:
 def strays(scene: Scene, avatar: Avatar) -> set[int]:
     """The authors of keyframes that no line owns."""
     known = (*lines.of_avatar(scene, avatar), *inherited_lines(scene, avatar))
-    in_active_actions = set(ledger.count_in(owner.animation_data for owner in kinds.owners_of(avatar)))
+    players = [owner.animation_data for owner in kinds.owners_of(avatar)]
+    in_active_actions = set(ledger.count_in(players)) | ledger.lines_with_parked_edits(players)
     return in_active_actions - {line.number for line in known} - set(lines_of_other_scenes(scene, avatar))
 
 

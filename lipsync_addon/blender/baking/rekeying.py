@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Collection, Generator
 from contextlib import ExitStack
+from dataclasses import replace
 from enum import Enum, auto
 
 from bpy.types import Scene
@@ -19,12 +20,14 @@ from ..spans import merged
 from ..storage import bake_record, ledger, lines, settings
 from ..storage.bake_record import BakeRecord
 from ..storage.entries import NO_ENTRIES
+from ..storage.ledger import Listing
 from ..targets import kinds
 from ..targets.rig import Rig
 from ..targets.target import Part, Target
-from . import hand_work, overlap, ownership, preflight
+from ..transaction import afterwards
+from . import hand_work, overlap, ownership, polish, preflight
 from .hand_work import HandKeys
-from .scope import Scope
+from .scope import Scope, timelines
 
 BakeSteps = Generator[float, None, list[Notice]]  # yields the share done, and returns warnings
 
@@ -43,10 +46,7 @@ def rekey(
     undo: ExitStack,
     purpose: Purpose = Purpose.BAKE,
 ) -> BakeSteps:
-    """Key each of these lines as given, or with None take its keyframes away.
-
-    This must be a transaction's last step.
-    """
+    """Key each of these lines as given, or with None take its keyframes away."""
     scope, rig = Scope(scene, avatar, wanted), settings.rig(avatar)
     scope.require_not_pushed_down()
     warnings = [
@@ -57,7 +57,12 @@ def rekey(
     cleared = scope.cleared(everywhere=purpose is Purpose.REMOVE_ALL)
     yield 0.2
 
-    ranges, parts = yield from _blend(scope, rig, cleared, warnings)
+    blended = yield from _blend(scope, rig, cleared)
+    ranges, parts = (
+        [each.curves for each in blended],
+        {t: p for each in blended for t, p in each.parts.items()},
+    )
+    warnings += [warning for each in blended for warning in each.warnings]
     blocked = _preflight(scope, rig, ranges, parts, warnings)
     rewrite = _plan(scope, ranges, cleared, hand_keys, purpose)
     spliced = yield from splice_all(avatar, rewrite, blocked)
@@ -65,8 +70,11 @@ def rekey(
 
     listed_before = ledger.count(kinds.owners_of(avatar))
     warnings += commit.commit(avatar, Layer.MOUTH, spliced, undo)
+    afterwards(undo, commit.tidy, avatar, spliced)
+    if followers := polish.followers(rig, blended, spliced):
+        again = _plan_again(scope, rewrite, polish.with_followers(ranges, followers))
+        _key_again(avatar, again, {t for each in followers.values() for t in each if t in spliced}, undo)
     _record(scope, listed_before)
-    commit.tidy(avatar, spliced)
     return list(dict.fromkeys(warnings))
 
 
@@ -75,27 +83,22 @@ def splice_all(
 ) -> Generator[float, None, dict[Target, Spliced]]:
     """Each target that gets new keyframes, or has ours of the same layer."""
     listed = edits.listings(kinds.owners_of(avatar))
-    entries = {target: NO_ENTRIES for each in rewrite.ranges for target in each.curves}
-    entries |= {
-        target: listing.entries for target, listing in listed.items() if listing.layer is rewrite.layer
-    }
+    unlisted = Listing(rewrite.layer, NO_ENTRIES)
+    targets = {target: unlisted for each in rewrite.ranges for target in each.curves}
+    targets |= {target: listing for target, listing in listed.items() if listing.layer is rewrite.layer}
     spliced = {}
-    for done, target in enumerate(target for target in entries if target not in blocked):
-        spliced[target] = splice(target, entries[target], rewrite)
-        yield 0.4 + 0.5 * done / len(entries)
+    for done, target in enumerate(target for target in targets if target not in blocked):
+        spliced[target] = splice(target, targets[target].entries, rewrite, targets[target].parked)
+        yield 0.4 + 0.5 * done / len(targets)
     return spliced
 
 
-def _blend(
-    scope: Scope, rig: Rig, cleared: list[Span], warnings: list[Notice]
-) -> Generator[float, None, tuple[list[CurveRange], dict[Target, Part]]]:
-    ranges, parts = [], dict[Target, Part]()
+def _blend(scope: Scope, rig: Rig, cleared: list[Span]) -> Generator[float, None, list[overlap.Blended]]:
+    blended = []
     for each in overlap.blended(scope.scene, rig, scope.performed + scope.neighbours(cleared), cleared):
-        ranges.append(each.curves)
-        parts |= each.parts
-        warnings += each.warnings
+        blended.append(each)
         yield 0.4
-    return ranges, parts
+    return blended
 
 
 def _preflight(
@@ -115,11 +118,9 @@ def _preflight(
 def _plan(
     scope: Scope, ranges: list[CurveRange], cleared: list[Span], hand_keys: HandKeys, purpose: Purpose
 ) -> Rewrite:
-    released = [*scope.evicted, *_wholly_deleted(scope)]
-    if purpose is not Purpose.BAKE:
-        released += scope.changing
+    removed = [] if purpose is Purpose.BAKE else list(scope.changing)
     if purpose is Purpose.REMOVE_ALL:
-        released += ownership.strays(scope.scene, scope.avatar)
+        removed += ownership.strays(scope.scene, scope.avatar)
     return Rewrite(
         Layer.MOUTH,
         ranges,
@@ -127,10 +128,34 @@ def _plan(
         occupied=merged(record.span for record in scope.before.values()),
         changing=scope.changing,
         staying=list(scope.staying),
-        released=released,
-        slides=scope.slides(),
+        released=[*scope.evicted, *_wholly_deleted(scope), *removed],
+        slides=scope.slides() if purpose is Purpose.BAKE else [],
         replaces_hand_work=hand_keys == "REPLACE",
+        timelines=timelines(scope.before),
+        removed=removed,
     )
+
+
+def _plan_again(scope: Scope, done: Rewrite, ranges: list[CurveRange]) -> Rewrite:
+    """Other curves for the frames that were just keyed. Hand edits are where they belong by now."""
+    now = scope.staying | scope.after
+    return replace(
+        done,
+        ranges=ranges,
+        occupied=merged(record.span for record in now.values()),
+        released=[],
+        slides=[],
+        replaces_hand_work=False,
+        timelines=timelines(now),
+    )
+
+
+def _key_again(avatar: Avatar, rewrite: Rewrite, targets: set[Target], undo: ExitStack) -> None:
+    listed, unlisted = edits.listings({target.owner for target in targets}), Listing(Layer.MOUTH, NO_ENTRIES)
+    own = {target: listed.get(target, unlisted) for target in targets}
+    spliced = {target: splice(target, each.entries, rewrite, each.parked) for target, each in own.items()}
+    commit.commit(avatar, Layer.MOUTH, spliced, undo)
+    afterwards(undo, commit.tidy, avatar, spliced)
 
 
 def _wholly_deleted(scope: Scope) -> set[int]:
@@ -146,6 +171,7 @@ def _settle_hand_work(scope: Scope, spliced: dict[Target, Spliced], hand_keys: H
     warnings = []
     for settle in (hand_work.settle_nla, hand_work.settle_keyframes, hand_work.settle_deletions):
         warnings += settle(scope.avatar, spliced, hand_keys)
+    warnings += hand_work.warn_of_parked_edits(spliced)
     for number in scope.after:
         warnings += hand_work.settle_unlisted_deletions(lines.numbered(scope.scene, number), hand_keys)
     return warnings
@@ -153,10 +179,13 @@ def _settle_hand_work(scope: Scope, spliced: dict[Target, Spliced], hand_keys: H
 
 def _record(scope: Scope, listed_before: Counter[int]) -> None:
     listed, after = ledger.count(kinds.owners_of(scope.avatar)), scope.after
+    changing = set(scope.changing)
     for line in lines.of_avatar(scope.scene, scope.avatar):
-        if line.number in scope.changing:
+        if line.number in changing:
             bake_record.write(line, after.get(line.number))
             line.key_count, line.has_unlisted_deletions = listed[line.number], False
             line.scene_name = scope.scene.name
+            if line.number in after:
+                line.split_from = 0
         else:  # a neighbour, which may have lost an action before
             line.key_count += listed[line.number] - listed_before[line.number]

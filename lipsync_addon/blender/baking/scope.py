@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import compress
+
 from bpy.types import Scene
 
 from ...errors import refusal
@@ -9,7 +11,8 @@ from ...motion import Span
 from ...notices import Notice
 from ..avatars import Avatar
 from ..keying.rewrite import Slide
-from ..spans import merged, outside, touches
+from ..keying.timeline import Timeline
+from ..spans import merged, outside, touches, which_touch
 from ..storage import bake_record, lines
 from ..storage.bake_record import BakeRecord
 from . import hand_work, overlap, ownership, preflight, status
@@ -38,7 +41,8 @@ class Scope:
 
     @property
     def staying(self) -> dict[int, BakeRecord]:
-        return {number: record for number, record in self.before.items() if number not in self.changing}
+        changing = set(self.changing)
+        return {number: record for number, record in self.before.items() if number not in changing}
 
     def require_not_pushed_down(self) -> None:
         for number in preflight.pushed_down(self.avatar) & set(self.after):
@@ -71,9 +75,7 @@ class Scope:
     def drop_unheard_lines(self) -> list[Notice]:
         """A muted or deleted line beneath new keyframes loses its own. A moved one gives a warning."""
         spans = [record.span for record in self.after.values()]
-        beneath = [
-            n for n, record in self.staying.items() if n not in self.elsewhere and touches(record.span, spans)
-        ]
+        beneath = [n for n in touching(self.staying, spans) if n not in self.elsewhere]
         found, warnings = status.of_lines(self.scene, self.avatar) if beneath else {}, []
         for number in beneath:
             if found[number].state in (State.MUTED, State.GONE):
@@ -112,20 +114,33 @@ class Scope:
             overlap.perform(
                 self.elsewhere[number].id_data if number in self.elsewhere else self.scene, number, record
             )
-            for number, record in self.staying.items()
-            if touches(record.span, cleared)
+            for number, record in touching(self.staying, cleared).items()
         ]
 
     def slides(self) -> list[Slide]:
-        moves = {
-            n: new.timing.origin - self.before[n].timing.origin
-            for n, new in self.after.items()
-            if n in self.before
-        }
-        return [Slide(number, self.before[number].span, frames) for number, frames in moves.items() if frames]
+        """The changing lines that play their sound on other frames than before, or no longer do."""
+        before, after, slides = timelines(self.before), timelines(self.after), []
+        for number in set(self.changing) - set(self.evicted):
+            if before.get(number) != after.get(number):
+                slides.append(Slide(number, number, after.get(number)))
+            if number in after and (parent := lines.numbered(self.scene, number).split_from):
+                slides.append(Slide(number, parent, after[number]))
+        return slides
 
     def _name(self, number: int) -> str:
         return lines.numbered(self.scene, number).name
+
+
+def touching(records: dict[int, BakeRecord], spans: list[Span]) -> dict[int, BakeRecord]:
+    reached = which_touch([record.span for record in records.values()], spans)
+    return dict(compress(records.items(), reached))
+
+
+def timelines(records: dict[int, BakeRecord]) -> dict[int, Timeline]:
+    return {
+        number: Timeline(record.placement, record.fps, record.direction.lead, record.span)
+        for number, record in records.items()
+    }
 
 
 def unheard(name: str) -> Notice:

@@ -13,7 +13,7 @@ from ..animation import actions, keyframes
 from ..animation.actions import Owner
 from ..avatars import Avatar
 from ..storage import ledger, stamps
-from ..storage.entries import NO_ENTRIES
+from ..storage.entries import NO_ENTRIES, NOTHING_PARKED
 from ..storage.ledger import Listing
 from ..targets import kinds
 from ..targets.target import Target
@@ -32,7 +32,7 @@ def commit(avatar: Avatar, layer: Layer, spliced: dict[Target, Spliced], undo: E
         warnings += _prepare_action(avatar, owner, list(own), undo)
         for target, each in own.items():
             _write_fcurve(target, each, sliders, undo)
-            listed[target] = Listing(layer, edits.entries_of(each.after))
+            listed[target] = Listing(layer, edits.entries_of(each.after), each.parked)
         _write_ledger(owner, listed, undo)
     assign(avatar.settings, "sliders", json.dumps(sliders), undo)
     return warnings
@@ -42,8 +42,8 @@ def tidy(avatar: Avatar, spliced: dict[Target, Spliced]) -> None:
     """Take away what was emptied, and put its sliders back where the animator had them. It has no undo."""
     sliders = json.loads(avatar.settings.sliders)
     for target, each in spliced.items():
-        if len(each.before) and not len(edits.present(each.after)):
-            actions.fcurves(target.owner.animation_data).remove(target.fcurve())
+        if len(each.before) and (fcurve := target.fcurve()) and not len(fcurve.keyframe_points):
+            actions.fcurves(target.owner.animation_data).remove(fcurve)
             value = sliders.pop(_slider_name(target), each.rest)
             if target.exists():
                 target.set_value(value)
@@ -63,9 +63,12 @@ def hides_nla(target: Target, rest: float) -> bool:
 
 
 def _differs(spliced: Spliced, listing: Listing | None) -> bool:
-    entries = listing.entries if listing else NO_ENTRIES
-    same_entries = entries.tobytes() == edits.entries_of(spliced.after).tobytes()
-    return not (same_entries and keyframes.are_equal(spliced.before, edits.present(spliced.after)))
+    entries, parked = (listing.entries, listing.parked) if listing else (NO_ENTRIES, NOTHING_PARKED)
+    return (
+        entries.tobytes() != edits.entries_of(spliced.after).tobytes()
+        or parked.tobytes() != spliced.parked.tobytes()
+        or not keyframes.are_equal(spliced.before, edits.present(spliced.after))
+    )
 
 
 def _prepare_action(avatar: Avatar, owner: Owner, targets: list[Target], undo: ExitStack) -> list[Notice]:

@@ -20,6 +20,7 @@ from ..targets.target import Target
 History = np.ndarray
 HISTORY = np.dtype([*KEYFRAME.descr, *ENTRY.descr, ("deleted", bool)])
 ANIMATOR = 0
+_ROW = np.dtype((np.void, HISTORY.itemsize))
 
 _FARTHEST_DRAG = 12  # frames; a keyframe that differs more from ours, and in value too, is the animator's
 
@@ -31,6 +32,8 @@ def listings(owners: Iterable[actions.Owner]) -> dict[Target, Listing]:
 
 def history(found: Keyframes, entries: Entries = NO_ENTRIES) -> History:
     """In the order of time."""
+    if np.array_equal(found["co"], entries["written"]):  # as it nearly always is
+        return _side_by_side(found, entries)
     entry_of = _paired(found, entries)
     is_ours = entry_of >= 0
     deleted = np.delete(entries, entry_of[is_ours])
@@ -52,22 +55,32 @@ def brief_history(target: Target, listing: Listing | None) -> History:
 
 def as_written(found: Keyframes, authors: np.ndarray) -> History:
     """The history of keyframes that we are about to write."""
-    rows = history(found)
-    rows["written"], rows["author"] = found["co"], authors
-    rows["held"] = found["interpolation"] == keyframes.CONSTANT
-    return rows
+    entries = np.empty(len(found), ENTRY)
+    entries["written"], entries["author"] = found["co"], authors
+    entries["held"] = found["interpolation"] == keyframes.CONSTANT
+    return _side_by_side(found, entries)
 
 
 def in_order(rows: History) -> History:
-    return rows[np.argsort(keyframes.frames(rows), kind="stable")]
+    frames = keyframes.frames(rows)
+    return rows if (frames[1:] >= frames[:-1]).all() else picked(rows, np.argsort(frames, kind="stable"))
+
+
+def picked(rows: History, which: np.ndarray) -> History:
+    """`rows[which]`. numpy copies rows that have fields one field at a time, and plain bytes at once."""
+    return rows.view(_ROW)[which].view(HISTORY)
+
+
+def joined(pieces: list[History]) -> History:
+    return np.concatenate([rows.view(_ROW) for rows in pieces]).view(HISTORY)
 
 
 def present(rows: History) -> Keyframes:
-    return rows[~rows["deleted"]]
+    return picked(rows, ~rows["deleted"]) if rows["deleted"].any() else rows
 
 
 def entries_of(rows: History) -> Entries:
-    ours = rows[rows["author"] != ANIMATOR]
+    ours = picked(rows, rows["author"] != ANIMATOR)
     entries = np.zeros(len(ours), ENTRY)
     for name in ENTRY.names or ():
         entries[name] = ours[name]
@@ -85,6 +98,19 @@ def untouched(rows: History) -> np.ndarray:
 
 def count_in_place(found: Keyframes, entries: Entries) -> int:
     return len(_exact_pairs(found, entries)[0])
+
+
+def _side_by_side(found: Keyframes, entries: Entries) -> History:
+    """A history in which each keyframe has the entry of the same index."""
+    rows = np.zeros((len(found), HISTORY.itemsize), np.uint8)
+    entry_start = KEYFRAME.itemsize
+    rows[:, :entry_start] = _bytes(found, KEYFRAME)
+    rows[:, entry_start : entry_start + ENTRY.itemsize] = _bytes(entries, ENTRY)
+    return rows.view(HISTORY).ravel()
+
+
+def _bytes(rows: np.ndarray, layout: np.dtype) -> np.ndarray:
+    return np.ascontiguousarray(rows, layout).view(np.uint8).reshape(-1, layout.itemsize)
 
 
 def _listings_of(owner: actions.Owner) -> dict[Target, Listing]:

@@ -17,10 +17,16 @@ from .rewrite import CurveRange, Rewrite
 
 
 def around(
-    target: Target, old: History, stays: np.ndarray, rest: float, left_open: list[Gap], rewrite: Rewrite
+    target: Target,
+    old: History,
+    staying: History,
+    rest: float,
+    left_open: list[Gap],
+    rewrite: Rewrite,
+    edits_arrive: bool = False,
 ) -> History:
     """The target's new keyframes. The rows of `old` that stay go on playing as they did."""
-    fcurve, kept = target.fcurve(), edits.present(old[stays])
+    fcurve, kept = target.fcurve(), edits.present(staying)
     # Keyframes that only lie at rest are left out, unless something else would move the target there.
     needs_holding = not edits.untouched(kept).all() if len(old) else abs(target.value() - rest) > 1e-6
     is_animated = ((kept["author"] == ANIMATOR) & ~within(keyframes.frames(kept), rewrite.occupied)).any()
@@ -29,9 +35,9 @@ def around(
         values = each.curves[target].values.astype(np.float32)
         if fcurve and len(kept):
             _meet_at_the_ends(values, fcurve, each, rewrite.occupied, bool(is_animated))
-        if needs_holding or (values != rest).any() or (len(kept) and any(each.cut)):
+        if needs_holding or edits_arrive or (values != rest).any() or (len(kept) and any(each.cut)):
             new.append(_thinned(each, each.curves[target]._replace(values=values), gaps.edges(left_open)))
-    return gaps.outside(np.concatenate(new), left_open)
+    return gaps.outside(edits.joined(new), left_open)
 
 
 def _meet_at_the_ends(
@@ -56,7 +62,7 @@ def _thinned(curves: CurveRange, curve: Curve, required_frames: list[float]) -> 
     """The first and the last frame always get a keyframe."""
     is_held = curve.held or bool(curves.stepped.all())
     rows = motion.thin((curve.values - curve.rest) * curve.precision, curves.exact | curve.held, is_held)
-    required = np.flatnonzero(np.isin(curves.frames, required_frames))
+    required = np.flatnonzero(np.isin(curves.frames, required_frames)) if required_frames else ()
     rows = np.union1d(rows, [*required, len(curve.values) - 1])
     held = np.append(np.full(len(rows) - 1, is_held), curve.held or curves.stepped[-1])
     return edits.as_written(

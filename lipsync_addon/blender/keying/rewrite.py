@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
 
 from ...motion import Layer, Span
 from ..targets.target import Curve, Target
+from .timeline import Timeline
 
 
 @dataclass(frozen=True)
@@ -24,11 +25,11 @@ class CurveRange:
 
 
 class Slide(NamedTuple):
-    """A line has moved along the timeline. The hand edits that are kept go with it."""
+    """A line plays its sound on other frames than before. The hand edits that are kept go with the sound."""
 
     author: int
-    old_span: Span
-    frames: float
+    source: int  # whose edits it gets: its own, or at first those of the line that it was split from
+    to: Timeline | None  # None if it is no longer heard
 
 
 @dataclass(frozen=True)
@@ -42,3 +43,5 @@ class Rewrite:
     released: list[int]  # authors that start afresh or go: what is kept of theirs becomes the animator's
     slides: list[Slide]
     replaces_hand_work: bool
+    timelines: dict[int, Timeline] = field(default_factory=dict)  # of the lines, as they were
+    removed: list[int] = field(default_factory=list)  # the lines that go for good

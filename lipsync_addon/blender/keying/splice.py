@@ -9,11 +9,15 @@ import numpy as np
 from ..animation import keyframes
 from ..animation.keyframes import Keyframes
 from ..spans import within
-from ..storage.entries import Entries
+from ..storage.entries import NOTHING_PARKED, Entries, Lifted
 from ..targets.target import Target
-from . import edits, gaps, new_keyframes
+from . import edits, following, gaps, new_keyframes
 from .edits import ANIMATOR, History
-from .rewrite import Rewrite, Slide
+from .following import HandEdits
+from .rewrite import Rewrite
+from .timeline import Timeline
+
+_STEP_ASIDE = 0.25  # frames
 
 
 class Spliced(NamedTuple):
@@ -21,27 +25,40 @@ class Spliced(NamedTuple):
     after: History
     in_the_way: History  # the hand edits that the user has to keep or replace
     rest: float
+    parked: Lifted = NOTHING_PARKED  # hand edits whose moment of the sound is not heard
+    has_parked_more: bool = False
 
 
-def splice(target: Target, entries: Entries, rewrite: Rewrite) -> Spliced:
+def splice(target: Target, entries: Entries, rewrite: Rewrite, parked: Lifted = NOTHING_PARKED) -> Spliced:
     """What the target's F-curve becomes, given its entries in the ledger."""
     before = keyframes.read(target.fcurve())
     rest = _rest_value(target, before, rewrite)
-    entries, slides = _recognise_slides_by_hand(before, entries, rewrite.slides)
+    entries, timelines = _recognise_slides_by_hand(before, entries, rewrite)
     old = _without_idle_keyframes(target, edits.history(before, entries), rest, rewrite)
     old = _without_released_deletions(old, rewrite)
+    edited, is_cleared = ~edits.untouched(old), within(keyframes.frames(old), rewrite.cleared)
+    if not edited.any() and not len(parked):
+        kept = edits.picked(old, ~is_cleared)
+        new = new_keyframes.around(target, old, kept, rest, [], rewrite)
+        return Spliced(before, _joined(kept, new, rewrite), old[:0], rest)
 
-    in_the_way = _hand_work_in_the_way(old, rewrite)
-    stays = _staying_rows(old, in_the_way, rewrite)
-    shifts = _shifts(old, in_the_way, slides)
-    placed = _shifted(old, shifts)
+    lines = following.lines_of(old, edited, timelines)
+    in_the_way = edited & _is_reached(old, lines, is_cleared, rewrite)
+    stays = (edited & ~in_the_way if rewrite.replaces_hand_work else edited) | (~edited & ~is_cleared)
+    stays |= _rests_around_kept_keyframes(old, edited & stays, rest, rewrite)
 
-    left_open = gaps.left_by_hand(old, stays, shifts)
-    new = new_keyframes.around(target, old, stays, rest, left_open, rewrite)
-    new = _clear_of_hand_work(
-        new, placed, in_the_way & stays & within(keyframes.frames(old), rewrite.cleared)
-    )
-    return Spliced(before, _joined(placed[stays], new, rewrite), old[in_the_way], rest)
+    is_shaping = edited & stays
+    way_ends = gaps.next_hand_made(old, is_shaping & (is_cleared | (lines != following.NO_LINE)), lines)
+    hand = HandEdits(old, lines, gaps.around_vacated(old, is_shaping), way_ends)
+    slides = [] if rewrite.replaces_hand_work else rewrite.slides
+    followed = following.follow(hand, _still_parked(parked, rewrite), slides, timelines, rest)
+    stays &= ~followed.taken
+
+    left_open = gaps.of_rows(old[stays], hand.sides[stays], way_ends[stays]) + followed.gaps
+    new = new_keyframes.around(target, old, old[stays], rest, left_open, rewrite, len(followed.placed) > 0)
+    kept = _joined(_beside(followed.placed, old[stays]), old[stays], rewrite)
+    has_lost_some = len(followed.placed) < followed.taken.sum()
+    return Spliced(before, _joined(kept, new, rewrite), old[in_the_way], rest, followed.parked, has_lost_some)
 
 
 def _rest_value(target: Target, before: Keyframes, rewrite: Rewrite) -> float:
@@ -52,22 +69,22 @@ def _rest_value(target: Target, before: Keyframes, rewrite: Rewrite) -> float:
 
 
 def _recognise_slides_by_hand(
-    before: Keyframes, entries: Entries, slides: list[Slide]
-) -> tuple[Entries, list[Slide]]:
+    before: Keyframes, entries: Entries, rewrite: Rewrite
+) -> tuple[Entries, dict[int, Timeline]]:
     """Keyframes that the animator moved along with their strip are no edit, and must not be moved twice."""
-    entries, still_to_do = entries.copy(), []
-    for slide in slides:
-        own = entries["author"] == slide.author
-        first, last = slide.old_span
-        places = [(first, last), (first + slide.frames, last + slide.frames)]
-        nearby = before[within(keyframes.frames(before), places)]
+    if not rewrite.slides or np.array_equal(before["co"], entries["written"]):
+        return entries, rewrite.timelines
+    entries, timelines = entries.copy(), dict(rewrite.timelines)
+    for slide in rewrite.slides:
+        if not slide.to or not (old := timelines.get(slide.author)):
+            continue
+        frames, own = slide.to.placement.origin - old.placement.origin, entries["author"] == slide.author
+        nearby = before[within(keyframes.frames(before), [old.span, old.shifted(frames).span])]
         slid = entries[own]
-        slid["written"][:, 0] += slide.frames
+        slid["written"][:, 0] += frames
         if edits.count_in_place(nearby, slid) > edits.count_in_place(nearby, entries[own]):
-            entries[own] = slid
-        else:
-            still_to_do.append(slide)
-    return entries, still_to_do
+            entries[own], timelines[slide.author] = slid, old.shifted(frames)
+    return entries, timelines
 
 
 def _without_idle_keyframes(target: Target, old: History, rest: float, rewrite: Rewrite) -> History:
@@ -82,50 +99,50 @@ def _without_idle_keyframes(target: Target, old: History, rest: float, rewrite: 
 
 
 def _without_released_deletions(old: History, rewrite: Rewrite) -> History:
+    if not old["deleted"].any():
+        return old
     return old[~(old["deleted"] & np.isin(old["author"], rewrite.released))]
 
 
-def _hand_work_in_the_way(old: History, rewrite: Rewrite) -> np.ndarray:
-    """Edits to the changing lines, wherever they lie, and others that are not a staying neighbour's."""
-    of_changing_lines = np.isin(old["author"], rewrite.changing)
-    in_cleared_frames = within(keyframes.frames(old), rewrite.cleared) & ~np.isin(
-        old["author"], rewrite.staying
-    )
-    return ~edits.untouched(old) & (of_changing_lines | in_cleared_frames)
+def _is_reached(old: History, lines: np.ndarray, is_cleared: np.ndarray, rewrite: Rewrite) -> np.ndarray:
+    """Rows of the changing lines, wherever they lie, and others that are not a staying neighbour's."""
+    owners = np.where(old["author"] == ANIMATOR, lines, old["author"])
+    return np.isin(owners, rewrite.changing) | (is_cleared & ~np.isin(owners, rewrite.staying))
 
 
-def _staying_rows(old: History, in_the_way: np.ndarray, rewrite: Rewrite) -> np.ndarray:
-    superseded = edits.untouched(old) & within(keyframes.frames(old), rewrite.cleared)
-    return ~(superseded | in_the_way) if rewrite.replaces_hand_work else ~superseded
+def _rests_around_kept_keyframes(old: History, kept: np.ndarray, rest: float, rewrite: Rewrite) -> np.ndarray:
+    """A keyframe that outlasts its line would hold the mouth open, so the line's nearest rests stay too."""
+    is_at_rest = ~old["deleted"] & (np.abs(keyframes.values(old) - rest) < 1e-6)
+    rests = np.flatnonzero(is_at_rest)
+    following_rest = np.searchsorted(rests, np.flatnonzero(kept & ~old["deleted"] & ~is_at_rest))
+    is_between = (following_rest > 0) & (following_rest < len(rests))
+    stays = np.zeros(len(old), bool)
+    for side in (following_rest[is_between] - 1, following_rest[is_between]):
+        stays[rests[side]] = True
+    return stays & np.isin(old["author"], rewrite.removed) & (not rewrite.replaces_hand_work)
 
 
-def _shifts(old: History, in_the_way: np.ndarray, slides: list[Slide]) -> np.ndarray:
-    """By how many frames each row follows its line. An inserted keyframe goes with the line around it."""
-    shifts = np.zeros(len(old))
-    for slide in slides if in_the_way.any() else ():
-        belongs = np.isin(old["author"], (slide.author, ANIMATOR))
-        shifts[in_the_way & belongs & within(keyframes.frames(old), [slide.old_span])] = slide.frames
-    return shifts
+def _still_parked(parked: Lifted, rewrite: Rewrite) -> Lifted:
+    given_up = [*rewrite.removed, *(rewrite.changing if rewrite.replaces_hand_work else ())]
+    return parked[~np.isin(parked["line"], given_up)]
 
 
-def _shifted(rows: History, shifts: np.ndarray) -> History:
-    rows = rows.copy()
-    for name in ("co", "handle_left", "handle_right", "written"):
-        rows[name][:, 0] += shifts
-    return rows
-
-
-def _clear_of_hand_work(new: History, placed: History, kept: np.ndarray) -> History:
-    """The way between two neighbouring hand-made keyframes stays as the animator made it."""
-    frames, kept = keyframes.frames(edits.present(placed)), kept[~placed["deleted"]]
-    starts = np.flatnonzero(kept[:-1] & kept[1:])
-    ways = np.sort(np.column_stack([frames[starts], frames[starts + 1]]), axis=1)
-    return new[~within(keyframes.frames(new), ways)]
+def _beside(placed: History, staying: History) -> History:
+    """An edit that lands on another hand-made keyframe steps aside, so that neither is lost."""
+    values = dict(edits.present(staying)["co"].tolist())
+    for index in np.flatnonzero(~placed["deleted"]).tolist():
+        frame, value = placed["co"][index].tolist()
+        if values.setdefault(frame, value) != value:
+            for name in ("co", "handle_left", "handle_right"):
+                placed[name][index, 0] += _STEP_ASIDE
+    return placed
 
 
 def _joined(kept: History, new: History, rewrite: Rewrite) -> History:
-    """On a frame that both want, the kept keyframe wins."""
+    """On a frame that both want, the first one's keyframe wins."""
+    if not len(kept):
+        return edits.in_order(new)
     kept["author"][np.isin(kept["author"], rewrite.released)] = ANIMATOR
-    new = new[~np.isin(keyframes.frames(new), keyframes.frames(edits.present(kept)))]
+    new = edits.picked(new, ~np.isin(keyframes.frames(new), keyframes.frames(kept)[~kept["deleted"]]))
     overwritten = kept["deleted"] & np.isin(keyframes.frames(kept), keyframes.frames(new))
-    return edits.in_order(np.concatenate([kept[~overwritten], new]))
+    return edits.in_order(edits.joined([edits.picked(kept, ~overwritten), new]))

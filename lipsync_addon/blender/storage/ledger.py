@@ -19,7 +19,7 @@ from bpy.types import Action
 from ...motion import Layer
 from ..animation import actions
 from . import schema, stamps
-from .entries import ENTRY, Entries, count_authors
+from .entries import ENTRY, LIFTED, NOTHING_PARKED, Entries, Lifted, count_authors
 
 
 class Listing(NamedTuple):
@@ -27,6 +27,7 @@ class Listing(NamedTuple):
 
     layer: Layer
     entries: Entries
+    parked: Lifted = NOTHING_PARKED  # hand edits whose moment of the sound is not heard now
 
 
 Page = dict[tuple[str, int], Listing]  # by data path and array index
@@ -54,6 +55,11 @@ def count_in(players: Iterable[actions.Player]) -> Counter[int]:
     return count_authors(listing.entries for player in distinct.values() for listing in read(player).values())
 
 
+def lines_with_parked_edits(players: Iterable[actions.Player]) -> set[int]:
+    listings = (listing for player in players for listing in read(player).values())
+    return {number for listing in listings for number in listing.parked["line"].tolist()}
+
+
 def from_stamps(fcurves: Any) -> Page:
     found = {(fcurve.data_path, fcurve.array_index): stamps.entries(fcurve) for fcurve in fcurves}
     return {address: Listing(Layer.MOUTH, entries) for address, entries in found.items() if len(entries)}
@@ -66,9 +72,9 @@ def has_page(action: Action, slot: int) -> bool:
 def write(action: Action, slot: int, page: Page) -> None:
     pages, stored = _pages(action), _stored_page(action, slot)
     rows = [
-        [*address, listing.layer, base64.b64encode(listing.entries.tobytes()).decode()]
+        [*address, listing.layer, _encoded(listing.entries), _encoded(listing.parked)]
         for address, listing in page.items()
-        if len(listing.entries)
+        if len(listing.entries) or len(listing.parked)
     ]
     if rows:
         stored = stored or pages.add()
@@ -94,6 +100,14 @@ def _stored_page(action: Action, slot: int) -> Any:
 @lru_cache(maxsize=16)
 def _decoded(data: str) -> Page:
     return {
-        (path, index): Listing(Layer(layer), np.frombuffer(base64.b64decode(entries), ENTRY))
-        for path, index, layer, entries in json.loads(data)
+        (path, index): Listing(Layer(layer), _array(entries, ENTRY), _array(parked, LIFTED))
+        for path, index, layer, entries, parked in json.loads(data)
     }
+
+
+def _encoded(rows: np.ndarray) -> str:
+    return base64.b64encode(rows.tobytes()).decode()
+
+
+def _array(text: str, layout: np.dtype) -> np.ndarray:
+    return np.frombuffer(base64.b64decode(text), layout)

@@ -109,7 +109,10 @@ def for_strips(scene: Scene, avatar: Avatar, found: Sequence[strips.Strip], undo
             inherited = (
                 {name: getattr(numbered(scene, source), name) for name in _INHERITED} if source else {}
             )
-            known[identity] = add(scene, avatar, strip.name, strip_id=identity, **inherited)
+            parent = source and (numbered(scene, source).split_from or source)
+            known[identity] = add(
+                scene, avatar, strip.name, strip_id=identity, split_from=parent or 0, **inherited
+            )
         numbers.append(known[identity])
     return numbers
 

@@ -64,6 +64,7 @@ class LipSyncLine(PropertyGroup):
     scene_name: StringProperty()  # where it was baked, which tells the original from a copy of the scene
     strip_id: StringProperty()  # empty for an imported file
     frame: IntProperty(name="Start Frame", description="The frame on which the file starts", options=set())
+    split_from: IntProperty()  # until its first bake: the line whose hand edits it is to share
     whole_channel: IntProperty()  # the channel with which it was added, or 0
     transcript: StringProperty(
         name="Transcript", description="The words that are spoken. They come before a text block or a file"

@@ -91,7 +91,9 @@ class LIPSYNC_OT_bake_all(_Baking):
             _chosen_line(scene, avatar)
             channels.add_new(scene, avatar, undo)
             others = _warn_of_other_avatars(scene, avatar)
-            return (yield from self.bake(scene, avatar, baking.due(scene, avatar), undo)) + others
+            return (
+                yield from self.bake(scene, avatar, baking.due(scene, avatar, self.hand_keys), undo)
+            ) + others
 
 
 class LIPSYNC_OT_bake_scene(_Baking):
