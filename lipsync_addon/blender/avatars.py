@@ -3,19 +3,44 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
+import bpy
 from bpy.types import Key, Object, Scene
 from mathutils import Vector
 
 from ..errors import refusal
 from ..rigs.names import is_eye, words
+from . import drawn
 
 
 @dataclass(frozen=True)
 class Avatar:
     root: Object  # the armature, or without one the parent of the meshes
     meshes: tuple[Object, ...]  # those that have shape keys
+    siblings: tuple[Object, ...] = ()  # cut-out mouths that have no parent, of which the root is one
+
+    @cached_property
+    def children(self) -> dict[Object, list[Object]]:
+        """Of every object. Blender's own property searches the whole file each time."""
+        return _children(self.root.users_scene[0]) if self.root.users_scene else {}
+
+    @cached_property
+    def members(self) -> list[Object]:
+        """The root and all that belongs to it, short of other characters."""
+        scene_objects = self.root.users_scene[0].objects if self.armature and self.root.users_scene else ()
+        pencils = [o for o in scene_objects if o.type in drawn.PENCIL_TYPES and _armature(o) == self.root]
+        found = list(
+            dict.fromkeys([self.root, *self.siblings, *(each for each in pencils if not each.parent)])
+        )
+        for member in found:
+            found += [child for child in self.children.get(member, ()) if not self._is_another(child)]
+        return found
+
+    def _is_another(self, part: Object) -> bool:
+        is_face = part.type == "MESH" and shape_keys(part) and part not in self.meshes
+        return bool(is_face or part.type == "ARMATURE")
 
     @property
     def name(self) -> str:
@@ -44,36 +69,96 @@ def find(part: Object | None) -> Avatar:
             "Use Object > Library Override > Make, or Object > Apply > Make Instances Real",
             name=part.name,
         )
-    avatars = {avatar.root: avatar for avatar in in_scene(part.users_scene[0])}
-    ancestor: Object | None = part
-    while ancestor:  # hair and clothes may have armatures of their own
-        if avatar := avatars.get(_root(ancestor)):
+    scene = part.users_scene[0]
+    if found := _nearest(part, _with_shape_keys(scene)):
+        return found
+    if armature := _armature(part):
+        return Avatar(armature, ())
+    if found := _nearest(part, _without_shape_keys(scene)):
+        return found
+    if drawn.could_be_mapped(part):
+        return Avatar(part, ())
+    for group in (part, part.parent):  # of cut-outs that have yet to be mapped
+        if group and group.type == "EMPTY" and len(group.children) > 1:
+            return Avatar(group, ())
+    raise refusal(
+        "no-shape-keys",
+        "{name} has no shape keys, bones or drawn mouths. Click a part of an avatar that has",
+        name=part.name,
+    )
+
+
+def in_scene(scene: Scene) -> list[Avatar]:
+    """Those with shape keys first. Any armature counts, since it may have poses or a jaw."""
+    keyed = _with_shape_keys(scene)
+    roots = {avatar.root for avatar in keyed}
+    others = _without_shape_keys(scene)
+    return keyed + [each for each in others if roots.isdisjoint(map(_root, _lineage(each.root)))]
+
+
+def _nearest(part: Object, candidates: list[Avatar]) -> Avatar | None:
+    """The avatar above an object, or else the only one below it."""
+    avatars = {each: avatar for avatar in candidates for each in (avatar.root, *avatar.siblings)}
+    for ancestor in _lineage(part):  # hair and clothes may have armatures of their own
+        if avatar := avatars.get(ancestor) or avatars.get(_root(ancestor)):
             return avatar
-        ancestor = ancestor.parent
-    below = [avatars[child] for child in part.children_recursive if child in avatars]
+    below = [avatar for avatar in candidates if part in _lineage(avatar.root)]
     if len(below) > 1:
         raise refusal(
             "several-avatars-below",
             "{name} holds several avatars. Click a part of the one that speaks",
             name=part.name,
         )
-    if below:
-        return below[0]
-    if (root := _root(part)).type == "ARMATURE":
-        return Avatar(root, ())  # it may still have a jaw bone
-    raise refusal(
-        "no-shape-keys",
-        "{name} has no shape keys. Click a part of an avatar whose mouth has them",
-        name=part.name,
-    )
+    return below[0] if below else None
 
 
-def in_scene(scene: Scene) -> list[Avatar]:
+def _with_shape_keys(scene: Scene) -> list[Avatar]:
     meshes: dict[Object, list[Object]] = {}
     for part in scene.objects:
         if part.type == "MESH" and shape_keys(part):
             meshes.setdefault(_root(part), []).append(part)
     return [Avatar(root, tuple(parts)) for root, parts in meshes.items()]
+
+
+def _without_shape_keys(scene: Scene) -> list[Avatar]:
+    """Armatures, and drawn mouths that have none."""
+    children, roots = _children(scene), []
+    loose: dict[Any, list[Object]] = {}
+    for part in scene.objects:
+        if part.type == "ARMATURE":
+            roots.append(part)
+        elif not _armature(part):
+            if (
+                _is_mapped(part)
+                or drawn.is_mouth_itself(part)
+                or drawn.named_set(children.get(part, ()), part.name)
+            ):
+                roots.append(part)
+            if not part.parent:
+                loose.setdefault(part.users_collection[0], []).append(part)
+    sets = [drawn.named_set(parts, collection.name) for collection, parts in loose.items()]
+    sets = [sorted(each, key=lambda part: part.name) for each in sets if each]
+    alone = [Avatar(root, ()) for root in roots if not any(root in each for each in sets)]
+    return alone + [Avatar(each[0], (), tuple(each)) for each in sets]
+
+
+def _is_mapped(part: Any) -> bool:
+    """Asking first keeps Blender from giving every object our settings."""
+    return (
+        hasattr(bpy.types.Object, "lipsync") and part.is_property_set("lipsync") and part.lipsync.own_mapping
+    )
+
+
+def _children(scene: Scene) -> dict[Object, list[Object]]:
+    children: dict[Object, list[Object]] = {}
+    for part in scene.objects:
+        if part.parent:
+            children.setdefault(part.parent, []).append(part)
+    return children
+
+
+def _lineage(part: Object) -> list[Object]:
+    return [part, *_lineage(part.parent)] if part.parent else [part]
 
 
 def shape_keys(mesh: Object) -> Key:
@@ -92,8 +177,8 @@ def _root(part: Object) -> Object:
 def _armature(part: Object) -> Object | None:
     if part.type == "ARMATURE":
         return part
-    for modifier in part.modifiers:
-        if modifier.type == "ARMATURE" and (armature := getattr(modifier, "object", None)):
+    for modifier in drawn.pencil_modifiers(part) or part.modifiers:
+        if modifier.type.endswith("ARMATURE") and (armature := getattr(modifier, "object", None)):
             return armature
     return _armature(part.parent) if part.parent else None
 

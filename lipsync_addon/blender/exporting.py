@@ -13,7 +13,7 @@ from ..errors import refusal
 from ..motion import Performance
 from ..track import RATE, Track
 from .avatars import Avatar
-from .baking import overlap, status
+from .baking import overlap, status, switched_cues
 from .storage import analysis_cache, bake_record, lines, settings
 from .targets.target import Part
 
@@ -35,6 +35,10 @@ def chosen_track(scene: Scene, avatar: Avatar) -> Track:
         return track
     rig = settings.rig(avatar)
     rig.require_mouth()
+    if rig.face and rig.is_switched:
+        return motion.with_cues(
+            track, switched_cues.as_played(scene, rig, rig.face, line.number, record, track)
+        )
     frames = record.placement.frames(np.arange(len(track.visemes)) / RATE, record.fps)
     heard = (frames >= record.timing.first) & (frames < record.timing.last)
     frames = frames[heard] - record.direction.lead * record.fps

@@ -66,6 +66,9 @@ CLASSES: tuple[Any, ...] = (
     mapping_operators.LIPSYNC_OT_remove_mapping_row,
     mapping_operators.LIPSYNC_OT_load_mapping,
     mapping_operators.LIPSYNC_OT_save_mapping,
+    mapping_operators.LIPSYNC_OT_show_shape,
+    mapping_operators.LIPSYNC_OT_take_shape,
+    mapping_operators.LIPSYNC_OT_add_mouths,
     widgets.LIPSYNC_UL_lines,
     widgets.LIPSYNC_UL_mapping,
     widgets.LIPSYNC_MT_avatars,
@@ -130,6 +133,7 @@ def register() -> None:
             (getattr(bpy.app.handlers, "blend_import_post", []), _upgrade_file),  # from Blender 4.3
             (bpy.types.TOPBAR_MT_file_import, file_operators.draw_import),
             (bpy.types.TOPBAR_MT_file_export, file_operators.draw_export),
+            (bpy.types.VIEW3D_MT_image_add, mapping_operators.draw_add),
             (bpy.app.handlers.frame_change_post, redrawing.after_frame_change),
             (bpy.app.handlers.depsgraph_update_post, redrawing.after_edit),
             (bpy.app.handlers.undo_post, redrawing.after_undo_or_load),

@@ -24,7 +24,7 @@ _FORMATS = ("blend", "glb", "fbx")
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("--avatar", type=Path, metavar="FILE", help="a .glb, .gltf, .fbx or .blend file")
+    add("--avatar", type=Path, metavar="FILE", help="a .glb, .gltf, .vrm, .fbx or .blend file")
     add(
         "--input",
         nargs="+",
@@ -75,9 +75,9 @@ class _Baker:
         self._clips: list[Clip] = []
 
     def write(self, job: batch.BatchJob, track: Track) -> list[Notice]:
-        return self._avatar_for(job).write(
-            track, _sound(job), job.output, job.format, valid_name(job.input.stem)
-        )
+        loaded = self._avatar_for(job)
+        warnings = loaded.write(track, _sound(job), job.output, job.format, valid_name(job.input.stem))
+        return [*warnings, loaded.rig_found]
 
     def gather(self, job: batch.BatchJob, track: Track) -> list[Notice]:
         if self._clips and self._loaded and job.avatar != self._loaded.source:
@@ -87,9 +87,10 @@ class _Baker:
                 first=self._loaded.source,
                 other=job.avatar,
             )
-        clip, warnings = self._avatar_for(job).clip(track, _sound(job), valid_name(job.name))
+        loaded = self._avatar_for(job)
+        clip, warnings = loaded.clip(track, _sound(job), valid_name(job.name))
         self._clips.append(clip)
-        return warnings
+        return [*warnings, loaded.rig_found]
 
     def write_gathered(self, job: batch.BatchJob) -> None:
         self._avatar_for(job).write_clips(self._clips, job.output)

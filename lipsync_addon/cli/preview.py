@@ -15,7 +15,15 @@ _SMALLEST, _LARGEST = 32, 4096
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("--avatar", type=Path, metavar="FILE", help="a .glb, .gltf, .fbx or .blend (default: the demo head)")
+    add(
+        "--avatar",
+        type=Path,
+        metavar="FILE",
+        help="a .glb, .gltf, .vrm, .fbx or .blend (default: the demo head)",
+    )
+    add(
+        "--mouths", type=Path, metavar="FOLDER", help="pictures named for their shapes, in place of an avatar"
+    )
     add("--input", type=Path, metavar="FILE", help="a sound or lip sync file (default: the demo's line)")
     add("-o", "--output", type=Path, metavar="FILE", help="an .mp4 (default: NAME.preview.mp4)")
     add("--size", type=_size, default=480, metavar="PIXELS", help="width and height (default: 480)")
@@ -30,16 +38,23 @@ def run(args: argparse.Namespace) -> int:
         raise UsageError(
             Notice("wrong-suffix", "{path}: the name must end in {suffix}", path=output, suffix=".mp4")
         )
+    if args.mouths and args.avatar:
+        raise UsageError(Notice("mouths-and-avatar", "give --mouths or --avatar, but not both"))
     if not (args.input or args.dialog):
         args.dialog_beside = True
     options = replace(staging.options(args), hand_keys="REPLACE")  # nothing is saved, so no key is lost
     staging.start_blender()
-    from ..blender.headless import demo, film, portrait
+    from ..blender.headless import demo, film, flat_stage, portrait
     from ..blender.headless.loaded_avatar import LoadedAvatar
 
     track = inputs.load_one(line, args)
-    if avatar := args.avatar or options.scene_file:
-        portrait.set_stage(loaded := LoadedAvatar(avatar, options))
+    if args.mouths:
+        loaded, left_out = flat_stage.load_pictures(args.mouths, options)
+        for notice in left_out:
+            console.say(f"warning: {notice}")
+    elif avatar := args.avatar or options.scene_file:
+        loaded = LoadedAvatar(avatar, options)
+        (flat_stage if loaded.is_drawn else portrait).set_stage(loaded)
     else:
         loaded = demo.load(options)
     with loaded.saying(track, line if inputs.is_sound(line) else None, audible=True) as warnings:

@@ -19,6 +19,7 @@ def blend(lines: Sequence[Performance]) -> Performance:
     curves = {
         "visemes": _shared(lines, "visemes", SHUT, first, closed),
         "shapes": _shared(lines, "shapes", SHUT, first, closed),
+        "cued": _shared(lines, "cued", SHUT, first, closed),
         "vowels": lawful_vowels(_shared(lines, "vowels", 0, first, closed)).astype(np.float32),
         "closed": closed,
     }

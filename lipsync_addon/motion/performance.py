@@ -24,7 +24,8 @@ class Performance:
     """One layer over some frames. Each curve has a row a frame, and the first and last rows are at rest.
 
     The mouth's curves are `visemes`, `shapes` and `vowels`, with a column for each of `VISEMES`, `SHAPES`
-    and `VOWELS`, and `closed`, which is true where the lips meet for a p, b or m.
+    and `VOWELS`, and `closed`, which is true where the lips meet for a p, b or m. `cued` has the share of each
+    frame that the cues give to each of `SHAPES`.
     """
 
     layer: Layer

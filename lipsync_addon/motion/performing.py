@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..track import RATE, SHAPES, Track
-from . import classic, natural, segments, viseme_table
+from . import classic, cued, natural, segments, viseme_table
 from .direction import Direction
 from .emphasis import emphasis
 from .performance import SHUT, Layer, Performance
@@ -66,6 +66,7 @@ def perform(track: Track, placement: Placement, fps: float, direction: Direction
         visemes = curves["visemes"]
         visemes[visemes * (clock.presence * direction.strength)[:, None] < UNSEEN] = 0
     curves = _at_strength(curves, clock.presence, closed, direction.strength) | {"closed": closed}
+    curves["cued"] = _cued(track, clock) * (direction.strength > 0)
     held = {name: np.repeat(values, clock.hold, axis=0) for name, values in curves.items()}
     return Performance(Layer.MOUTH, int(clock.frames[0]), held, verbatim)
 
@@ -112,6 +113,15 @@ def _closures(track: Track, clock: _Clock) -> np.ndarray:
     closed = np.zeros(len(clock.frames), bool)
     closed[clock.nearest_poses(middles)] = True
     return closed
+
+
+def _cued(track: Track, clock: _Clock) -> np.ndarray:
+    """A drawing stays for the whole of its pose, so all that is heard until the next one counts."""
+    edges = np.clip(np.append(clock.frames, clock.frames[-1] + clock.hold), clock.begin, clock.end)
+    seconds = clock.placement.seconds(edges + clock.lead_frames, clock.fps)
+    return (
+        cued.shares(track.cues, seconds[:-1], seconds[1:]) * np.float32(np.diff(edges) / clock.hold)[:, None]
+    )
 
 
 def _at_strength(

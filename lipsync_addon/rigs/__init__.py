@@ -3,6 +3,7 @@
 from .arkit import arkit_curves
 from .bindings import Weights
 from .detection import detect
+from .leftovers import unused
 from .mapping import HEAVIEST, Mapping
 from .mapping_file import read_mapping, write_mapping
 from .mouth import exact_frames, face_parts, jaw_angles, mouth_weights
@@ -20,6 +21,7 @@ __all__ = [
     "mouth_weights",
     "opened_to",
     "read_mapping",
+    "unused",
     "visemes_of",
     "write_mapping",
 ]

@@ -1,4 +1,4 @@
-"""The rigs that are known by their key names, best first."""
+"""The rigs that are known by the names of their controls."""
 
 from __future__ import annotations
 
@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..track import VISEMES, VOWELS
+from ..track import SHAPES, VISEMES, VOWELS
 from . import arkit
-from .mapping import JAW_DEGREES
+from .mapping import JAW_DEGREES, JAW_ONLY
 
 Mixes = dict[str, dict[str, float]]  # viseme: {key: weight}; "|" stands between a key's spellings
 
@@ -18,6 +18,9 @@ class Rig(NamedTuple):
     mixes: Mixes
     least: int  # how many of its keys an avatar must have
     jaw_degrees: float = 0  # if its keys leave the opening to a jaw bone
+    by_shape: bool = False  # whether `mixes` are of Rhubarb's shapes
+    cased: bool = False  # whether s and S are two names
+    optional: tuple[str, ...] = ()  # keys that few such rigs have, and so are not missed
 
 
 def _one_each(prefix: str, keys: str, visemes: tuple[str, ...] = VISEMES) -> Mixes:
@@ -48,6 +51,8 @@ OPENING = {"FF": 0.15, "TH": 0.55, "DD": 0.7, "kk": 0.85, "CH": 0.45, "SS": 0.3,
 OPENING |= {"aa": 1.0, "E": 0.7, "I": 0.5, "O": 1.1, "U": 0.4}
 OPENINGS = np.array([OPENING.get(viseme, 0) for viseme in VISEMES], np.float32)
 
+VISEME_OF_SHAPE = dict(zip(SHAPES, ("sil", "PP", "kk", "E", "aa", "O", "U", "FF", "TH"), strict=True))
+
 # What shows a viseme that an avatar has no key for.
 STAND_INS = {
     "FF": ("SS", "DD"),
@@ -64,6 +69,27 @@ STAND_INS = {
     "O": ("U", "aa"),
     "U": ("O", "aa"),
 }
+# Failing that, a vowel's key at a lower weight; and for Rhubarb's shapes, another shape's.
+FAINT_STAND_INS = {
+    "FF": (("PP", 0.5),),
+    "CH": (("U", 0.6), ("I", 0.7)),
+    "SS": (("I", 0.6),),
+    "RR": (("U", 0.8),),
+    **dict.fromkeys(("TH", "DD", "kk", "nn"), (("I", 1.0),)),
+}
+SHAPE_STAND_INS = {
+    "B": (("C", 0.4), ("D", 0.25)),
+    "C": (("D", 0.6), ("B", 1.0)),
+    "D": (("C", 1.0), ("E", 1.0)),
+    "E": (("F", 0.8), ("C", 0.7), ("D", 0.5)),
+    "F": (("E", 0.8), ("B", 1.0), ("D", 0.25)),
+    "G": (("B", 0.6), ("A", 0.5)),
+    "H": (("C", 1.0), ("D", 0.6)),
+}
+
+# What a set of drawings or poses may call its mouth at rest and its shut lips, whatever its convention.
+AT_REST = "rest|sil|silence|silent|neutral|idle|default|normal|X"
+SHUT = "MBP|closed|close|shut|M|N|ん|閉じ"
 
 # Reallusion's V_Open only shapes the lips of an open mouth, whatever keys the avatar speaks with.
 REALLUSION_JAW = "CC_Base_JawRoot"
@@ -98,7 +124,43 @@ _ARKIT = {
     for viseme, mix in arkit.MIXES.items()
 }
 
-RIGS = (
+# These two sets show each sound as it is spoken. Our weights are for keys that overstate consonants and O.
+_BLAIR = {
+    "sil": {"rest": 1.0},
+    "PP": {"MBP|BMP|PBM|MPB|BPM|M": 1.0},
+    "FF": {"FV|F": 1.0},
+    "TH": {"TH": 1.8},
+    "DD": {"etc|CDGKNRSThYZ|CDG|consonant": 2.0},
+    "CH": {"CH|SH": 1.6},
+    "SS": {"S|SS|SZ": 1.2},
+    "nn": {"L": 2.0},
+    "RR": {"WQ|QW|W": 1.5},
+    "aa": {"AI|A|AA|AH": 1.0},
+    "E": {"E|EH|EE": 1.0},
+    "I": {"I|IH": 1.0},
+    "O": {"O|OH": 1.4},
+    "U": {"U|OO|OU": 1.0},
+}
+_POLLY = {
+    "sil": {"sil": 1.0},
+    "PP": {"p": 1.0},
+    "FF": {"f": 1.2},
+    "TH": {"T": 1.8},
+    "DD": {"t": 2.5},
+    "kk": {"k": 2.5},
+    "CH": {"S": 1.8},
+    "SS": {"s": 1.4},
+    "nn": {"l": 2.5},
+    "RR": {"r": 1.8},
+    "aa": {"a": 1.0, "@": 0.15},
+    "E": {"E": 0.7, "e": 0.45},
+    "I": {"i": 1.2},
+    "O": {"o": 0.9, "O": 0.8},
+    "U": {"u": 1.2},
+}
+
+# Sets of mouth shapes. The one that explains the most names is taken, and of equals the first.
+SETS = (
     Rig("Oculus visemes", _one_each("viseme_", _OCULUS), 5),
     Rig("VRChat", _one_each("vrc.v_", _OCULUS), 5),
     Rig("Rocketbox", _one_each("AA_VI_", _ROCKETBOX), 8),
@@ -113,8 +175,17 @@ RIGS = (
     Rig("VRoid", _one_each("Fcl_MTH_", "A I U E O", VOWELS), 3),
     Rig("MMD", _one_each("", "あ い う え|えー お", VOWELS), 3),
     Rig("VRM vowels", _one_each("", "aa|A ih|I ou|U ee|E oh|O", VOWELS), 4),
-    Rig("ARKit", _ARKIT, 3),
-    Rig("Oculus visemes", _one_each("viseme_|vrc.v_", _OCULUS), 3),
-    Rig("Jaw only", _jaw_alone("mouthOpen", 1.2), 1),
-    Rig("Jaw only", _jaw_alone("jawOpen", 0.42), 1),
+    Rig("Preston Blair", _BLAIR, 5, optional=("rest", "TH", "CH", "S", "I")),
+    Rig("Rhubarb", _one_each("", " ".join(SHAPES), SHAPES), 6, by_shape=True, optional=("X", "G", "H")),
+    Rig("Amazon Polly", _POLLY, 8, cased=True, optional=("sil", "l")),
 )
+# Without a set, the first of these that the avatar has.
+MIXED = (Rig("ARKit", _ARKIT, 3), Rig("Oculus visemes", _one_each("viseme_|vrc.v_", _OCULUS), 3))
+OPEN_AND_SHUT = Rig(
+    "Open and shut",
+    _one_each("", "half|mid|middle|ajar open|opened|talk|開き", ("B", "D")) | {"A": {SHUT: 1.0}},
+    2,
+    by_shape=True,
+    optional=("half", "MBP"),
+)
+JAWS = (Rig(JAW_ONLY, _jaw_alone("mouthOpen", 1.2), 1), Rig(JAW_ONLY, _jaw_alone("jawOpen", 0.42), 1))

@@ -15,6 +15,7 @@ Row = tuple[str, str, float]  # (viseme or shape, control, weight)
 
 HEAVIEST = 10.0  # the limit of a weight, either way
 JAW_DEGREES = 10.0
+JAW_ONLY, JAW_BONE = "Jaw only", "Jaw bone"  # the rigs of last resort
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,8 @@ class Mapping:
     jaw_bone: str = ""
     jaw_degrees: float = JAW_DEGREES  # how far the bone turns for a full aa
     missing: tuple[str, ...] = ()  # controls that this kind of rig has, and the avatar lacks
+    switched: bool = False  # whether one shape shows at a time, even on controls that could blend
+    guessed: bool = False  # whether it rests on the order of controls that have only numbers
 
     @classmethod
     def of_rows(
@@ -42,6 +45,16 @@ class Mapping:
 
     def __bool__(self) -> bool:
         return bool(self.matched or self.jaw_bone)
+
+    @property
+    def has_lips(self) -> bool:
+        """False where detection found nothing, or only a jaw to flap."""
+        return bool(self) and self.rig not in (JAW_ONLY, JAW_BONE)
+
+    @property
+    def rest(self) -> Mix:
+        """What shows a mouth at rest, if anything is mapped to it."""
+        return self.shapes.get("X") or self.visemes.get("sil", ())
 
     @property
     def viseme_rows(self) -> list[Row]:

@@ -12,21 +12,23 @@ from ..notices import Notice, quoted
 from ..track import SHAPES, VISEMES
 from .mapping import HEAVIEST, JAW_DEGREES, Mapping, Mix, weight_table
 
-MARK, VERSION = "lipsync_mapping", 1
+MARK, VERSION = "lipsync_mapping", 2
 WIDEST_DEGREES = 90.0
-_FIELDS = (MARK, "rig", "visemes", "shapes", "jaw_bone", "jaw_degrees")
+_FIELDS = (MARK, "rig", "visemes", "shapes", "jaw_bone", "jaw_degrees", "switched")
 
 
 def write_mapping(mapping: Mapping, path: Path) -> None:
     """Write a mapping file whole or not at all. Raises `LipSyncError` if it cannot."""
     fields = {
-        MARK: VERSION,
+        MARK: VERSION if mapping.switched else 1,  # which earlier releases read too
         "rig": mapping.rig,
         "visemes": _written(mapping.visemes),
         "shapes": _written(mapping.shapes),
         "jaw_bone": mapping.jaw_bone,
         "jaw_degrees": round(mapping.jaw_degrees, 4),
     }
+    if mapping.switched:
+        fields["switched"] = True
     write_bytes(Path(path), [json.dumps(fields, indent=2, ensure_ascii=False).encode(), b"\n"])
 
 
@@ -80,8 +82,8 @@ def _mapping(document: object) -> Mapping:
             "a mapping of version {version}, made by a newer Lip Sync. Update the add-on",
             version=version,
         )
-    if version != VERSION:
-        raise refusal("mapping-version", '"{mark}" must be {version}', mark=MARK, version=VERSION)
+    if version not in (1, VERSION):
+        raise refusal("mapping-version", '"{mark}" must be 1 or {version}', mark=MARK, version=VERSION)
     fields = _named(document, _FIELDS, Notice("place-file", "the file"))
     mapping = Mapping(
         _text(fields.get("rig", "Custom"), "rig"),
@@ -89,6 +91,7 @@ def _mapping(document: object) -> Mapping:
         _mixes(fields.get("shapes", {}), SHAPES, "shapes"),
         _text(fields.get("jaw_bone", ""), "jaw_bone"),
         _number(fields.get("jaw_degrees", JAW_DEGREES), WIDEST_DEGREES, "jaw_degrees"),
+        switched=_truth(fields.get("switched", False), "switched"),
     )
     if not mapping:
         raise refusal("mapping-empty", "the mapping names no shape key and no jaw bone")
@@ -144,6 +147,12 @@ def _text(value: object, place: str) -> str:
         raise refusal(
             "mapping-not-utf8", "{place} must be UTF-8 text. Save the file again as UTF-8", place=place
         )
+    return value
+
+
+def _truth(value: object, place: str) -> bool:
+    if not isinstance(value, bool):
+        raise refusal("mapping-not-truth", "{place} must be true or false", place=place)
     return value
 
 

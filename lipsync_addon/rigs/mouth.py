@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Collection
 
 import numpy as np
 
@@ -11,7 +10,7 @@ from ..motion import Direction, Performance
 from ..motion.classic import CLASSIC_VISEMES
 from ..motion.viseme_table import VOWEL_COLUMNS
 from ..track import SHAPES, VISEMES
-from .bindings import Binding, SwitchedBinding, Weights
+from .bindings import Binding, Weights
 from .known import OPENINGS
 from .mapping import Mapping, Parts, weight_table
 from .names import is_eye, is_teeth
@@ -19,9 +18,9 @@ from .teeth import teeth_weights
 
 
 def mouth_weights(
-    mapping: Mapping, parts: Parts, mouth: Performance, direction: Direction, switched: Collection[str] = ()
+    mapping: Mapping, parts: Parts, mouth: Performance, direction: Direction
 ) -> dict[str, Weights]:
-    """The weights of the controls that speech moves, by part. `switched` parts show one control at a time."""
+    """The weights of the controls that speech moves, by part."""
     mouth, binding = _for_rig(mapping, mouth), _binding(mapping, direction.style)
     blended, faces = binding.weights(mouth), face_parts(mapping, parts)
     # A control that only the eyes or the teeth have was put in the mapping for them.
@@ -29,9 +28,6 @@ def mouth_weights(
     weights: dict[str, Weights] = {}
     for part, controls in parts.items():
         own = [name for name in blended if name in controls and (part in faces or name in not_on_a_face)]
-        if own and part in switched:
-            weights[part] = _switched(binding, own).weights(mouth)
-            continue
         weights[part] = {name: blended[name] for name in own}
         if faces and is_teeth(part) and part not in faces:
             weights[part] |= teeth_weights(controls, blended, mouth["visemes"], direction)
@@ -65,11 +61,6 @@ def _binding(mapping: Mapping, style: str) -> Binding:
         mixes = {shape: mapping.visemes.get(CLASSIC_VISEMES[shape], ()) for shape in SHAPES} | mapping.shapes
         return Binding("shapes", weight_table(mixes, SHAPES))
     return Binding("visemes", weight_table(mapping.visemes, VISEMES))
-
-
-def _switched(binding: Binding, controls: list[str]) -> SwitchedBinding:
-    """The mapping's first control is that of rest or, failing that, of shut lips."""
-    return SwitchedBinding(binding.curve, {name: binding.table[name] for name in controls}, rest=controls[0])
 
 
 def _for_rig(mapping: Mapping, mouth: Performance) -> Performance:

@@ -6,6 +6,25 @@ import re
 import unicodedata
 from collections.abc import Iterable
 
+_TRAILER = re.compile(
+    r"(\.\d{3}|\.(png|jpe?g|tga|tiff?|webp|bmp|exr)|[ _.-](mouth|shape|pose|viseme))+$", re.I
+)
+_MOUTH = re.compile(r"mouth|\blips?\b|lipsync|viseme|phoneme|\bmth\b|\bkuchi|口")
+_ELSEWHERE = {
+    "eye",
+    "brow",
+    "eyebrow",
+    "lid",
+    "eyelid",
+    "blink",
+    "hair",
+    "hand",
+    "finger",
+    "ear",
+    "foot",
+    "tail",
+}
+
 
 def words(name: str) -> list[str]:
     """The lower-case words of a name, without its numbers: Wolf3D_EyeLeft.001 is wolf, d, eye, left."""
@@ -30,3 +49,17 @@ def is_teeth(mesh: str) -> bool:
 def is_eye(mesh: str) -> bool:
     named = set(words(mesh))
     return not named.isdisjoint({"eye", "eyes", "eyeleft", "eyeright"}) and named.isdisjoint({"head", "face"})
+
+
+def stem(name: str) -> str:
+    """A name without what may follow its shape: Blender's .001, a picture's suffix, or a word such as pose."""
+    return _TRAILER.sub("", unicodedata.normalize("NFKC", name)) or name
+
+
+def is_mouth(name: str) -> bool:
+    return bool(_MOUTH.search(" ".join(words(name))))
+
+
+def is_elsewhere(name: str) -> bool:
+    """Whether it tells of another part of the body, whose variants may be lettered too."""
+    return not is_mouth(name) and not _ELSEWHERE.isdisjoint(word.removesuffix("s") for word in words(name))

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import numpy as np
 
-from ..motion.classic import TO_VISEMES
 from ..track import SHAPES, VISEMES
-from .known import OPENINGS
+from .known import OPENINGS, VISEME_OF_SHAPE
 from .mapping import Mapping, weight_table
 
 SWEEPS = 30
+_TO_VISEMES = np.array([[VISEME_OF_SHAPE[shape] == name for name in VISEMES] for shape in SHAPES], np.float32)
 
 
 def visemes_of(
@@ -29,8 +29,10 @@ def visemes_of(
     weights = np.zeros((len(names), rows), np.float32)
     if near is not None and not by_shape:
         weights[:, : len(near)] = (near[:rows] * mixes.any(axis=0)).T
+    if by_shape:
+        _drop_stand_ins(mixes)
     _unmix(mixes, values, weights)
-    return weights.T @ TO_VISEMES if by_shape else weights.T
+    return weights.T @ _TO_VISEMES if by_shape else weights.T
 
 
 def opened_to(rows: np.ndarray, openings: np.ndarray) -> np.ndarray:
@@ -44,6 +46,16 @@ def opened_to(rows: np.ndarray, openings: np.ndarray) -> np.ndarray:
     opened = rows * np.where(OPENINGS > 0, faded[:, None], 1) * (1 - towards_aa[:, None])
     opened[:, VISEMES.index("aa")] += towards_aa
     return opened
+
+
+def _drop_stand_ins(mixes: np.ndarray) -> None:
+    """Of shapes that use the same controls, the heaviest is the one that they were made for."""
+    seen = set()
+    for column in np.argsort(-np.abs(mixes).sum(axis=0), kind="stable"):
+        controls = tuple(np.flatnonzero(mixes[:, column]))
+        if len(controls) == 1 and controls in seen:
+            mixes[:, column] = 0
+        seen.add(controls)
 
 
 def _unmix(mixes: np.ndarray, values: np.ndarray, weights: np.ndarray) -> None:

@@ -72,6 +72,33 @@ def is_ours(owner: Owner) -> bool:
     return animation.action_slot.name_display.startswith(NAME) if _HAS_SLOTS else _OURS in animation.action
 
 
+def is_made_by_us(action: Action) -> bool:
+    return _OURS in action
+
+
+def set_aside(owner: Owner, undo: ExitStack) -> None:
+    """Stop playing the active action."""
+    animation = owner.animation_data
+    if slot := getattr(animation, "action_slot", None):
+        undo.callback(setattr, animation, "action_slot", slot)
+    undo.callback(setattr, animation, "action", animation.action)
+    animation.action = None
+
+
+def new_pose(name: str, values: dict[tuple[str, int], float]) -> Action:
+    """An action for an object, with one keyframe for each data path and index."""
+    action: Any = bpy.data.actions.new(name)
+    action.use_fake_user = True
+    if _HAS_SLOTS:
+        strip = action.layers.new("Layer").strips.new(type="KEYFRAME")
+        curves = strip.channelbags.new(action.slots.new("OBJECT", name)).fcurves
+    else:
+        curves = action.fcurves
+    for (data_path, index), value in values.items():
+        curves.new(data_path, index=index).keyframe_points.insert(1, value)
+    return action
+
+
 def prepare(owner: Owner, siblings: list[Owner], name: str, undo: ExitStack) -> Action | None:
     """See that an owner has an active action that only it plays. Returns a user's that had to be copied."""
     if not owner.animation_data:
@@ -109,10 +136,9 @@ def tidy(owner: Owner) -> None:
 def _give_action(owner: Owner, siblings: list[Owner], name: str, undo: ExitStack) -> None:
     """An avatar's meshes share one action where they can, which glTF exports as one animation."""
     animation = owner.animation_data
-    of_meshes = [
-        other.animation_data.action for other in siblings if other.id_type == "KEY" and has_action(other)
-    ]
-    candidates = (animation.action, *of_meshes) if _HAS_SLOTS else ()
+    playing = [(other, other.animation_data.action) for other in siblings if has_action(other)]
+    shared = [action for other, action in playing if other.id_type == "KEY" or _OURS in action]
+    candidates = (animation.action, *shared) if _HAS_SLOTS else ()
     action = next((action for action in candidates if action and is_editable(action)), None)
     if not action:
         action = bpy.data.actions.new(name)

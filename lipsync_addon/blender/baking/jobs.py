@@ -18,6 +18,7 @@ from ..sequencer import mixer, strips
 from ..storage import analysis_cache, analysis_settings, bake_record, lines, settings
 from ..storage.bake_record import BakeRecord
 from ..storage.schema import Line
+from ..targets import reporting
 from . import analysing, channels, ownership, preflight, status
 from .changing import changing
 from .hand_work import HandKeys, settle_cues
@@ -113,9 +114,10 @@ def bake_lines(
 
     With `improve`, a sound is analysed again if today's analyser would hear it better.
     """
-    rig = settings.rig(avatar)
+    rig = settings.with_library_poses(avatar, undo)
     rig.require_mouth()
-    warnings = rig.warn_of_unknown_names() + ownership.warn_of_others(scene, avatar)
+    rig.prepare(undo)
+    warnings = [reporting.summary(rig), *reporting.warnings(rig)] + ownership.warn_of_others(scene, avatar)
     numbers = ownership.part_from_originals(scene, avatar, lines.with_pieces(scene, avatar, numbers, undo))
     marked, wanted = lines.marked_strips(scene), dict[int, BakeRecord | None]()
     direction, mapping = settings.direction(avatar), settings.mapping_hash(rig.mapping)

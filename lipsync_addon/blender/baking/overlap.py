@@ -17,7 +17,6 @@ from ..spans import merged, touches, within
 from ..storage import analysis_cache, lines
 from ..storage.bake_record import BakeRecord
 from ..targets.rig import Rig
-from ..targets.shape_keys import MeshShapeKeys
 from ..targets.target import Part, Target
 from . import closures
 
@@ -60,10 +59,10 @@ def blended(scene: Scene, rig: Rig, performed: list[PerformedLine], spans: list[
 
 def _blend(scene: Scene, rig: Rig, group: list[PerformedLine], span: Span) -> Blended:
     mouth = motion.blend([line.mouth for line in group]) if len(group) > 1 else group[0].mouth
-    by_part = rig.mouth_curves(mouth, group[0].record.direction)
+    by_part = rig.mouth_curves(mouth, group[0].record.direction, group[0].record.fps)
     warnings = []
-    if isinstance(rig.face, MeshShapeKeys) and rig.face in by_part:
-        warnings = closures.hold(scene, rig.face, mouth, by_part[rig.face])
+    if (face := rig.sculpted_face) and face in by_part:
+        warnings = closures.hold(scene, face, mouth, by_part[face])
 
     frames, inside = mouth.frames, within(mouth.frames, [span])
     authors, stepped = _authors(frames, group)

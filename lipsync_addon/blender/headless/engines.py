@@ -7,18 +7,14 @@ from tempfile import TemporaryDirectory
 
 import bpy
 import numpy as np
-from mathutils import Quaternion
 
 from ... import files
 from ...errors import refusal
 from ...notices import Notice, few
 from ..animation import actions
 from ..avatars import Avatar
-from ..keying import edits
-from ..sequencer import strips
-from ..targets import jaw_bone, kinds
-from ..targets.rig import Rig
-from ..targets.shape_keys import MeshShapeKeys
+from ..targets import kinds
+from . import clips, vrm_file
 from .calls import call, cannot_write
 from .glb import Clip, Model
 
@@ -50,35 +46,13 @@ def write_fbx(avatar: Avatar, name: str, path: Path) -> None:
         _shift(avatar, 1)
 
 
-def sample_clip(rig: Rig, name: str) -> Clip:
-    """The shape keys and bones that we keyed, over the scene's frame range."""
-    scene, avatar = bpy.context.scene, rig.avatar
-    frames = np.arange(scene.frame_start, scene.frame_end + 1, dtype=float)
-    keyed = edits.listings(kinds.owners_of(avatar))
-    weights = {}
-    for mesh in (MeshShapeKeys(avatar, mesh) for mesh in avatar.meshes):
-        moving = [
-            key for key in mesh.controls() if mesh.target(key) in keyed and not mesh.key_blocks[key].mute
-        ]
-        if played := mesh.played(scene, moving, frames):
-            weights[mesh.holder.name] = {key: values.astype(np.float32) for key, values in played.items()}
-    bones = dict.fromkeys(target.struct() for target in keyed if isinstance(target, jaw_bone.BoneChannel))
-    turns = {(avatar.name, bone.name): jaw_bone.played_turns(scene, bone, frames) for bone in bones}
-    if not (weights or turns):  # a silent line keys nothing, and glTF allows no empty animation
-        if isinstance(rig.face, MeshShapeKeys):
-            shape_key = rig.face.key_blocks[1]
-            weights[rig.face.holder.name] = {shape_key.name: np.full(len(frames), shape_key.value)}
-        else:
-            turns[avatar.name, rig.mapping.jaw_bone] = [Quaternion()] * len(frames)
-    return Clip(name, (frames - frames[0]) / strips.frame_rate(scene), weights, turns)
-
-
 class Models:
     """The GLB that an avatar's clips are added to: its own file where that will do, else Blender's export."""
 
-    def __init__(self, source: Path) -> None:
-        self._source = source
-        content = source.read_bytes() if source.suffix.lower() == ".glb" else b""
+    def __init__(self, source: Path, avatar: Avatar) -> None:
+        self._source, self._avatar = source, avatar
+        readers = {".glb": Path.read_bytes, ".vrm": vrm_file.as_glb}
+        content = readers[source.suffix.lower()](source) if source.suffix.lower() in readers else b""
         self._original = Model(content) if content.startswith(b"glTF") else None
         self._exported: Model | None = None
 
@@ -94,7 +68,7 @@ class Models:
         """Call it while no line is baked."""
         model = self._original
         # Blender's importer turns bones its own way, so only its export has their axes.
-        if self._exported or not (model and model.is_self_contained()) or clip.turns or model.lacking(clip):
+        if self._exported or not (model and model.is_self_contained()) or clip.poses or model.lacking(clip):
             model = self._exported = self._exported or self._export()
         if missing := model.lacking(clip):
             raise refusal(
@@ -119,7 +93,7 @@ class Models:
                 "cannot-export-gltf", "{path}: Blender cannot export it as glTF", path=self._source
             )
             call(bpy.ops.export_scene.gltf, failure, filepath=str(path), use_active_scene=True)
-            return Model(path.read_bytes())
+            return Model(path.read_bytes(), clips.still_poses(self._avatar))
 
 
 def _shift(avatar: Avatar, frames: int) -> None:

@@ -9,31 +9,42 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
-from mathutils import Quaternion
+from mathutils import Matrix, Quaternion
 
 from ... import files
 from ...errors import refusal
 
 _FLOAT = 5126
 _LARGEST = 2**32 - 1
+_TRANSFORM = {"translation": "VEC3", "rotation": "VEC4", "scale": "VEC3"}
+_STILL = 1e-5
+
+Bone = tuple[str, str]  # the names of an armature and of one of its bones
 
 
 class Clip(NamedTuple):
     name: str
     seconds: np.ndarray
     weights: dict[str, dict[str, np.ndarray]]  # mesh object: shape key: its value at each moment
-    turns: dict[tuple[str, str], list[Quaternion]]  # (armature, bone): its turn from rest at each moment
+    poses: dict[Bone, list[Matrix]]  # how far it is from its rest at each moment, in its own space
 
 
 class Model:
     """A GLB file that Blender has read or written, and so is known to be sound."""
 
-    def __init__(self, content: bytes) -> None:
+    def __init__(self, content: bytes, poses: dict[Bone, Matrix] | None = None) -> None:
+        """`poses` are for the bones to hold while no clip moves them."""
         (length,) = struct.unpack_from("<I", content, 12)
         self._document: dict[str, Any] = json.loads(content[20 : 20 + length])
         size = struct.unpack_from("<I", content, 20 + length)[0] if len(content) > 20 + length else 0
         self._binary = content[28 + length : 28 + length + size]
         self._nodes: list[dict[str, Any]] = self._document.get("nodes", [])
+        self._rests: dict[int, Matrix] = {}
+        for bone, pose in (poses or {}).items():
+            for node in self._joints(bone):
+                self._nodes[node] |= {
+                    path: rows[0].tolist() for path, rows in self._placed(node, [pose]).items()
+                }
 
     def clip_names(self) -> set[str]:
         return {animation.get("name") for animation in self._document.get("animations", [])}
@@ -67,7 +78,7 @@ class Model:
             blocks.append(values.astype("<f4").tobytes())
             views.append({"buffer": 0, "byteOffset": size, "byteLength": len(blocks[-1])})
             size += len(blocks[-1])
-            count = len(values) if kind == "VEC4" else values.size
+            count = values.size if kind == "SCALAR" else len(values)
             accessors.append(
                 {"bufferView": len(views) - 1, "componentType": _FLOAT, "count": count, "type": kind} | bounds
             )
@@ -75,13 +86,14 @@ class Model:
 
         # Every clip sets all that any clip moves, so that none leaves another's shapes on.
         meshes = list(dict.fromkeys(mesh for clip in clips for mesh in clip.weights))
-        bones = list(dict.fromkeys(bone for clip in clips for bone in clip.turns))
+        moves = [self._moves(clip) for clip in clips]
+        transforms = list(dict.fromkeys(channel for each in moves for channel in each))
         animations = list(self._document.get("animations", []))
-        for clip in clips:
+        for clip, own in zip(clips, moves, strict=True):
             seconds = clip.seconds.astype(np.float32)
             times = store(seconds, "SCALAR", min=[float(seconds[0])], max=[float(seconds[-1])])
             targets = [self._weights(clip, mesh) for mesh in meshes]
-            targets += [self._rotations(clip, bone) for bone in bones]
+            targets += [self._transform(own, *channel, len(seconds)) for channel in transforms]
             channels = [{"sampler": n, "target": target} for n, (target, _, _) in enumerate(targets)]
             samplers = [{"input": times, "output": store(values, kind)} for _, values, kind in targets]
             animations.append({"name": clip.name, "channels": channels, "samplers": samplers})
@@ -105,13 +117,41 @@ class Model:
         columns = [curves.get(key, weight * still) for key, weight in self._targets(node).items()]
         return {"node": node, "path": "weights"}, np.column_stack(columns), "SCALAR"
 
-    def _rotations(self, clip: Clip, bone: tuple[str, str]) -> tuple[dict[str, object], np.ndarray, str]:
+    def _moves(self, clip: Clip) -> dict[tuple[int, str], np.ndarray]:
+        """The rows of each node's translation, rotation and scale that the clip changes. Rotations always count."""
+        return {
+            (node, path): rows
+            for bone, poses in clip.poses.items()
+            for node in self._joints(bone)
+            for path, rows in self._placed(node, poses).items()
+            if path == "rotation" or np.abs(rows - self._still(node, path)).max() > _STILL
+        }
+
+    def _transform(
+        self, moves: dict[tuple[int, str], np.ndarray], node: int, path: str, count: int
+    ) -> tuple[dict[str, object], np.ndarray, str]:
+        rows = moves.get((node, path), np.tile(self._still(node, path), (count, 1)))
+        return {"node": node, "path": path}, rows, _TRANSFORM[path]
+
+    def _placed(self, node: int, poses: list[Matrix]) -> dict[str, np.ndarray]:
+        if node not in self._rests:
+            place, (x, y, z, w), size = (self._still(node, path) for path in _TRANSFORM)
+            self._rests[node] = Matrix.LocRotScale(place, Quaternion((w, x, y, z)), size)
+        places, turns, sizes = map(
+            np.array, zip(*((self._rests[node] @ p).decompose() for p in poses), strict=True)
+        )
+        # q and -q are one rotation, but a player would go the long way from one to the other.
+        turns[1:] *= np.cumprod(np.where((turns[1:] * turns[:-1]).sum(axis=1) < 0, -1, 1))[:, None]
+        return dict(zip(_TRANSFORM, (places, np.roll(turns, -1, axis=1), sizes), strict=True))
+
+    def _still(self, node: int, path: str) -> Sequence[float]:
+        defaults = {"translation": (0, 0, 0), "rotation": (0, 0, 0, 1), "scale": (1, 1, 1)}
+        return self._nodes[node].get(path, defaults[path])
+
+    def _joints(self, bone: Bone) -> list[int]:
+        """Its node, if the file has it."""
         armature = self._named(bone[0], range(len(self._nodes)))
-        node = next(joint for root in armature for joint in self._named(bone[1], self._below(root)))
-        x, y, z, w = self._nodes[node].get("rotation", (0, 0, 0, 1))
-        turns = clip.turns.get(bone, [Quaternion()] * len(clip.seconds))
-        rotations = np.array([(Quaternion((w, x, y, z)) @ turn).normalized() for turn in turns])
-        return {"node": node, "path": "rotation"}, np.roll(rotations, -1, axis=1), "VEC4"
+        return [joint for root in armature for joint in self._named(bone[1], self._below(root))][:1]
 
     def _mesh_node(self, name: str) -> int | None:
         found = self._named(name, (n for n, node in enumerate(self._nodes) if "mesh" in node))

@@ -12,7 +12,7 @@ import bpy
 import numpy as np
 
 from ...errors import LipSyncError, refusal
-from ...notices import Notice
+from ...notices import Notice, names_the_rig, quoted
 from ...track import Track
 from .. import baking
 from ..animation import keyframes
@@ -23,7 +23,7 @@ from ..sequencer import strips
 from ..storage import lines, settings
 from ..targets import kinds
 from ..targets.rig import Rig
-from . import engines, scenes
+from . import clips, engines, scenes
 from .glb import Clip
 from .options import SceneOptions
 
@@ -36,12 +36,18 @@ class LoadedAvatar:
         self.source, self._options = source, options
         self.avatar = avatar or scenes.open_avatar(source, options)
         self.needs_reload = False  # whether a line has changed the avatar for good
+        self.rig_found = quoted("")  # what the last bake said of the rig
         self._warnings = self._silence_earlier_lines()
         scene = bpy.context.scene
         is_users_scene = options.scene_file or scenes.is_blend(source)
         self._frames = (scene.frame_start, scene.frame_end) if is_users_scene else (1, 1)
-        self._models = engines.Models(source)
+        self._models = engines.Models(source, self.avatar)
         self._models.restore_names(self.avatar)
+
+    @property
+    def is_drawn(self) -> bool:
+        face = Rig(self.avatar, self._options.mapping or settings.mapping(self.avatar)).face
+        return bool(face and face.switched)
 
     def write(
         self, track: Track, sound: Path | None, path: Path, file_format: str, name: str
@@ -52,6 +58,7 @@ class LoadedAvatar:
             self.write_clips([clip], path)
         elif file_format == "fbx":
             with self.saying(track, sound) as warnings:
+                clips.require_geometry(settings.rig(self.avatar))
                 engines.write_fbx(self.avatar, name, path)
         else:
             with self.saying(track, sound, audible=True) as warnings:
@@ -62,13 +69,12 @@ class LoadedAvatar:
 
     def clip(self, track: Track, sound: Path | None, name: str) -> tuple[Clip, list[Notice]]:
         with self.saying(track, sound) as warnings:
-            rig = Rig(self.avatar, self._options.mapping or settings.mapping(self.avatar))
-            clip = engines.sample_clip(rig, name)
+            clip = clips.sample_clip(settings.rig(self.avatar), name)
         self._models.for_clip(clip)  # so that a clip that cannot be written fails alone
         return clip, warnings
 
-    def write_clips(self, clips: list[Clip], path: Path) -> None:
-        self._models.for_clip(clips[-1]).write(clips, path)
+    def write_clips(self, spoken: list[Clip], path: Path) -> None:
+        self._models.for_clip(spoken[-1]).write(spoken, path)
 
     @contextmanager
     def saying(
@@ -90,9 +96,9 @@ class LoadedAvatar:
             if strip:
                 cleanup.callback(strips.remove, strip)
             told = {warning.code for warning in track.warnings}  # the caller has the track's own
-            warnings = [
-                _for_flags(warning) for warning in self._bake(track, strip) if warning.code not in told
-            ]
+            notices = [_for_flags(notice) for notice in self._bake(track, strip) if notice.code not in told]
+            self.rig_found = next(filter(names_the_rig, notices))
+            warnings = [notice for notice in notices if notice != self.rig_found]
             if audible and sound and not strip:
                 warnings.append(
                     Notice("sound-left-out", "this Blender cannot play the sound, so it is left out")

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Collection
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import bpy
 from bpy.types import Object
@@ -12,9 +13,11 @@ from bpy.types import Object
 from ... import files
 from ...errors import refusal
 from ...notices import Notice, few
+from ...rigs.names import is_mouth
 from .. import avatars, registration
 from ..avatars import Avatar
 from ..storage import settings
+from . import vrm_file
 from .calls import call, cannot_write
 from .options import SceneOptions
 
@@ -85,11 +88,15 @@ def _import(path: Path) -> None:
     )
     if path.suffix.lower() in (".glb", ".gltf"):
         call(bpy.ops.import_scene.gltf, failure, filepath=filepath, disable_bone_shape=True)
+    elif path.suffix.lower() == ".vrm":
+        with TemporaryDirectory() as folder:
+            (model := Path(folder, "avatar.glb")).write_bytes(vrm_file.as_glb(path))
+            call(bpy.ops.import_scene.gltf, failure, filepath=str(model), disable_bone_shape=True)
     elif path.suffix.lower() == ".fbx":
         call(bpy.ops.import_scene.fbx, failure, filepath=filepath)
     else:
         raise refusal(
-            "avatar-format", "{path}: an avatar must be a .glb, .gltf, .fbx or .blend file", path=path
+            "avatar-format", "{path}: an avatar must be a .glb, .gltf, .vrm, .fbx or .blend file", path=path
         )
 
 
@@ -107,11 +114,13 @@ def _choose(path: Path, objects: Collection[Object], name: str | None) -> Avatar
             raise refusal("object-unknown", "{path}: there is no object named {name}", path=path, name=name)
         return avatars.find(bpy.context.scene.objects[name])
     found = [avatar for avatar in avatars.in_scene(bpy.context.scene) if avatar.root in objects]
-    found = found or [Avatar(part, ()) for part in objects if part.type == "ARMATURE"]
-    found = [avatar for avatar in found if settings.mapping(avatar)] or found
+    ranks = list(map(_rank, found))
+    found = [avatar for avatar, rank in zip(found, ranks, strict=True) if rank == max(ranks)]
     if not found:
         raise refusal(
-            "no-avatar-in-file", "{path}: no avatar: nothing in it has shape keys or bones", path=path
+            "no-avatar-in-file",
+            "{path}: no avatar: nothing in it has shape keys, bones or drawn mouths",
+            path=path,
         )
     if len(found) > 1:
         names = few(sorted(avatar.name for avatar in found))
@@ -122,3 +131,16 @@ def _choose(path: Path, objects: Collection[Object], name: str | None) -> Avatar
             names=names,
         )
     return found[0]
+
+
+def _rank(avatar: Avatar) -> tuple[bool, ...]:
+    """A file also holds props with armatures or lettered parts, and Rigify's metarig."""
+    rig = settings.rig(avatar)
+    if not rig.mapping:
+        return False, bool(avatar.meshes)
+    is_lettered = rig.is_switched and not is_mouth(" ".join((avatar.name, *rig.face_controls)))
+    return (
+        True,
+        bool(avatar.meshes) or (rig.mapping.has_lips and not is_lettered),
+        rig.mapping.has_lips or bool(avatar.meshes),
+    )

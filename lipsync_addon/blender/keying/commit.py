@@ -96,7 +96,7 @@ def _write_fcurve(target: Target, spliced: Spliced, sliders: dict[str, float], u
             assign(modifier, "mute", True, undo)  # of a flat curve: preflight stops any other
         keyframes.write(fcurve, after)
     elif len(after):
-        if target.value():
+        if target.value() != spliced.rest:
             sliders[_slider_name(target)] = target.value()
         undo.callback(target.set_value, target.value())
         fcurve = actions.new_fcurve(*target)

@@ -92,7 +92,8 @@ def _without_idle_keyframes(target: Target, old: History, rest: float, rewrite: 
     fcurve = target.fcurve()
     if not fcurve or not any(target in each.curves for each in rewrite.ranges):
         return old
-    only_holds_rest = keyframes.is_flat(old) and abs(keyframes.values(old)[0] - rest) < 1e-4
+    is_lone = len(old) == 1 and not target.is_keyed_on_purpose
+    only_holds_rest = (is_lone or keyframes.is_flat(old)) and abs(keyframes.values(old)[0] - rest) < 1e-4
     is_meant = (old["author"] != ANIMATOR).any() or (target.is_keyed_on_purpose and keyframes.is_curved(old))
     reaches_the_bake = within(keyframes.frames(old), rewrite.cleared).any() or len(fcurve.modifiers) > 0
     return old[:0] if only_holds_rest and reaches_the_bake and not is_meant else old

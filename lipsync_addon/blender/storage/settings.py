@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import zlib
-from dataclasses import asdict, fields
-from functools import lru_cache
+from contextlib import ExitStack
+from dataclasses import asdict, fields, replace
 from typing import Any
 
 from bpy.props import (
@@ -23,7 +23,7 @@ from ...track import SHAPES, VISEMES
 from .. import avatars
 from ..avatars import Avatar
 from ..sequencer import strips
-from ..targets import kinds
+from ..targets import detecting, kinds, pose_library
 from ..targets.rig import Rig
 
 OVERRIDABLE: Any = {"LIBRARY_OVERRIDABLE"}
@@ -39,7 +39,7 @@ SHAPE_LABELS = {
     "G": "G  Bite: f, v",
     "H": "H  Tongue up: l",
 }
-_MOUTH_SHAPES: Any = [
+MOUTH_SHAPES: Any = [
     ("", "Visemes", ""),
     *((f"viseme {name}", name, "An Oculus viseme", n) for n, name in enumerate(VISEMES)),
     ("", "Rhubarb Shapes", ""),
@@ -70,7 +70,7 @@ def _bone_names(self: Any, context: Context, text: str) -> list[str]:
 
 class LipSyncMappingRow(PropertyGroup):
     target: EnumProperty(
-        name="Mouth Shape", description="The viseme or Rhubarb shape to show", items=_MOUTH_SHAPES, **_FIXED
+        name="Mouth Shape", description="The viseme or Rhubarb shape to show", items=MOUTH_SHAPES, **_FIXED
     )
     key: StringProperty(name="Shape Key", description="A key that shows it", search=_control_names, **_FIXED)
     weight: FloatProperty(
@@ -116,6 +116,11 @@ class LipSyncAvatar(PropertyGroup):
 
     own_mapping: BoolProperty(**_FIXED)
     rig: StringProperty(**_FIXED)
+    switched: BoolProperty(
+        name="Hard Switch",
+        description="Show one shape at a time, as with drawings, and never blend",
+        **_FIXED,
+    )
     rows: CollectionProperty(type=LipSyncMappingRow, override=OVERRIDABLE | {"USE_INSERTION"})
     row_index: IntProperty(name="Row", description="The chosen row of the mapping", **_FIXED)
     jaw_bone: StringProperty(
@@ -145,24 +150,37 @@ def mapping(avatar: Avatar) -> rigs.Mapping:
     """The avatar's own mapping, or else the one that its names suggest."""
     settings = avatar.settings
     if not settings.own_mapping:
-        parts = tuple((label, tuple(controls)) for label, controls in kinds.controls_of(avatar).items())
-        return _detect(parts, tuple(avatar.bone_names()))
+        return detecting.detect(avatar)
     rows: dict[str, list[tuple[str, str, float]]] = {"viseme": [], "shape": []}
     for row in settings.rows:
         kind, name = row.target.split()
         rows[kind].append((name, row.key, _double(row.weight)))
     jaw = settings.jaw_bone, _double(settings.jaw_degrees)
-    return rigs.Mapping.of_rows(rows["viseme"], rows["shape"], *jaw, settings.rig)
+    own = rigs.Mapping.of_rows(rows["viseme"], rows["shape"], *jaw, settings.rig)
+    return replace(own, switched=settings.switched)
 
 
 def rig(avatar: Avatar) -> Rig:
     return Rig(avatar, mapping(avatar))
 
 
+def with_library_poses(avatar: Avatar, undo: ExitStack) -> Rig:
+    """The rig, after appending the poses that it lacks from the user's asset libraries."""
+    found = rig(avatar)
+    if avatar.armature and (absent := found.mapping.absent_from(found.controls)):
+        pose_library.fetch_named(avatar, absent, undo)
+    elif avatar.armature and not avatar.settings.own_mapping and found.is_makeshift:
+        pose_library.fetch_set(avatar, undo)
+    else:
+        return found
+    return rig(avatar)
+
+
 def mapping_hash(mapping: rigs.Mapping) -> str:
     """It is the same for a detected mapping and for its copy in the editor. Bake records store it."""
     forms = (mapping.viseme_rows, mapping.shape_rows, [("", mapping.jaw_bone, mapping.jaw_degrees)])
     rows = [sorted((name, control, f"{weight:.3f}") for name, control, weight in form) for form in forms]
+    rows += [[]] if mapping.switched else []
     return f"{zlib.crc32(ascii(rows).encode()):x}"
 
 
@@ -176,7 +194,7 @@ def set_mapping(avatar: Avatar, mapping: rigs.Mapping | None) -> None:
     settings.rows.clear()
     settings.own_mapping = mapping is not None
     if mapping is not None:
-        settings.rig = mapping.rig
+        settings.rig, settings.switched = mapping.rig, mapping.switched
         settings.jaw_bone, settings.jaw_degrees = mapping.jaw_bone, mapping.jaw_degrees
         for kind, rows in (("viseme", mapping.viseme_rows), ("shape", mapping.shape_rows)):
             for name, key, weight in rows:
@@ -194,8 +212,3 @@ def add_row(avatar: Avatar, target: str, key: str = "", weight: float = 1.0) -> 
 def _double(value: Any) -> Any:
     """Blender keeps single precision, in which 0.7 is not 0.7."""
     return round(value, 6) if isinstance(value, float) else value
-
-
-@lru_cache(maxsize=32)
-def _detect(parts: tuple[tuple[str, tuple[str, ...]], ...], bones: tuple[str, ...]) -> rigs.Mapping:
-    return rigs.detect(dict(parts), bones)  # cached, since a panel asks on every redraw

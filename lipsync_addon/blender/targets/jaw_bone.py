@@ -7,37 +7,17 @@ from typing import Any
 
 import numpy as np
 from bpy.types import Bone, Object, Scene
-from mathutils import Euler, Quaternion, Vector
+from mathutils import Quaternion, Vector
 
 from ...notices import Notice
 from ...rigs import Weights
-from ..animation.actions import Owner
 from ..avatars import Avatar
+from .channels import channels, components_of, rotation_path, turn_of, why_at_rest_position
 from .sampling import sample
 from .target import Curve, Part, Target
 
 _PRECISION = 10.0
-_OVERRULING = ("COPY_ROTATION", "COPY_TRANSFORMS")
 _TABLE_STEPS = 33  # rotations are worked out for so many angles, and interpolated between them
-
-
-class BoneChannel(Target):
-    """One component of a pose bone's location, rotation or scale."""
-
-    @classmethod
-    def is_at(cls, owner: Owner, data_path: str) -> bool:
-        return data_path.startswith("pose.bones[") and not data_path.endswith("]")
-
-    def why_blocked(self, subject: str) -> Notice | None:
-        constraints = self.struct().constraints
-        if not any(each.type in _OVERRULING and each.enabled and each.influence == 1 for each in constraints):
-            return None
-        return Notice(
-            "bone-constrained",
-            "{subject}: a constraint turns {names}. Map the bone that controls it as the jaw",
-            subject=subject,
-            names=self.name(),
-        )
 
 
 class JawBone(Part):
@@ -59,7 +39,7 @@ class JawBone(Part):
             bone = self._pose_bone(name)
             hinge = _hinge(self.avatar, bone.bone)
             steps = np.linspace(min(angles.min(), 0), max(angles.max(), 0), _TABLE_STEPS)
-            table = np.transpose([_components(hinge, angle, bone.rotation_mode) for angle in (0, *steps)])
+            table = np.transpose([components_of(hinge, angle, bone.rotation_mode) for angle in (0, *steps)])
             for target, (rest, *values) in zip(rotation_targets(bone), table.tolist(), strict=True):
                 turned = np.where(angles == 0, rest, np.interp(angles, steps, values))
                 curves[target] = Curve(turned, rest, _PRECISION)
@@ -76,13 +56,7 @@ class JawBone(Part):
         return angles
 
     def why_blocked(self) -> Notice | None:
-        if self.holder.data.pose_position != "REST":  # type: ignore[union-attr]
-            return super().why_blocked()
-        return Notice(
-            "rest-position",
-            "{subject} is in its rest position, so the jaw cannot move. Choose Pose Position in its Data tab",
-            subject=self.holder.name,
-        )
+        return why_at_rest_position(self.avatar) or super().why_blocked()
 
     def why_still(self, moving: Collection[Target]) -> Notice | None:
         for bone in {target.struct().bone for target in moving}:
@@ -100,26 +74,13 @@ class JawBone(Part):
 
 def rotation_targets(bone: Any) -> list[Target]:
     """The channels of a pose bone's rotation, in its own mode."""
-    paths = {"QUATERNION": "rotation_quaternion", "AXIS_ANGLE": "rotation_axis_angle"}
-    path = paths.get(bone.rotation_mode, "rotation_euler")
-    return [BoneChannel(bone.id_data, bone.path_from_id(path), i) for i in range(len(getattr(bone, path)))]
+    return channels(bone, rotation_path(bone))
 
 
 def played_turns(scene: Scene, bone: Any, frames: np.ndarray) -> list[Quaternion]:
     """A pose bone's rotation on these frames when the scene plays."""
     rows = np.transpose(sample(scene, rotation_targets(bone), frames)).tolist()
-    if bone.rotation_mode == "QUATERNION":
-        return [Quaternion(row) for row in rows]
-    if bone.rotation_mode == "AXIS_ANGLE":
-        return [Quaternion(axis, angle) for angle, *axis in rows]
-    return [Euler(row, bone.rotation_mode).to_quaternion() for row in rows]
-
-
-def _components(axis: Vector, angle: float, mode: Any) -> tuple[float, ...]:
-    if mode == "AXIS_ANGLE":
-        return (angle, *axis[:])
-    turn = Quaternion(axis, angle)
-    return turn[:] if mode == "QUATERNION" else turn.to_euler(mode)[:]
+    return [turn_of(row, bone.rotation_mode) for row in rows]
 
 
 def _hinge(avatar: Avatar, bone: Bone) -> Vector:

@@ -5,11 +5,22 @@ from __future__ import annotations
 from ...rigs.mapping import Parts
 from ..animation.actions import Owner
 from ..avatars import Avatar
-from .jaw_bone import BoneChannel
+from .channels import BoneChannel
+from .cutouts import Cutouts
+from .grease_pencil import PencilDrawings, PencilLayers
+from .poses import Poses
+from .properties import Sliders, WholeNumber
+from .rigify import RigifyFace
 from .shape_keys import MeshShapeKeys, ShapeKeyValue
 from .target import Part, Target
+from .textures import ImageSequence, SpriteSheet
+from .vrm import AddonPresets, ImportedPresets
 
-PARTS: list[type[Part]] = [MeshShapeKeys]
+# Of parts that suggest a mapping, the first is taken.
+PARTS: list[type[Part]] = [
+    *(MeshShapeKeys, AddonPresets, ImportedPresets, Poses, RigifyFace, Sliders),
+    *(PencilDrawings, PencilLayers, Cutouts, ImageSequence, SpriteSheet, WholeNumber),
+]
 TARGETS: list[type[Target]] = [ShapeKeyValue, BoneChannel]
 
 

@@ -6,13 +6,16 @@ from collections.abc import Collection, Iterable
 from typing import Any
 
 import numpy as np
-from bpy.types import Scene, ShapeKey
+from bpy.types import Object, Scene, ShapeKey
 
 from ...notices import Notice
 from ...rigs import Weights
+from ...rigs.mapping import Mix
 from .. import avatars
 from ..animation.actions import Owner
 from ..avatars import Avatar
+from . import driven_keys, drivers
+from .driven_keys import Lever
 from .sampling import sample
 from .target import Curve, Part, Target, why_override_is_locked
 
@@ -46,6 +49,12 @@ class ShapeKeyValue(Target):
 
 
 class MeshShapeKeys(Part):
+    is_sculpted = True
+
+    def __init__(self, avatar: Avatar, holder: Object) -> None:
+        super().__init__(avatar, holder)
+        self._levers: dict[Target, Lever | None] = {}  # of driven keys. Finding them takes many trials
+
     @classmethod
     def find(cls, avatar: Avatar) -> Iterable[Part]:
         return [cls(avatar, mesh) for mesh in avatar.meshes]
@@ -56,7 +65,8 @@ class MeshShapeKeys(Part):
 
     @property
     def owners(self) -> list[Owner]:
-        return [avatars.shape_keys(self.holder)]
+        shape_keys = avatars.shape_keys(self.holder)
+        return [shape_keys, *drivers.owners_behind(shape_keys)]
 
     @property
     def key_blocks(self) -> Any:
@@ -72,14 +82,28 @@ class MeshShapeKeys(Part):
         return ShapeKeyValue(avatars.shape_keys(self.holder), self.key_blocks[name].path_from_id("value"))
 
     def curves(self, weights: Weights) -> dict[Target, Curve]:
-        return {self.target(name): Curve(values) for name, values in weights.items()}
+        """A driven key is moved by its control. One that has none stays, for preflight to explain."""
+        wanted = {self.target(name): values for name, values in weights.items()}
+        if untried := [key for key in wanted if key not in self._levers and key.is_driven()]:
+            self._levers |= dict.fromkeys(untried) | driven_keys.levers(untried)
+        levers = {key: lever for key in wanted if (lever := self._levers.get(key))}
+        driven = driven_keys.curves(levers, {key: wanted.pop(key) for key in levers})
+        return driven | {key: Curve(values) for key, values in wanted.items()}
+
+    def targets(self, controls: Collection[str]) -> list[Target]:
+        """A driver may also read the body, whose keyframes are no edit, so driven keys stand for themselves."""
+        return list(map(self.target, controls))
+
+    def present(self) -> Mix:
+        return tuple((key.name, round(key.value, 3)) for key in self.key_blocks[1:] if abs(key.value) > 0.005)
 
     def played(self, scene: Scene, controls: Collection[str], frames: np.ndarray) -> Weights:
         return dict(zip(controls, sample(scene, self.targets(controls), frames), strict=True))
 
     def why_blocked(self) -> Notice | None:
         mesh: Any = self.holder
-        if mesh.data.library:
+        is_keyed_itself = not any(self._levers.values())
+        if mesh.data.library and is_keyed_itself:
             return Notice(
                 "mesh-linked",
                 "The mesh data of {subject} is linked. "
@@ -106,10 +130,12 @@ class MeshShapeKeys(Part):
                 "Use Object > Relations > Make Single User > Object & Data",
                 subject=mesh.name,
             )
-        return why_override_is_locked(mesh.data, mesh.name)
+        return why_override_is_locked(mesh.data, mesh.name) if is_keyed_itself else None
 
     def why_still(self, moving: Collection[Target]) -> Notice | None:
-        if any(self._deforms(target.struct()) for target in moving):
+        keys = [key for key, lever in self._levers.items() if lever and lever.control in moving]
+        keys += [target for target in moving if isinstance(target, ShapeKeyValue)]
+        if any(self._deforms(key.struct()) for key in keys):
             return None
         return Notice(
             "shape-keys-empty",

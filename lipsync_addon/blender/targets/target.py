@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable
+from contextlib import ExitStack
 from typing import Any, NamedTuple
 
 import bpy
@@ -11,7 +13,8 @@ import numpy as np
 from bpy.types import FCurve, Object, Scene
 
 from ...notices import Notice
-from ...rigs import Weights
+from ...rigs import Mapping, Weights
+from ...rigs.mapping import Mix
 from ..animation import actions
 from ..animation.actions import Owner
 from ..avatars import Avatar
@@ -38,8 +41,8 @@ class Target(_Address):
         """What a message calls it."""
         path = self.data_path
         if '["' not in path:
-            return path
-        return bpy.utils.unescape_identifier(path[path.index('["') + 2 : path.rindex('"]')])
+            return f"{self.owner.name}.{path}"
+        return bpy.utils.unescape_identifier(path[path.rindex('["') + 2 : path.rindex('"]')])
 
     def exists(self) -> bool:
         try:
@@ -59,12 +62,30 @@ class Target(_Address):
     def set_value(self, value: float) -> None:
         present = self.owner.path_resolve(self.data_path)
         if not isinstance(present, int | float):
-            present[self.array_index] = value
+            present[self.array_index] = type(present[self.array_index])(value)
         elif self.data_path.endswith('"]'):  # a custom property
             name = bpy.utils.unescape_identifier(self.data_path[self.data_path.rindex('["') + 2 : -2])
             self.struct()[name] = type(present)(value)
         else:
             setattr(self.struct(), self.data_path.rpartition(".")[2], type(present)(value))
+
+    def is_discrete(self) -> bool:
+        """Whether it is a whole number or a tick."""
+        value = self.owner.path_resolve(self.data_path)
+        return isinstance(value if isinstance(value, int | float) else value[self.array_index], int)
+
+    def limits(self) -> tuple[float, float]:
+        """The lowest and the highest value that it can be given."""
+        if isinstance(self.owner.path_resolve(self.data_path), bool):
+            return 0, 1
+        if self.data_path.endswith('"]'):
+            settings = self.struct().id_properties_ui(self.name()).as_dict()
+            return settings.get("min", -math.inf), settings.get("max", math.inf)
+        struct = self.struct()
+        if isinstance(struct, bpy.types.ShapeKey):
+            return struct.slider_min, struct.slider_max
+        rna = struct.bl_rna.properties[self.data_path.rpartition(".")[2]]
+        return getattr(rna, "hard_min", 0), getattr(rna, "hard_max", 1)
 
     def clipped(self, values: np.ndarray) -> np.ndarray:
         """These values as Blender would play them."""
@@ -72,7 +93,14 @@ class Target(_Address):
 
     def why_blocked(self, subject: str) -> Notice | None:
         """Why keyframes on it would do nothing. The notice has the value `names`, for listing others."""
-        return None
+        if not self.owner.library:
+            return None
+        return Notice(
+            "data-linked",
+            "{subject}: {names} is linked from another file. Make a library override of it",
+            subject=subject,
+            names=self.owner.name,
+        )
 
     def fcurve(self) -> FCurve | None:
         """Its F-curve in the active action."""
@@ -107,7 +135,13 @@ class Part(ABC):
     Rig detection and mappings know the controls by name alone. The part turns their weights into curves.
     """
 
+    kind = ""  # what a bake's report calls it
     switched = False  # whether it shows exactly one control at a time
+    has_rest = False  # whether a mouth at rest may be one of its controls, as it is on a switched part
+    is_named = True  # whether the names of its controls tell their shapes. If not, it makes a `suggestion`
+    overrules_names = False  # whether that suggestion comes before any other part's names
+    is_sculpted = False  # whether its controls are shape keys, or stand for them
+    mapping = Mapping()  # the one that it is keyed by
 
     def __init__(self, avatar: Avatar, holder: Object) -> None:
         self.avatar, self.holder = avatar, holder
@@ -138,12 +172,32 @@ class Part(ABC):
         """The data-blocks that its targets belong to."""
         return [self.holder]
 
+    @property
+    def clues(self) -> str:
+        """All the names that may tell whether it is a mouth."""
+        return self.label
+
+    def suggestion(self) -> Mapping | None:
+        """The mapping that it knows for itself."""
+        return None
+
+    def present(self) -> Mix:
+        """The controls that show now, for the mapping editor."""
+        return ()
+
+    def prepare(self, undo: ExitStack) -> None:  # noqa: B027
+        """Change any setting that would keep keyframes from showing."""
+
     def size(self) -> int:
         """Of parts with the same controls, the largest is the face."""
         return 0
 
     def targets(self, controls: Collection[str]) -> list[Target]:
-        return list(self.curves({name: np.zeros(1, np.float32) for name in controls}))
+        """Those on which an animator's keyframes change what these controls show."""
+        return list(self.curves_at_rest(controls))
+
+    def curves_at_rest(self, controls: Collection[str]) -> dict[Target, Curve]:
+        return self.curves({name: np.zeros(1, np.float32) for name in controls})
 
     def why_blocked(self) -> Notice | None:
         """Why keyframes on any of its targets would do nothing."""

@@ -13,7 +13,7 @@ from bpy.types import Context, Event, Operator
 
 from ... import steps
 from ...errors import LipSyncError
-from ...notices import Notice, few
+from ...notices import Notice, few, names_the_rig
 from .. import avatars
 from ..avatars import Avatar
 from ..baking import BakeSteps, HandKeysInTheWay
@@ -80,7 +80,10 @@ class AvatarOperator(Operator):
         return {"CANCELLED"}
 
     def succeed(self, warnings: Iterable[Notice] | None) -> Outcome:
-        AvatarOperator.warned[:] = map(shown, warnings or ())
+        notices = list(dict.fromkeys(warnings or ()))
+        for rig in filter(names_the_rig, notices):
+            self.report({"INFO"}, shown(rig))
+        AvatarOperator.warned[:] = [shown(notice) for notice in notices if not names_the_rig(notice)]
         for warning in AvatarOperator.warned:
             self.report({"WARNING"}, warning)
         overview.forget()

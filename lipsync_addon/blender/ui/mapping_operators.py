@@ -2,14 +2,21 @@
 
 from __future__ import annotations
 
-from bpy.props import BoolProperty, StringProperty
-from bpy.types import Context
+from pathlib import Path
+
+import bpy
+from bpy.props import BoolProperty, EnumProperty, StringProperty
+from bpy.types import Context, Event, Menu
 
 from ... import rigs
-from .. import baking
+from ...notices import Notice
+from .. import baking, picture_mouths
 from ..avatars import Avatar
 from ..storage import settings
-from .base import HIDDEN, AvatarOperator, file_path
+from ..storage.schema import RELATIVE
+from ..targets import reporting, taking
+from ..transaction import transaction
+from .base import HIDDEN, AvatarOperator, Outcome, file_path
 from .file_operators import FileOperator
 
 
@@ -21,8 +28,8 @@ class LIPSYNC_OT_edit_mapping(AvatarOperator):
     )
 
     def run(self, context: Context, avatar: Avatar) -> None:
-        with baking.changing(context.scene, avatar):
-            settings.set_mapping(avatar, settings.mapping(avatar))
+        with baking.changing(context.scene, avatar) as undo:
+            settings.set_mapping(avatar, settings.with_library_poses(avatar, undo).mapping)
 
 
 class LIPSYNC_OT_reset_mapping(AvatarOperator):
@@ -69,9 +76,13 @@ class LIPSYNC_OT_load_mapping(FileOperator):
     filepath: file_path()
     filter_glob: StringProperty(default="*.json", options=HIDDEN)
 
-    def run(self, context: Context, avatar: Avatar) -> None:
-        with baking.changing(context.scene, avatar):
+    def run(self, context: Context, avatar: Avatar) -> list[Notice]:
+        with baking.changing(context.scene, avatar) as undo:
+            undo.callback(settings.set_mapping, avatar, settings.own_mapping(avatar))
             settings.set_mapping(avatar, rigs.read_mapping(self.path))
+            rig = settings.with_library_poses(avatar, undo)
+            rig.require_whole_mapping()
+        return reporting.warnings(rig)
 
 
 class LIPSYNC_OT_save_mapping(FileOperator):
@@ -89,3 +100,71 @@ class LIPSYNC_OT_save_mapping(FileOperator):
 
     def run(self, context: Context, avatar: Avatar) -> None:
         rigs.write_mapping(settings.mapping(avatar), self.path)
+
+
+class LIPSYNC_OT_show_shape(AvatarOperator):
+    bl_idname = "lipsync.show_shape"
+    bl_label = "Show Shape"
+    bl_description = "Put this mouth shape on the avatar, to check it. Nothing is keyed"
+    bl_options = {"UNDO", "INTERNAL"}
+
+    target: EnumProperty(items=settings.MOUTH_SHAPES, options=HIDDEN)
+
+    def run(self, context: Context, avatar: Avatar) -> None:
+        with transaction() as undo:
+            rig = settings.rig(avatar)
+            rig.prepare(undo)
+            taking.show(rig, *self.target.split())
+
+
+class LIPSYNC_OT_take_shape(AvatarOperator):
+    bl_idname = "lipsync.take_shape"
+    bl_label = "Take Present Mouth"
+    bl_description = (
+        "Use what shows now for this shape: the pose, the raised shape keys, "
+        "the drawing, or the active layer or object"
+    )
+
+    target: EnumProperty(items=settings.MOUTH_SHAPES, options=HIDDEN)
+
+    def run(self, context: Context, avatar: Avatar) -> None:
+        kind, shape = self.target.split()
+        with baking.changing(context.scene, avatar) as undo:
+            rig = settings.rig(avatar)
+            mix = taking.take(context, rig, shape, shape in ("X", "sil"), undo)
+            settings.set_mapping(avatar, taking.mapping_with(rig, kind, shape, mix))
+
+
+class LIPSYNC_OT_add_mouths(AvatarOperator):
+    bl_idname = "lipsync.add_mouths"
+    bl_label = "Add Mouth from Pictures"
+    bl_description = "Make a 2D mouth from a folder of pictures that are named for their shapes"
+
+    directory: StringProperty(name="Folder", subtype="DIR_PATH", options=HIDDEN | RELATIVE)
+    filter_folder: BoolProperty(default=True, options=HIDDEN)
+    filter_image: BoolProperty(default=True, options=HIDDEN)
+
+    def invoke(self, context: Context, event: Event) -> Outcome:
+        if self.directory:
+            return self.execute(context)
+        context.window_manager.fileselect_add(self)
+        return {"RUNNING_MODAL"}
+
+    def execute(self, context: Context) -> Outcome:
+        return self.attempt(lambda: self.succeed(self._add(context)))
+
+    def _add(self, context: Context) -> list[Notice]:
+        root, warnings = picture_mouths.add(Path(bpy.path.abspath(self.directory)), context.collection)
+        root.location = context.scene.cursor.location
+        if context.mode != "OBJECT":
+            bpy.ops.object.mode_set(mode="OBJECT")
+        context.view_layer.update()
+        for part in context.view_layer.objects:
+            part.select_set(part == root)
+        context.view_layer.objects.active = root
+        return warnings
+
+
+def draw_add(menu: Menu, context: Context) -> None:
+    menu.layout.operator_context = "INVOKE_DEFAULT"
+    menu.layout.operator("lipsync.add_mouths", text="Lip Sync Mouth", icon="RENDERLAYERS")

@@ -1,45 +1,120 @@
-"""The Rig sub-panel: what was detected, and the mapping editor."""
+"""The Rig sub-panel: what was detected, a preview of each shape, and the mapping editor."""
 
 from __future__ import annotations
 
+from typing import NamedTuple
+
 from bpy.types import Context, UILayout
 
+from ...notices import few
+from ...track import SHAPES, VISEMES
 from ..avatars import Avatar
-from ..messages import wording
+from ..messages import shown, wording
 from ..storage import settings
+from ..targets import reporting
+from . import overview
 from .widgets import paragraph
 
 
+class _View(NamedTuple):
+    """What the panel says of a rig."""
+
+    name: str  # empty if nothing was found
+    notes: list[str]
+    problems: list[str]
+    shapes: dict[str, str]  # the controls of each row's target
+    can_blend: bool
+
+
+_cache: list[tuple[object, _View]] = []
+
+
 def draw(layout: UILayout, context: Context, avatar: Avatar) -> None:
-    rig, own = settings.rig(avatar), avatar.settings
-    mapping, absent = rig.mapping, rig.mapping.absent_from(rig.controls)
-    if own.own_mapping:
-        row = layout.row()
-        row.template_list("LIPSYNC_UL_mapping", "", own, "rows", own, "row_index", rows=6)
-        side = row.column(align=True)
-        side.operator("lipsync.add_mapping_row", text="", icon="ADD")
-        side.operator("lipsync.remove_mapping_row", text="", icon="REMOVE")
-        for chosen in own.rows[own.row_index : own.row_index + 1]:
-            fields = layout.split(factor=0.27, align=True)
-            fields.prop(chosen, "target", text="")
-            fields.prop(chosen, "key", text="", icon="SHAPEKEY_DATA")
-        if avatar.armature:
-            layout.prop(own, "jaw_bone", text="", icon="BONE_DATA", placeholder="Jaw Bone")
-        if own.jaw_bone:
-            layout.prop(own, "jaw_degrees")
-    elif mapping:
-        layout.label(text=mapping.rig, icon="CHECKMARK")
-        paragraph(
-            layout,
-            context,
-            wording("Matched: {names}", names=", ".join(filter(None, (*mapping.matched, mapping.jaw_bone)))),
-        )
-    else:
+    view, own = _view(context, avatar), avatar.settings
+    if view.name:
+        layout.label(text=view.name, icon="CHECKMARK", translate=False)
+    elif not own.own_mapping:
         paragraph(layout, context, wording("No known mouth keys. Map yours with Edit Mapping"), "ERROR")
-    if missing := (*mapping.missing, *absent):
-        paragraph(layout, context, wording("Missing: {names}", names=", ".join(missing)), "ERROR")
+    for note in view.notes:
+        paragraph(layout, context, note)
+    for problem in view.problems:
+        paragraph(layout, context, problem, "ERROR")
+    if own.own_mapping:
+        _draw_shapes(layout, view)
+        _draw_rows(layout, avatar, view)
+    elif view.name:
+        _draw_previews(layout, view)
     buttons = layout.column(align=True)
     buttons.operator("lipsync.reset_mapping" if own.own_mapping else "lipsync.edit_mapping")
     row = buttons.row(align=True)
     row.operator("lipsync.load_mapping", text="Load", icon="FILE_FOLDER")
     row.operator("lipsync.save_mapping", text="Save", icon="FILE_TICK")
+
+
+def _draw_previews(layout: UILayout, view: _View) -> None:
+    grid = layout.grid_flow(row_major=True, columns=5, even_columns=True, align=True)
+    for target in view.shapes:
+        grid.operator("lipsync.show_shape", text=target.split()[1], translate=False).target = target
+
+
+def _draw_shapes(layout: UILayout, view: _View) -> None:
+    """A row for each shape: its preview, what shows it, and a button that takes the present mouth."""
+    column = layout.column(align=True)
+    for target, controls in view.shapes.items():
+        kind, name = target.split()
+        split = column.split(factor=0.5, align=True)
+        text = settings.SHAPE_LABELS[name] if kind == "shape" else name
+        split.operator("lipsync.show_shape", text=text, translate=kind == "shape").target = target
+        row = split.row(align=True)
+        row.label(text=f" {controls}", translate=False)
+        row.operator("lipsync.take_shape", text="", icon="EYEDROPPER").target = target
+
+
+def _draw_rows(layout: UILayout, avatar: Avatar, view: _View) -> None:
+    own = avatar.settings
+    if view.can_blend:
+        layout.prop(own, "switched")
+    header, body = layout.panel("lipsync_rows", default_closed=True)
+    header.label(text="Keys and Weights")
+    if not body:
+        return
+    row = body.row()
+    row.template_list("LIPSYNC_UL_mapping", "", own, "rows", own, "row_index", rows=6)
+    side = row.column(align=True)
+    side.operator("lipsync.add_mapping_row", text="", icon="ADD")
+    side.operator("lipsync.remove_mapping_row", text="", icon="REMOVE")
+    for chosen in own.rows[own.row_index : own.row_index + 1]:
+        fields = body.split(factor=0.27, align=True)
+        fields.prop(chosen, "target", text="")
+        fields.prop(chosen, "key", text="", icon="SHAPEKEY_DATA")
+    if avatar.armature:
+        body.prop(own, "jaw_bone", text="", icon="BONE_DATA", placeholder="Jaw Bone")
+    if own.jaw_bone:
+        body.prop(own, "jaw_degrees")
+
+
+def _view(context: Context, avatar: Avatar) -> _View:
+    """Worked out again only when the scene has changed."""
+    known = overview.of(context, avatar)
+    if not _cache or _cache[0][0] is not known:
+        _cache[:] = [(known, _survey(avatar))]
+    return _cache[0][1]
+
+
+def _survey(avatar: Avatar) -> _View:
+    rig = settings.rig(avatar)
+    mapping, unused = rig.mapping, rig.unused_names()
+    kind, names, mixes = (
+        ("viseme", VISEMES, mapping.visemes) if mapping.visemes else ("shape", SHAPES, mapping.shapes)
+    )
+    problems = [shown(warning) for warning in reporting.warnings(rig)] if mapping else []
+    if mapping.missing:
+        problems.append(wording("Missing: {names}", names=", ".join(mapping.missing)))
+    notes = [wording("Unused: {names}", names=", ".join(unused))] if unused else []
+    return _View(
+        reporting.description(rig) if mapping else "",
+        notes + ([wording("Jaw bone: {name}", name=mapping.jaw_bone)] if rig.jaw else []),
+        problems,
+        {f"{kind} {name}": few(control for control, _ in mixes.get(name, ())) for name in names},
+        not (rig.face and rig.face.switched),
+    )

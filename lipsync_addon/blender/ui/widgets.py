@@ -89,6 +89,9 @@ class LIPSYNC_MT_avatars(Menu):
                 self.layout.operator(
                     "lipsync.choose_avatar", text=avatar.name, translate=False
                 ).name = part.name
+        self.layout.separator()
+        self.layout.operator_context = "INVOKE_DEFAULT"
+        self.layout.operator("lipsync.add_mouths", icon="RENDERLAYERS")
 
 
 class LIPSYNC_MT_sounds(Menu):

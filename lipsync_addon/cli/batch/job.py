@@ -38,3 +38,4 @@ class Result(NamedTuple):
     duration: float | None = None
     confidence: float | None = None
     warnings: tuple[str, ...] = ()
+    rig: str = ""  # that a bake found, with the names that it left unused
