@@ -36,3 +36,4 @@ class Track:
     analysis: Analysis | None = None  # what it was derived from, unless it was read from a file
     words: tuple[Word, ...] = ()  # only if a transcript was used, or a file had them
     settings: AnalysisSettings | None = None  # how a command heard it, for a scene to store
+    jaw: np.ndarray | None = None  # rows: how far a shout opens beyond the visemes, as a weight of `aa`

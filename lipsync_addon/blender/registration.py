@@ -8,12 +8,14 @@ from typing import Any
 import bpy
 from bpy.props import CollectionProperty, PointerProperty, StringProperty
 
-from .storage import migrations, schema, settings
+from .storage import directing, migrations, schema, settings
 from .transaction import transaction
 from .ui import (
     base,
     cue_operators,
+    face_operators,
     fields,
+    live,
     file_operators,
     line_operators,
     mapping_operators,
@@ -49,6 +51,8 @@ CLASSES: tuple[Any, ...] = (
     scene_operators.LIPSYNC_OT_choose_sound,
     scene_operators.LIPSYNC_OT_fit_scene,
     scene_operators.LIPSYNC_OT_sync_audio,
+    face_operators.LIPSYNC_OT_bake_face,
+    face_operators.LIPSYNC_OT_remove_face,
     file_operators.LIPSYNC_OT_import_file,
     file_operators.LIPSYNC_OT_export_file,
     file_operators.LIPSYNC_FH_file,
@@ -131,6 +135,7 @@ def register() -> None:
         hooks: tuple[tuple[Any, Any], ...] = (
             (bpy.app.handlers.load_post, _upgrade_file),
             (getattr(bpy.app.handlers, "blend_import_post", []), _upgrade_file),  # from Blender 4.3
+            (directing.on_change, live.show_change),
             (bpy.types.TOPBAR_MT_file_import, file_operators.draw_import),
             (bpy.types.TOPBAR_MT_file_export, file_operators.draw_export),
             (bpy.types.VIEW3D_MT_image_add, mapping_operators.draw_add),

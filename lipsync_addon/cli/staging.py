@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import argparse
 import sys
-from dataclasses import asdict
 from importlib import import_module
 from pathlib import Path
 
@@ -12,7 +11,7 @@ from .. import rigs
 from ..blender.headless.options import SceneOptions
 from ..errors import LipSyncError, refusal
 from ..motion import LIMITS, PRESETS, Direction
-from ..motion.direction import STYLES
+from ..motion.direction import SETTINGS, STYLES
 from . import inputs
 from .process import UsageError
 
@@ -42,8 +41,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def options(args: argparse.Namespace) -> SceneOptions:
-    direction = asdict(PRESETS[args.preset]) if args.preset else {}
-    direction |= {name: given for name in asdict(Direction()) if (given := getattr(args, name)) is not None}
+    direction = {name: getattr(PRESETS[args.preset], name) for name in SETTINGS if args.preset}
+    direction |= {name: given for name in SETTINGS if (given := getattr(args, name)) is not None}
     try:
         Direction(**direction)
     except LipSyncError as error:

@@ -3,13 +3,14 @@
 from .blending import blend
 from .cues import gap_free
 from .direction import LIMITS, PRESETS, Direction
-from .performance import MOTION_VERSION, Layer, Performance, Span
+from .performance import FACE_LAYERS, MOTION_VERSION, Layer, Performance, Span
 from .performing import Placement, perform
 from .thinning import thin
 from .tracks import analysis_of, from_analysis, from_cues, from_phones, from_visemes, from_vowels, with_cues
 from .vowels import lawful_vowels
 
 __all__ = [
+    "FACE_LAYERS",
     "LIMITS",
     "PRESETS",
     "Direction",

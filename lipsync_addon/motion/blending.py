@@ -22,7 +22,11 @@ def blend(lines: Sequence[Performance]) -> Performance:
         "cued": _shared(lines, "cued", SHUT, first, closed),
         "vowels": lawful_vowels(_shared(lines, "vowels", 0, first, closed)).astype(np.float32),
         "closed": closed,
+        "jaw": np.zeros(len(closed), np.float32),
     }
+    for line in lines:
+        rows = line.frames - first
+        curves["jaw"][rows] = np.maximum(curves["jaw"][rows], line["jaw"] * ~closed[rows])
     return Performance(Layer.MOUTH, first, curves, all(line.verbatim for line in lines))
 
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from ..errors import refusal
 
 STYLES = ("natural", "classic")
+SETTINGS = ("style", "strength", "smoothness", "lead", "loudness", "teeth", "stepped")  # a line may have its own
 LIMITS = {
     "strength": (0.0, 2.0),
     "smoothness": (0.0, 1.0),
@@ -27,6 +28,8 @@ class Direction:
     loudness: float = 0.5  # how much wider loud syllables open than quiet ones
     teeth: float = 1.0
     stepped: bool = False  # hold each pose for two frames
+    calibrated: bool = True  # whether the head's own shapes are measured and allowed for
+    strength_keys: str = ""  # a hash of the keyframes that vary the strength over time
 
     def __post_init__(self) -> None:
         if self.style not in STYLES:
@@ -48,6 +51,6 @@ class Direction:
 PRESETS = {
     "subtle": Direction(strength=0.7, smoothness=0.75, loudness=0.3),
     "normal": Direction(),
-    "lively": Direction(strength=1.15, smoothness=0.5, loudness=0.7),
+    "lively": Direction(strength=1.2, smoothness=0.4, loudness=0.7),
     "cartoon": Direction(strength=1.5, smoothness=0.2, loudness=0.8, stepped=True),
 }

@@ -7,7 +7,7 @@ from enum import StrEnum
 
 import numpy as np
 
-MOTION_VERSION = 1  # raise it when the same analysis gets better motion
+MOTION_VERSION = 2  # raise it when the same analysis gets better motion
 SHUT = 1  # the column of PP among the visemes and of A among the shapes; rest comes before it
 
 Span = tuple[int, int]  # the first and the last frame
@@ -17,15 +17,28 @@ class Layer(StrEnum):
     """A part of the face that is performed, keyed and edited by itself. The values are stored in files."""
 
     MOUTH = "mouth"
+    BLINKS = "blinks"
+    GAZE = "gaze"
+    BROWS = "brows"
+    HEAD = "head"
+    MOOD = "mood"
+
+
+FACE_LAYERS = tuple(layer for layer in Layer if layer is not Layer.MOUTH)
 
 
 @dataclass(frozen=True, eq=False)
 class Performance:
-    """One layer over some frames. Each curve has a row a frame, and the first and last rows are at rest.
+    """One layer over some frames. Each curve has a row a frame.
 
-    The mouth's curves are `visemes`, `shapes` and `vowels`, with a column for each of `VISEMES`, `SHAPES`
-    and `VOWELS`, and `closed`, which is true where the lips meet for a p, b or m. `cued` has the share of each
-    frame that the cues give to each of `SHAPES`.
+    The mouth starts and ends at rest. Its curves are `visemes`, `shapes` and `vowels`, with a column for
+    each of `VISEMES`, `SHAPES` and `VOWELS`; `jaw`, the opening beyond the visemes' reach, as a weight of
+    `aa`; `closed`, which is true where the lips meet for a p, b or m; and `cued`, the share of each frame
+    that the cues give to each of `SHAPES`.
+
+    Blinks have `lids`. The gaze has `gaze`, in degrees up and left of its target, and the head `turn`, in
+    degrees up, left and tilted. Brows have `raised`. Brows and mood have `emotions` and `laughter`, and the
+    mood also what it gives way to: `lids` and the mouth's `closing`.
     """
 
     layer: Layer

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -10,7 +11,7 @@ import numpy as np
 
 from ..track import RATE, SHAPES, Track
 from . import classic, cued, natural, segments, viseme_table
-from .direction import Direction
+from .direction import LIMITS, Direction
 from .emphasis import emphasis
 from .performance import SHUT, Layer, Performance
 from .signals import away_from, ease, runs, sample, smooth
@@ -45,8 +46,17 @@ class Placement:
         return np.array(self.retiming or [(self.origin, 0.0)], float).T
 
 
-def perform(track: Track, placement: Placement, fps: float, direction: Direction) -> Performance:
-    """The mouth on each frame of a line, with a few frames on each side that lead from and to rest."""
+def perform(
+    track: Track,
+    placement: Placement,
+    fps: float,
+    direction: Direction,
+    strengths: Callable[[np.ndarray], np.ndarray | None] | None = None,
+) -> Performance:
+    """The mouth on each frame of a line, with a few frames on each side that lead from and to rest.
+
+    `strengths` gives the strength on some frames, if it is keyed.
+    """
     clock = _Clock.of(track, placement, fps, direction)
     if direction.style == "classic" and track.origin != "vowels":
         shapes = classic.played(track.cues, clock.seconds)
@@ -54,6 +64,7 @@ def perform(track: Track, placement: Placement, fps: float, direction: Direction
             "visemes": shapes @ classic.TO_VISEMES,
             "shapes": shapes,
             "vowels": shapes @ classic.TO_VOWELS,
+            "jaw": np.zeros((len(shapes), 1), np.float32),
         }
         closed = np.zeros(len(clock.frames), bool)
     else:
@@ -62,11 +73,13 @@ def perform(track: Track, placement: Placement, fps: float, direction: Direction
         closed = _closures(track, clock) | ((clock.presence == 1) & _pressed(curves["visemes"]))
 
     verbatim = direction.style == "classic" or track.origin == "vowels"
+    keyed = strengths(clock.frames) if strengths else None
+    strength = np.full(len(closed), direction.strength) if keyed is None else np.clip(keyed, *LIMITS["strength"])
     if not verbatim:
-        visemes = curves["visemes"]
-        visemes[visemes * (clock.presence * direction.strength)[:, None] < UNSEEN] = 0
-    curves = _at_strength(curves, clock.presence, closed, direction.strength) | {"closed": closed}
-    curves["cued"] = _cued(track, clock) * (direction.strength > 0)
+        for values in (curves["visemes"], curves["jaw"]):
+            values[values * (clock.presence * strength)[:, None] < UNSEEN] = 0
+    curves = _at_strength(curves, clock.presence, closed, strength) | {"closed": closed}
+    curves["cued"] = _cued(track, clock) * (strength > 0)[:, None]
     held = {name: np.repeat(values, clock.hold, axis=0) for name, values in curves.items()}
     return Performance(Layer.MOUTH, int(clock.frames[0]), held, verbatim)
 
@@ -125,15 +138,15 @@ def _cued(track: Track, clock: _Clock) -> np.ndarray:
 
 
 def _at_strength(
-    curves: dict[str, np.ndarray], presence: np.ndarray, closed: np.ndarray, strength: float
+    curves: dict[str, np.ndarray], presence: np.ndarray, closed: np.ndarray, strength: np.ndarray
 ) -> dict[str, np.ndarray]:
     """The curves at their final size, with nothing but the press on closed frames."""
-    scale = np.where(closed, 0, presence * strength)[:, None]
+    scale = np.where(closed, 0, presence * strength).astype(np.float32)[:, None]
     scaled = {name: np.minimum(values * scale, 1) for name, values in curves.items()}
-    press = max(strength, min(strength / FULL_PRESS, 1))
-    scaled["visemes"][closed, SHUT] = min(press * viseme_table.PRESS, 1)
-    scaled["shapes"][closed, SHUT] = min(press, 1)
-    return scaled | {"vowels": lawful_vowels(scaled["vowels"]).astype(np.float32)}
+    press = np.maximum(strength, np.minimum(strength / FULL_PRESS, 1))[closed]
+    scaled["visemes"][closed, SHUT] = np.minimum(press * viseme_table.PRESS, 1)
+    scaled["shapes"][closed, SHUT] = np.minimum(press, 1)
+    return scaled | {"vowels": lawful_vowels(scaled["vowels"]).astype(np.float32), "jaw": scaled["jaw"][:, 0]}
 
 
 def _frames(begin: float, end: float, hold: int) -> np.ndarray:
@@ -154,6 +167,7 @@ def _pressed(visemes: np.ndarray) -> np.ndarray:
 def _directed(track: Track, direction: Direction) -> dict[str, np.ndarray]:
     """The track's rows, with the direction's loudness and smoothness."""
     rows = {"visemes": track.visemes, "shapes": _shape_rows(track), "vowels": track.vowels}
+    rows["jaw"] = np.zeros((len(track.visemes), 1), np.float32) if track.jaw is None else track.jaw[:, None]
     more_emphasis = direction.loudness - Direction.loudness
     # Only a sound's track has emphasis to take away, and cues have no loudness to add it from.
     if (track.origin == "sound" and more_emphasis) or (track.origin == "vowels" and more_emphasis > 0):

@@ -69,6 +69,11 @@ ENTRIES = {name: entry for names, entry in (_SOUNDS | _SHAPES).items() for name 
 GLIDES = {"ay": "ih", "ey": "ih", "oy": "ih", "aw": "uh", "ow": "uh"}  # where each diphthong ends
 PRESS, BITE = 0.85, 0.75  # the weights of PP in a closure, and of FF with the teeth on the lip
 
+# How far each of VISEMES parts the lips of Ready Player Me's head, and lowers its chin, in millimetres.
+GAP_MM = np.array([0, 0, 7.2, 12.6, 14.2, 16, 14.8, 6.7, 15.3, 14.1, 16.8, 12.1, 9.3, 24.4, 9.4], np.float32)
+CHIN_MM = np.array([0, 0, 0, 3, 0, 0, 0, 0, 0, 3.2, 13, 3.7, 0.5, 12.9, 0], np.float32)
+JAW_OPEN_MM = 39.1
+
 # The same table as arrays, indexed by an entry's number.
 NUMBER = {name: number for number, name in enumerate(ENTRIES)}
 SHAPE = np.array([entry.shape for entry in ENTRIES.values()])
@@ -82,7 +87,7 @@ TONGUE = np.array([entry.tongue for entry in ENTRIES.values()], np.float32)
 GLIDE = np.array([NUMBER[GLIDES[name]] if name in GLIDES else -1 for name in ENTRIES])
 
 # Columns of a row of visemes.
-SIL, PP, FF = (VISEMES.index(name) for name in ("sil", "PP", "FF"))
+SIL, PP, FF, AA = (VISEMES.index(name) for name in ("sil", "PP", "FF", "aa"))
 PARTING = slice(FF, None)  # all that part the lips
 VOWEL_COLUMNS = [VISEMES.index(name) for name in VOWELS]
 

@@ -6,7 +6,7 @@ from .detection import detect
 from .leftovers import unused
 from .mapping import HEAVIEST, Mapping
 from .mapping_file import read_mapping, write_mapping
-from .mouth import exact_frames, face_parts, jaw_angles, mouth_weights
+from .mouth import exact_frames, face_parts, has_deep_jaw, jaw_angles, mouth_weights
 from .unmixing import opened_to, visemes_of
 
 __all__ = [
@@ -17,6 +17,7 @@ __all__ = [
     "detect",
     "exact_frames",
     "face_parts",
+    "has_deep_jaw",
     "jaw_angles",
     "mouth_weights",
     "opened_to",

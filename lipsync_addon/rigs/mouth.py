@@ -13,7 +13,7 @@ from ..track import SHAPES, VISEMES
 from .bindings import Binding, Weights
 from .known import OPENINGS
 from .mapping import Mapping, Parts, weight_table
-from .names import is_eye, is_teeth
+from .names import ending_in, is_eye, is_teeth
 from .teeth import teeth_weights
 
 
@@ -30,13 +30,20 @@ def mouth_weights(
         own = [name for name in blended if name in controls and (part in faces or name in not_on_a_face)]
         weights[part] = {name: blended[name] for name in own}
         if faces and is_teeth(part) and part not in faces:
-            weights[part] |= teeth_weights(controls, blended, mouth["visemes"], direction)
+            weights[part] |= teeth_weights(controls, blended, mouth["visemes"], mouth["jaw"], direction)
+        elif mouth["jaw"].any() and not is_eye(part) and (jaw := ending_in("jawOpen", controls)):
+            weights[part].setdefault(jaw, mouth["jaw"])  # the face, and with it a beard or a tongue
     return {part: moved for part, moved in weights.items() if moved}
 
 
 def jaw_angles(mapping: Mapping, mouth: Performance) -> np.ndarray:
     """How far the jaw bone has opened on each frame, in radians."""
     return _for_rig(mapping, mouth)["visemes"] @ OPENINGS * math.radians(mapping.jaw_degrees)
+
+
+def has_deep_jaw(mapping: Mapping) -> bool:
+    """Whether a wide vowel leaves its jaw room to open farther."""
+    return bool(mapping.jaw_bone or ending_in("jawOpen", mapping.matched))
 
 
 def exact_frames(mapping: Mapping, mouth: Performance) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""Separate teeth. They may have three sets of shape keys that each drop them, so only one is ever used."""
+"""Separate teeth. They may have three sets of shape keys that each drop them, so no two do the same work."""
 
 from __future__ import annotations
 
@@ -16,18 +16,20 @@ OWN_JAW = 3.6  # and the one that drops them as far as their own jawOpen
 
 
 def teeth_weights(
-    keys: Sequence[str], face: dict[str, np.ndarray], visemes: np.ndarray, direction: Direction
+    keys: Sequence[str], face: dict[str, np.ndarray], visemes: np.ndarray, jaw: np.ndarray, direction: Direction
 ) -> dict[str, np.ndarray]:
-    """The curves of teeth that have these `keys`, beside a face with these curves."""
-    if key := ending_in("mouthOpen", keys):
-        curves = {key: _drop(face, visemes, direction.style)}
-    elif shared := {key: curve for key, curve in face.items() if key in keys}:
-        curves = shared
-    elif key := ending_in("jawOpen", keys):
-        curves = {key: _drop(face, visemes, direction.style) / OWN_JAW}
-    else:
-        curves = {}
-    return {key: np.clip(curve * direction.teeth, 0, 1) for key, curve in curves.items()}
+    """The curves of teeth that have these `keys`, beside a face with these curves and a spare `jaw`."""
+    mouth_open, jaw_open = ending_in("mouthOpen", keys), ending_in("jawOpen", keys)
+    drop = (_drop(face, visemes, direction.style) + jaw * OWN_JAW) * direction.teeth
+    if mouth_open:
+        curves = {mouth_open: drop}
+        if jaw_open and direction.style == "natural" and drop.max(initial=0) > 1:
+            curves[jaw_open] = (drop - 1) / OWN_JAW  # past mouthOpen's reach
+    elif curves := {key: curve * direction.teeth for key, curve in face.items() if key in keys}:
+        curves |= {jaw_open: jaw * direction.teeth} if jaw_open and jaw.any() else {}
+    elif jaw_open:
+        curves = {jaw_open: drop / OWN_JAW}
+    return {key: np.clip(curve, 0, 1) for key, curve in curves.items()}
 
 
 def _drop(face: dict[str, np.ndarray], visemes: np.ndarray, style: str) -> np.ndarray:

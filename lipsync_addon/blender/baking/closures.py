@@ -7,7 +7,7 @@ import re
 import numpy as np
 from bpy.types import Scene
 
-from ...motion import Layer, Performance
+from ...motion import Performance
 from ...notices import Notice, few
 from ...track import VISEMES
 from ..animation import keyframes
@@ -27,7 +27,7 @@ def hold(scene: Scene, face: MeshShapeKeys, mouth: Performance, curves: dict[Tar
     closed, listed = mouth["closed"], edits.listings(face.owners)
     targets = {name: face.target(name) for name in face.controls()}
     ours = {name: curves[target].values for name, target in targets.items() if target in curves}
-    theirs = [name for name, t in targets.items() if name not in ours and _is_in_use(t, listed.get(t))]
+    theirs = [name for name, t in targets.items() if name not in ours and is_in_use(t, listed.get(t))]
     if not theirs or not closed.any():
         return []
     widest = mouth["visemes"][:, VISEMES.index("aa") :].sum(axis=1).argmax()
@@ -59,15 +59,13 @@ def hold(scene: Scene, face: MeshShapeKeys, mouth: Performance, curves: dict[Tar
     ]
 
 
-def _is_in_use(target: Target, listing: Listing | None) -> bool:
-    """Whether anything but our keyframes of the mouth gives it a value."""
+def is_in_use(target: Target, listing: Listing | None) -> bool:
+    """Whether anything but our own keyframes gives it a value."""
     if target.struct().mute:
         return False
     if target.is_driven() or target.nla_fcurves():
         return True
-    found = edits.present(
-        edits.brief_history(target, listing if listing and listing.layer is Layer.MOUTH else None)
-    )
+    found = edits.present(edits.brief_history(target, listing))
     return bool(
         keyframes.values(found)[found["author"] == edits.ANIMATOR].any() if len(found) else target.value()
     )

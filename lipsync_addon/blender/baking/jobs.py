@@ -15,11 +15,11 @@ from ...track import Track
 from .. import avatars
 from ..avatars import Avatar
 from ..sequencer import mixer, strips
-from ..storage import analysis_cache, analysis_settings, bake_record, lines, settings
+from ..storage import analysis_cache, analysis_settings, bake_record, directing, lines, settings
 from ..storage.bake_record import BakeRecord
 from ..storage.schema import Line
 from ..targets import reporting
-from . import analysing, channels, ownership, preflight, status
+from . import analysing, channels, face, ownership, preflight, status
 from .changing import changing
 from .hand_work import HandKeys, settle_cues
 from .rekeying import BakeSteps, Purpose, rekey
@@ -47,7 +47,7 @@ def bake_track(
     avatar = avatars.find(part)
     with changing(scene, avatar) as undo:
         if direction:
-            undo.callback(settings.set_direction, avatar, settings.direction(avatar))
+            undo.callback(settings.set_direction, avatar, directing.of_holder(avatar.settings))
             settings.set_direction(avatar, direction)
         if mapping is not None:
             undo.callback(settings.set_mapping, avatar, settings.own_mapping(avatar))
@@ -97,7 +97,9 @@ def due(scene: Scene, avatar: Avatar, hand_keys: HandKeys) -> list[int]:
 
 
 def has_work(scene: Scene, avatar: Avatar) -> bool:
-    """Whether the avatar has lines that are new or out of date."""
+    """Whether the avatar has lines, or a face, that are new or out of date."""
+    if face.is_out_of_date(scene, avatar):
+        return True
     is_waiting = channels.new_strips(scene, avatar) or ownership.inherited_lines(scene, avatar)
     return bool(is_waiting) or any(line.needs_baking for line in status.of_lines(scene, avatar).values())
 
@@ -120,10 +122,10 @@ def bake_lines(
     warnings = [reporting.summary(rig), *reporting.warnings(rig)] + ownership.warn_of_others(scene, avatar)
     numbers = ownership.part_from_originals(scene, avatar, lines.with_pieces(scene, avatar, numbers, undo))
     marked, wanted = lines.marked_strips(scene), dict[int, BakeRecord | None]()
-    direction, mapping = settings.direction(avatar), settings.mapping_hash(rig.mapping)
+    usual, mapping = settings.direction(avatar), settings.mapping_hash(rig.mapping)
     for done, number in enumerate(numbers):
         line = lines.numbered(scene, number)
-        strip = marked.get(line.strip_id, [None])[0]
+        strip, direction = marked.get(line.strip_id, [None])[0], directing.of_line(line, usual)
         if not line.strip_id:
             timing = bake_record.unbounded(line.frame)
             wanted[number] = BakeRecord(timing, (), strips.frame_rate(scene), direction, mapping)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -14,11 +15,11 @@ from ...motion import Direction, Performance, Span
 from ...notices import Notice
 from ..keying.rewrite import CurveRange
 from ..spans import merged, touches, within
-from ..storage import analysis_cache, lines
+from ..storage import analysis_cache, directing, lines
 from ..storage.bake_record import BakeRecord
 from ..targets.rig import Rig
 from ..targets.target import Part, Target
-from . import closures
+from . import closures, opening
 
 
 class PerformedLine(NamedTuple):
@@ -41,7 +42,9 @@ class Blended(NamedTuple):
 
 def perform(scene: Scene, number: int, record: BakeRecord) -> PerformedLine:
     track = analysis_cache.track(lines.numbered(scene, number))
-    mouth = motion.perform(track, record.placement, record.fps, record.direction)
+    root = lines.numbered(scene, number).avatar
+    strengths = partial(directing.over_time, root, "strength") if record.direction.strength_keys else None
+    mouth = motion.perform(track, record.placement, record.fps, record.direction, strengths)
     # Blender's glTF export shifts an action that has keyframes before frame 0, away from its sound.
     if mouth.first_frame < 0 <= record.timing.first:
         mouth = mouth.starting_on(0)
@@ -59,7 +62,9 @@ def blended(scene: Scene, rig: Rig, performed: list[PerformedLine], spans: list[
 
 def _blend(scene: Scene, rig: Rig, group: list[PerformedLine], span: Span) -> Blended:
     mouth = motion.blend([line.mouth for line in group]) if len(group) > 1 else group[0].mouth
+    mouth = opening.fitted(rig, mouth, group[0].record.direction)
     by_part = rig.mouth_curves(mouth, group[0].record.direction, group[0].record.fps)
+    opening.leave_the_animators_jaws(rig, by_part)
     warnings = []
     if (face := rig.sculpted_face) and face in by_part:
         warnings = closures.hold(scene, face, mouth, by_part[face])

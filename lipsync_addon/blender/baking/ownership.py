@@ -6,6 +6,7 @@ scene's that shows the same avatar, or nobody's, as in a duplicate or an appende
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from contextlib import suppress
 
 from bpy.types import Object, Scene
@@ -20,7 +21,7 @@ from ..targets import kinds
 
 
 def authors(avatar: Avatar) -> set[int]:
-    return set(ledger.count(kinds.owners_of(avatar)))
+    return _lines_among(ledger.count(kinds.owners_of(avatar)))
 
 
 def speakers(scene: Scene) -> list[Avatar]:
@@ -80,7 +81,7 @@ def strays(scene: Scene, avatar: Avatar) -> set[int]:
     """The authors of keyframes that no line owns."""
     known = (*lines.of_avatar(scene, avatar), *inherited_lines(scene, avatar))
     players = [owner.animation_data for owner in kinds.owners_of(avatar)]
-    in_active_actions = set(ledger.count_in(players)) | ledger.lines_with_parked_edits(players)
+    in_active_actions = _lines_among({*ledger.count_in(players), *ledger.lines_with_parked_edits(players)})
     return in_active_actions - {line.number for line in known} - set(lines_of_other_scenes(scene, avatar))
 
 
@@ -108,6 +109,11 @@ def warn_of_others(scene: Scene, avatar: Avatar) -> list[Notice]:
         )
         for name in sorted(elsewhere)
     ]
+
+
+def _lines_among(authors: Iterable[int]) -> set[int]:
+    """The layers of the face have negative numbers."""
+    return {number for number in authors if number > 0}
 
 
 def _claim(line: Line) -> tuple[bool, int]:

@@ -10,6 +10,7 @@ from enum import Enum, auto
 
 from bpy.types import Scene
 
+from ... import steps
 from ...motion import Layer, Span
 from ...notices import Notice
 from ..avatars import Avatar
@@ -25,7 +26,7 @@ from ..targets import kinds
 from ..targets.rig import Rig
 from ..targets.target import Part, Target
 from ..transaction import afterwards
-from . import hand_work, overlap, ownership, polish, preflight
+from . import face, hand_work, opening, overlap, ownership, polish, preflight
 from .hand_work import HandKeys
 from .scope import Scope, timelines
 
@@ -45,6 +46,7 @@ def rekey(
     hand_keys: HandKeys,
     undo: ExitStack,
     purpose: Purpose = Purpose.BAKE,
+    with_face: bool = True,
 ) -> BakeSteps:
     """Key each of these lines as given, or with None take its keyframes away."""
     scope, rig = Scope(scene, avatar, wanted), settings.rig(avatar)
@@ -66,6 +68,7 @@ def rekey(
     blocked = _preflight(scope, rig, ranges, parts, warnings)
     rewrite = _plan(scope, ranges, cleared, hand_keys, purpose)
     spliced = yield from splice_all(avatar, rewrite, blocked)
+    _leave_the_animators_jaw(rig, rewrite, spliced)
     warnings += _settle_hand_work(scope, spliced, hand_keys)
 
     listed_before = ledger.count(kinds.owners_of(avatar))
@@ -75,6 +78,9 @@ def rekey(
         again = _plan_again(scope, rewrite, polish.with_followers(ranges, followers))
         _key_again(avatar, again, {t for each in followers.values() for t in each if t in spliced}, undo)
     _record(scope, listed_before)
+    if with_face:
+        acting = face.follow(scene, avatar, undo, is_removal=purpose is not Purpose.BAKE)
+        warnings += yield from steps.scaled(acting, 0.9, 0.1)
     return list(dict.fromkeys(warnings))
 
 
@@ -165,6 +171,15 @@ def _wholly_deleted(scope: Scope) -> set[int]:
         if numbers:
             numbers -= set(edits.present(edits.brief_history(target, listing))["author"].tolist())
     return numbers
+
+
+def _leave_the_animators_jaw(rig: Rig, rewrite: Rewrite, spliced: dict[Target, Spliced]) -> None:
+    """Speech only borrows a spare jawOpen. Once the animator keys it, ours go and theirs stay, unasked."""
+    for jaw in spliced.keys() & set(opening.spare_jaws(rig).values()):
+        if (spliced[jaw].in_the_way["author"] == edits.ANIMATOR).any():
+            listing = edits.listings([jaw.owner]).get(jaw)
+            kept = splice(jaw, listing.entries if listing else NO_ENTRIES, replace(rewrite, replaces_hand_work=False))
+            spliced[jaw] = kept._replace(in_the_way=kept.in_the_way[:0])
 
 
 def _settle_hand_work(scope: Scope, spliced: dict[Target, Spliced], hand_keys: HandKeys) -> list[Notice]:

@@ -14,7 +14,7 @@ from ..avatars import Avatar
 from ..keying import edits
 from ..sequencer import strips
 from ..spans import within
-from ..storage import bake_record, ledger, lines, settings
+from ..storage import bake_record, directing, ledger, lines, settings
 from ..storage.bake_record import BakeRecord
 from ..storage.schema import Line
 from ..targets import kinds
@@ -49,7 +49,7 @@ def of_lines(scene: Scene, avatar: Avatar) -> dict[int, Status]:
     """The status of each of the avatar's lines, by its number."""
     rig, marked = settings.rig(avatar), lines.marked_strips(scene)
     survey, originals = _Survey(rig), ownership.lines_of_other_scenes(scene, avatar)
-    present_settings = settings.direction(avatar), settings.mapping_hash(rig.mapping)
+    usual, mapping = settings.direction(avatar), settings.mapping_hash(rig.mapping)
     result = {}
     for line in lines.of_avatar(scene, avatar):
         strip = marked.get(line.strip_id, [None])[0]
@@ -58,6 +58,7 @@ def of_lines(scene: Scene, avatar: Avatar) -> dict[int, Status]:
         )
         record = bake_record.read(line) if is_keyed else None
         state = _of_source(scene, line, strip, record)
+        present_settings = directing.of_line(line, usual), mapping
         if record and state is State.CURRENT and (record.direction, record.mapping) != present_settings:
             state = State.SETTINGS
         first, end = _heard_frames(line, strip)

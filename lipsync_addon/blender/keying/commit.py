@@ -53,6 +53,11 @@ def tidy(avatar: Avatar, spliced: dict[Target, Spliced]) -> None:
             actions.tidy(owner)
 
 
+def unkeyed_value(avatar: Avatar, target: Target) -> float:
+    """Where the animator left a shape key's slider before it had an F-curve."""
+    return json.loads(avatar.settings.sliders).get(_slider_name(target), 0) if target.fcurve() else target.value()
+
+
 def hides_nla(target: Target, rest: float) -> bool:
     """Whether a first F-curve in the animator's own action would cover motion in an NLA strip below."""
     if target.fcurve() or actions.is_ours(target.owner):

@@ -61,7 +61,9 @@ def _value_without_speech(fcurve: FCurve, frame: int, speech: list[Span]) -> flo
 def _thinned(curves: CurveRange, curve: Curve, required_frames: list[float]) -> History:
     """The first and the last frame always get a keyframe."""
     is_held = curve.held or bool(curves.stepped.all())
-    rows = motion.thin((curve.values - curve.rest) * curve.precision, curves.exact | curve.held, is_held)
+    anchors = np.flatnonzero(np.isin(curves.frames, curves.anchors)).tolist() if curves.anchors else ()
+    shown = (curve.values - curve.rest) * curve.precision
+    rows = motion.thin(shown, curves.exact | curve.held, is_held, anchors)
     required = np.flatnonzero(np.isin(curves.frames, required_frames)) if required_frames else ()
     rows = np.union1d(rows, [*required, len(curve.values) - 1])
     held = np.append(np.full(len(rows) - 1, is_held), curve.held or curves.stepped[-1])

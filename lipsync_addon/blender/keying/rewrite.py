@@ -22,6 +22,7 @@ class CurveRange:
     authors: np.ndarray  # the number of the line that the frame belongs to
     stepped: np.ndarray
     cut: tuple[bool, bool]  # whether it starts, and ends, in the middle of a neighbour that is to stay
+    anchors: tuple[int, ...] = ()  # frames; the keyframes between two depend on nothing outside them
 
 
 class Slide(NamedTuple):

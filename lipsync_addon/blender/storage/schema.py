@@ -19,6 +19,7 @@ from bpy.props import (
 from bpy.types import Object, PropertyGroup, Text
 
 from ...errors import refusal
+from .directing import LineDirection
 
 VERSION = 2
 
@@ -56,7 +57,7 @@ class LipSyncAnalysis(PropertyGroup):
     data: StringProperty()
 
 
-class LipSyncLine(PropertyGroup):
+class LipSyncLine(LineDirection, PropertyGroup):
     """One thing that an avatar says: a sound strip, or an imported file."""
 
     avatar: PointerProperty(type=Object)

@@ -25,9 +25,11 @@ from ..avatars import Avatar
 from ..sequencer import strips
 from ..targets import detecting, kinds, pose_library
 from ..targets.rig import Rig
+from . import directing
+from .acting import AvatarActing
+from .directing import FIXED as _FIXED
+from .directing import OVERRIDABLE
 
-OVERRIDABLE: Any = {"LIBRARY_OVERRIDABLE"}
-_FIXED: Any = {"options": set(), "override": OVERRIDABLE}  # not to be animated
 SHAPE_LABELS = {
     "X": "X  Rest",
     "A": "A  Closed: p, b, m",
@@ -45,14 +47,6 @@ MOUTH_SHAPES: Any = [
     ("", "Rhubarb Shapes", ""),
     *((f"shape {name}", f"({name})", SHAPE_LABELS[name], 100 + n) for n, name in enumerate(SHAPES)),
 ]
-
-
-def _slider(field: str, name: str, description: str, **more: Any) -> Any:
-    lowest, highest = LIMITS[field]
-    default = getattr(Direction, field)
-    return FloatProperty(
-        name=name, description=description, default=default, min=lowest, max=highest, **_FIXED, **more
-    )
 
 
 def _strip_names(self: Any, context: Context, text: str) -> list[str]:
@@ -85,7 +79,7 @@ class LipSyncMappingRow(PropertyGroup):
     )
 
 
-class LipSyncAvatar(PropertyGroup):
+class LipSyncAvatar(directing.AvatarDirection, AvatarActing, PropertyGroup):
     version: IntProperty(**_FIXED)
     sliders: StringProperty(
         default="{}", **_FIXED
@@ -96,24 +90,6 @@ class LipSyncAvatar(PropertyGroup):
         search=_strip_names,
         **_FIXED,
     )
-    style: EnumProperty(
-        name="Style",
-        description="How the mouth goes from shape to shape",
-        items=[
-            ("natural", "Natural", "Overlapping visemes, with the lips shut on every p, b and m"),
-            ("classic", "Classic", "The look of Ready Player Me web apps that play Rhubarb cues"),
-        ],
-        **_FIXED,
-    )
-    strength: _slider("strength", "Strength", "How far the mouth moves. The lips still close for p, b and m")
-    smoothness: _slider("smoothness", "Smoothness", "Crisp changes of shape below a half, soft ones above")
-    lead: _slider(
-        "lead", "Lead", "How much earlier the whole performance plays", unit="TIME_ABSOLUTE", step=1
-    )
-    loudness: _slider("loudness", "Loudness", "How much wider loud syllables open than quiet ones")
-    teeth: _slider("teeth", "Teeth", "How far separate teeth follow the jaw")
-    stepped: BoolProperty(name="On Twos", description="Hold each pose for two frames", **_FIXED)
-
     own_mapping: BoolProperty(**_FIXED)
     rig: StringProperty(**_FIXED)
     switched: BoolProperty(
@@ -137,13 +113,16 @@ class LipSyncAvatar(PropertyGroup):
 
 
 def direction(avatar: Avatar) -> Direction:
-    values = {field.name: getattr(avatar.settings, field.name) for field in fields(Direction)}
-    return Direction(**{name: _double(value) for name, value in values.items()})
+    return directing.of_avatar(avatar.root)
 
 
 def set_direction(avatar: Avatar, direction: Direction) -> None:
-    for name, value in asdict(direction).items():
-        setattr(avatar.settings, name, value)
+    directing.assign_to(avatar.settings, direction)
+
+
+def detected_mapping(avatar: Avatar) -> rigs.Mapping:
+    parts = tuple((label, tuple(controls)) for label, controls in kinds.controls_of(avatar).items())
+    return _detect(parts, tuple(avatar.bone_names()))
 
 
 def mapping(avatar: Avatar) -> rigs.Mapping:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from ...rigs.mapping import Parts
 from ..animation.actions import Owner
 from ..avatars import Avatar
+from . import turning
 from .channels import BoneChannel
 from .cutouts import Cutouts
 from .grease_pencil import PencilDrawings, PencilLayers
@@ -36,7 +37,8 @@ def controls_of(avatar: Avatar) -> Parts:
 def owners_of(avatar: Avatar) -> list[Owner]:
     """The data-blocks whose animation may hold our keyframes."""
     owners = [owner for part in parts_of(avatar).values() for owner in part.owners]
-    return list(dict.fromkeys([*owners, avatar.armature] if avatar.armature else owners))
+    posing = [avatar.armature, *turning.empties_of(avatar.armature)] if avatar.armature else []
+    return list(dict.fromkeys([*owners, *posing]))
 
 
 def target_at(owner: Owner, data_path: str, array_index: int) -> Target:

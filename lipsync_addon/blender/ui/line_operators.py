@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
 
 import bpy
@@ -17,9 +18,10 @@ from .. import baking
 from ..avatars import Avatar
 from ..baking import BakeSteps, channels, ownership, status
 from ..sequencer import choice, strips
-from ..storage import lines, settings
+from ..storage import directing, lines
 from ..storage.schema import Line
 from ..transaction import assign, transaction
+from . import live
 from .base import HIDDEN, AvatarOperator, JobOperator, Outcome, file_path, hand_keys
 
 
@@ -202,14 +204,16 @@ class LIPSYNC_OT_remove_all(_Removal):
 class LIPSYNC_OT_preset(AvatarOperator):
     bl_idname = "lipsync.preset"
     bl_label = "Direction Preset"
-    bl_description = "Set all of the direction at once. Bake to see it"
+    bl_description = "Set all of the direction at once"
 
     preset: EnumProperty(items=[(name, name.title(), "") for name in PRESETS], options=HIDDEN)
 
     def run(self, context: Context, avatar: Avatar) -> None:
-        style = avatar.settings.style
-        settings.set_direction(avatar, PRESETS[self.preset])
-        avatar.settings.style = style
+        line = lines.chosen(context.scene, avatar)
+        holder = line if line and line.directed else avatar.settings
+        directing.assign_to(holder, replace(PRESETS[self.preset], style=holder.style))
+        if self.options.is_invoke and not bpy.app.background:
+            live.show_change(holder, "mouth")
 
 
 def _chosen_line(scene: Scene, avatar: Avatar) -> Line:

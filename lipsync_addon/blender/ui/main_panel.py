@@ -29,6 +29,7 @@ def draw(layout: UILayout, context: Context, avatar: Avatar) -> None:
     else:
         _main_button(row, context, known, line, new_strip)
     _state(layout, known, line, new_strip)
+    layout.prop(avatar.settings, "face", toggle=True, icon="MONKEY")
     _hints(layout, context, avatar, known)
 
 

@@ -14,7 +14,7 @@ from bpy.types import Context, Scene
 from ...errors import LipSyncError
 from ...notices import Notice
 from ..avatars import Avatar
-from ..baking import channels, ownership, status
+from ..baking import channels, face, ownership, status
 from ..baking.status import State, Status
 from ..sequencer import choice, strips
 from ..storage import lines
@@ -118,7 +118,8 @@ def _survey(scene: Scene, edit: Scene, avatar: Avatar) -> Overview:
 
 def _count_due(scene: Scene, avatar: Avatar, statuses: dict[int, Status]) -> int:
     waiting = len(channels.new_strips(scene, avatar)) + len(ownership.inherited_lines(scene, avatar))
-    return waiting + sum(line.needs_baking for line in statuses.values())
+    due = waiting + sum(line.needs_baking for line in statuses.values())
+    return due or int(face.is_out_of_date(scene, avatar))
 
 
 def _implied_strip(edit: Scene) -> str:

@@ -16,6 +16,7 @@ from . import (
     cue_panel,
     current,
     direction_panel,
+    face_panel,
     lines_panel,
     main_panel,
     overview,
@@ -30,6 +31,7 @@ Section = Callable[[UILayout, Context, Avatar], None]
 
 SECTIONS: dict[str, Section] = {
     "Lines": lines_panel.draw,
+    "Face": face_panel.draw,
     "Direction": direction_panel.draw,
     "Transcript": transcript_panel.draw,
     "Cues": cue_panel.draw,

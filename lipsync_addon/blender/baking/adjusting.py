@@ -1,0 +1,46 @@
+"""Showing a changed setting at once, on the line under the playhead, with no new analysis."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from bpy.types import Scene
+
+from ... import steps
+from ...motion import MOTION_VERSION
+from ..avatars import Avatar
+from ..sequencer import strips
+from ..storage import bake_record, directing, lines, settings
+from ..storage.schema import Line
+from . import face, ownership
+from .changing import changing
+from .rekeying import rekey
+
+_AROUND_S = 5  # of the face, on each side of a playhead that is on no line
+
+
+def line_under_playhead(scene: Scene, avatar: Avatar) -> Line | None:
+    """Of those that are baked, and of two the later."""
+    spans = {line: record.span for line in lines.of_avatar(scene, avatar) if (record := bake_record.read(line))}
+    under = [line for line, (first, last) in spans.items() if first <= scene.frame_current <= last]
+    return max(under, key=spans.__getitem__, default=None)
+
+
+def adjust_mouth(scene: Scene, avatar: Avatar, line: Line) -> None:
+    """Hand edits are kept. A line that is out of date in another way stays so."""
+    record = bake_record.read(line)
+    direction = directing.of_line(line, settings.direction(avatar))
+    is_another_scenes = line.number in ownership.lines_of_other_scenes(scene, avatar)
+    if record and record.direction != direction and not is_another_scenes:
+        wanted = {line.number: replace(record, direction=direction, motion_version=MOTION_VERSION)}
+        with changing(scene, avatar) as undo:
+            steps.finish(rekey(scene, avatar, dict(wanted), "KEEP", undo, with_face=False))
+
+
+def adjust_face(scene: Scene, avatar: Avatar, line: Line | None) -> None:
+    """The rest of the scene follows at the next bake."""
+    if avatar.settings.face and avatar.settings.face_baked:
+        record, reach = line and bake_record.read(line), round(_AROUND_S * strips.frame_rate(scene))
+        window = record.span if record else (scene.frame_current - reach, scene.frame_current + reach)
+        with changing(scene, avatar) as undo:
+            steps.finish(face.bake(scene, avatar, undo, window=window))

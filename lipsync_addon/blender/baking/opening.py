@@ -1,0 +1,71 @@
+"""Fitting the mouth's opening to a head: its own shape keys' reach, and its jaw for what lies beyond."""
+
+from __future__ import annotations
+
+import zlib
+
+import numpy as np
+
+from ... import rigs
+from ...motion import Direction, Performance
+from ...motion.viseme_table import JAW_OPEN_MM
+from ...rigs import calibration
+from ...rigs.names import ending_in
+from ..keying import edits
+from ..storage import settings
+from ..targets import lips
+from ..targets.rig import Rig
+from ..targets.shape_keys import MeshShapeKeys, offsets
+from ..targets.skull import Skull
+from ..targets.target import Curve, Part, Target
+from . import closures
+
+_HEADS_KEPT = 16
+
+_measured: dict[object, dict[str, float]] = {}
+
+
+def spare_jaws(rig: Rig) -> dict[Part, Target]:
+    """Each mesh's jawOpen, unless the mapping speaks with it or with a bone."""
+    if rigs.has_deep_jaw(rig.mapping):
+        return {}
+    meshes = [part for part in rig.parts.values() if isinstance(part, MeshShapeKeys) and not part.switched]
+    return {mesh: mesh.target(name) for mesh in meshes if (name := ending_in("jawOpen", mesh.controls()))}
+
+
+def fitted(rig: Rig, mouth: Performance, direction: Direction) -> Performance:
+    """The mouth as this head has to play it. `jaw` is then the weight of its spare jawOpen."""
+    if mouth.verbatim:
+        return mouth
+    gaps = _gaps(rig) if direction.calibrated and isinstance(rig.face, MeshShapeKeys) else {}
+    gains = calibration.gains(settings.detected_mapping(rig.avatar), rig.mapping, gaps)
+    jaw = spare_jaws(rig).get(rig.face) if rig.face else None
+    jaw_gap = gaps.get(jaw.name(), JAW_OPEN_MM) if jaw and not _is_the_animators(jaw) else 0
+    return calibration.fitted(mouth, gains, jaw_gap, rigs.has_deep_jaw(rig.mapping))
+
+
+def leave_the_animators_jaws(rig: Rig, by_part: dict[Part, dict[Target, Curve]]) -> None:
+    for part, jaw in spare_jaws(rig).items():
+        if jaw in by_part.get(part, ()) and _is_the_animators(jaw):
+            del by_part[part][jaw]
+
+
+def _is_the_animators(jaw: Target) -> bool:
+    return closures.is_in_use(jaw, edits.listings([jaw.owner]).get(jaw))
+
+
+def _gaps(rig: Rig) -> dict[str, float]:
+    """How far each shape key parts the lips, in millimetres of a head of the reference's size."""
+    face = rig.face
+    assert isinstance(face, MeshShapeKeys)
+    wide = lips.wide_vowel(face, settings.detected_mapping(rig.avatar))
+    shapes = [offsets(face.key_blocks[name]).tobytes() for name in rig.face_controls]
+    identity = (*map(zlib.crc32, shapes), *wide, face.holder.session_uid)
+    if identity not in _measured:
+        if len(_measured) >= _HEADS_KEPT:
+            _measured.clear()
+        eye_distance = Skull.of(rig).eye_distance
+        to_root = (rig.avatar.root.matrix_world.inverted_safe() @ face.holder.matrix_world).median_scale
+        scale = to_root * calibration.EYE_DISTANCE_MM / eye_distance if eye_distance and wide else 0
+        _measured[identity] = {n: gap * scale for n, gap in lips.partings(face, wide).items()} if scale else {}
+    return _measured[identity]

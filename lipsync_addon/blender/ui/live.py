@@ -1,0 +1,32 @@
+"""Live sliders. Blender records its one undo step after the drag, so that holds the new keyframes too."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from typing import Any
+
+import bpy
+from bpy.types import Scene
+
+from ...errors import LipSyncError
+from ...motion import Direction
+from .. import avatars
+from ..baking import adjusting
+from ..storage import directing
+from .base import JobOperator
+
+
+def show_change(holder: Any, what: str) -> None:
+    """`holder` is a line, or an avatar's settings."""
+    line = holder if isinstance(holder.id_data, Scene) else None
+    if line and what == "directed" and directing.of_holder(line) == Direction():
+        directing.assign_to(line, directing.of_holder(line.avatar.lipsync))  # it starts as the avatar's
+    if JobOperator.progress:
+        return
+    with suppress(LipSyncError):  # the line is then out of date, and its bake will say what is wrong
+        scene, avatar = bpy.context.scene, avatars.find(line.avatar if line else holder.id_data)
+        line = line or adjusting.line_under_playhead(scene, avatar)
+        if what == "face":
+            adjusting.adjust_face(scene, avatar, line)
+        elif line:
+            adjusting.adjust_mouth(scene, avatar, line)

@@ -1,0 +1,91 @@
+"""All the layers of a face over a run of frames."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from ...track import RATE, Track
+from ..performance import Layer, Performance
+from ..performing import Placement
+from ..signals import ease
+from . import blinks, brows, gaze, head, mood
+from .acting import MOODS, Acting
+from .chance import Chance
+from .conversation import Conversation, Speech, Utterance
+from .delivery import Delivery
+from .gestures import softened
+
+NOTICING_S = 0.25  # before a listener turns to a new speaker
+FROM_REST_S = 0.3
+PARTING_S = 0.16  # an expression that parts the lips takes so long to give way to a closure
+
+
+def attention(heard: Speech) -> np.ndarray:
+    """On each frame, the speaker who began last, or before anyone has, the first. There must be one."""
+    turns = []
+    for said in heard.utterances:
+        starts = said.placement.frames(np.append(said.delivery.phrases[:, 0], math.inf), heard.fps)
+        turns.append((max(min(starts[0], said.placement.last), said.placement.first), said.speaker))
+    starts, speakers = np.transpose(sorted(turns))
+    latest = np.searchsorted(starts, heard.frames - NOTICING_S * heard.fps, side="right") - 1
+    return speakers[np.maximum(latest, 0)].astype(int)
+
+
+def act(
+    talk: Conversation,
+    acting: Acting,
+    aim: np.ndarray | None = None,
+    moods: np.ndarray | None = None,
+    strengths: np.ndarray | None = None,
+    ends: tuple[int, int] | None = None,
+) -> dict[Layer, Performance]:
+    """Every layer, also those that are off. The curves are listed at `Performance`.
+
+    `aim` is where the target of the gaze lies from the unturned head, in degrees up and left. `moods` and
+    `strengths` replace the acting's frame by frame. `ends` are the frames of rest, with `from_rest`.
+    """
+    frames, amounts = talk.said.frames, acting.amounts
+    chance, every_frame = Chance(acting.actor, acting.seed), np.ones(len(frames))
+    moods = MOODS.index(acting.mood) * every_frame if moods is None else moods
+    strengths = acting.mood_strength * every_frame if strengths is None else strengths
+    aim = np.zeros((len(frames), 2)) if aim is None else aim
+    presence = _presence(talk, ends or (frames[0], frames[-1])) if acting.from_rest else every_frame
+
+    emotions, laughter = mood.feelings(talk, chance, moods, strengths * amounts[Layer.MOOD])
+    lids = blinks.lids(talk, chance, amounts[Layer.BLINKS])
+    away = gaze.looks_away(talk, chance) * amounts[Layer.GAZE]
+    turn = head.own_motion(talk, chance, emotions, laughter) * amounts[Layer.HEAD]
+    turn += head.towards(aim * (amounts[Layer.GAZE] > 0), away, talk.fps) * min(amounts[Layer.HEAD], 1)
+    eyes = _in_flight(away) + gaze.darts(talk, chance) * amounts[Layer.GAZE]
+    closing = talk.said.during(talk.said.closures, *[PARTING_S / 2 + 1.5 / talk.fps] * 2)
+    feelings = {"emotions": emotions, "laughter": laughter}
+    curves = {
+        Layer.BLINKS: {"lids": lids},
+        Layer.GAZE: {"gaze": eyes},
+        Layer.BROWS: {"raised": brows.raised(talk, chance) * amounts[Layer.BROWS], **feelings},
+        Layer.HEAD: {"turn": turn},
+        Layer.MOOD: {"lids": lids, "closing": softened(closing, PARTING_S, talk.fps), **feelings},
+    }
+    return {
+        layer: Performance(layer, int(frames[0]), {name: (v.T * presence).T for name, v in own.items()})
+        for layer, own in curves.items()
+    }
+
+
+def act_alone(track: Track, acting: Acting) -> dict[Layer, Performance]:
+    """One line with no scene around it, on the track's own rows."""
+    talk = Conversation.of([Utterance(Delivery.of(track), Placement(0))], [], np.arange(len(track.visemes)), RATE)
+    return act(talk, replace(acting, actor=f"{acting.actor} {len(track.visemes)}", from_rest=True))
+
+
+def _presence(talk: Conversation, ends: tuple[int, int]) -> np.ndarray:
+    frames = talk.said.frames
+    return ease(np.minimum(frames - ends[0], ends[1] - frames) / (FROM_REST_S * talk.fps))
+
+
+def _in_flight(jumps: np.ndarray) -> np.ndarray:
+    """A wide jump of the eyes lasts about two frames."""
+    return 0.7 * jumps + 0.3 * np.concatenate([jumps[:1], jumps[:-1]])
