@@ -55,7 +55,8 @@ def starts(shared: Path, work: Path, most: int) -> None:
             )
     close = np.mean(np.round(errors, 4) <= CLOSE_S)
     print(
-        f"word starts: {close:.3f} within 50 ms, median {np.median(errors):.3f} s; {len(errors)} of {total} words"
+        f"word starts: {close:.3f} within 50 ms, median {np.median(errors):.3f} s;",
+        f"{len(errors)} of {total} words",
     )
 
 

@@ -61,7 +61,7 @@ def is_mouth_itself(part: Object) -> bool:
     if part.type in PENCIL_TYPES:
         return bool(time_offsets(part) or _matched(tuple(layers_by_name(part)), part.name))
     numbers = [name for name in part.keys() if type(part[name]) is int]  # noqa: SIM118
-    if any(map(is_mouth, numbers)) or (numbers and "rhubarb" in part):
+    if any(map(is_mouth, numbers)) or (numbers and part.get("rhubarb")):
         return True
     names = (part.name, *(slot.name for slot in part.material_slots))
     return any(map(is_mouth, names)) and _has_changing_texture(part)

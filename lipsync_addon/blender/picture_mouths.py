@@ -26,7 +26,7 @@ def add(folder: Path, collection: Collection) -> tuple[Object, list[Notice]]:
     pictures, mapping, warnings = _mouth_pictures(folder)
     resting = DrawingSet(mapping, pictures, exclusive=True).of_shape("X")[0][0]
     with transaction() as undo:
-        images = {name: _load(path, undo) for name, path in pictures.items()}
+        images: dict[str, Any] = {name: _load(path, undo) for name, path in pictures.items()}
         root = bpy.data.objects.new(NAME, None)
         root.empty_display_type, root.empty_display_size = "CIRCLE", 0.6
         collection.objects.link(root)
@@ -97,7 +97,7 @@ def _load(path: Path, undo: ExitStack) -> Image:
     """Packed, so that the file needs no other."""
     unreadable = refusal("picture-unreadable", "{path}: Blender cannot read it as a picture", path=path)
     try:
-        image = bpy.data.images.load(str(path.absolute()))
+        image: Any = bpy.data.images.load(str(path.absolute()))
     except RuntimeError as error:
         raise unreadable from error
     undo.callback(bpy.data.images.remove, image)
@@ -107,9 +107,9 @@ def _load(path: Path, undo: ExitStack) -> Image:
     return image
 
 
-def _card(image: Image, pixels: int) -> Any:
+def _card(image: Any, pixels: int) -> Any:
     right, top = (size / pixels / 2 for size in image.size)
-    mesh = bpy.data.meshes.new(image.name)
+    mesh: Any = bpy.data.meshes.new(image.name)
     mesh.from_pydata(
         [(-right, 0, -top), (right, 0, -top), (right, 0, top), (-right, 0, top)], [], [(0, 1, 2, 3)]
     )

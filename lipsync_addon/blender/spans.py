@@ -38,7 +38,7 @@ def which_touch(spans: Iterable[Span], others: Iterable[Span]) -> np.ndarray:
     """`touches` for many spans at once."""
     own_firsts, own_lasts = np.array(list(spans), float).reshape(-1, 2).T
     firsts, lasts = np.sort(np.array(list(others), float).reshape(-1, 2), axis=0).T
-    return np.searchsorted(firsts, own_lasts, side="right") > np.searchsorted(lasts, own_firsts, side="left")
+    return np.greater(np.searchsorted(firsts, own_lasts, side="right"), np.searchsorted(lasts, own_firsts))
 
 
 def within(frames: np.ndarray, spans: Iterable[tuple[float, float]]) -> np.ndarray:

@@ -63,8 +63,10 @@ def run(args: argparse.Namespace) -> int:
     baker = _Baker(options)
     reads = [path for path in (args.mapping, options.scene_file) if path]
     if args.one_file:
-        return batch.run(args, batch.Task(baker.gather, ("glb",), options, reads, baker.write_gathered))
-    return batch.run(args, batch.Task(baker.write, _FORMATS, options, reads))
+        return batch.run(
+            args, batch.Task(baker.gather, ("glb",), options, reads, baker.write_gathered, staging.decode)
+        )
+    return batch.run(args, batch.Task(baker.write, _FORMATS, options, reads, decode=staging.decode))
 
 
 class _Baker:

@@ -14,6 +14,7 @@ from ..dialog import dialog_of, file_beside, unused
 from ..errors import LipSyncError
 from ..formats.options import FASTEST_DAT_FPS, SLOWEST_DAT_FPS
 from ..notices import Notice
+from ..pipeline import Decoder
 from ..speech.quality import FAST, QUALITIES, asked_for, chosen
 from ..track import Track
 from . import console
@@ -153,13 +154,15 @@ def load(
     *,
     voice: Voice = _ANYONE,
     quality: str | None = None,
+    decode: Decoder | None = None,
 ) -> Track:
     """Analyse a sound, or read a lip sync file. `dialog` is the spoken text, or a file that holds it."""
     if is_sound(path):
         text, warnings = _dialog_text(dialog, dialog_required)
         transcript = dialog_of(text, voice.language, voice.speaker, voice.pronunciations)
         track = steps.finish(
-            pipeline.analysis(path, transcript, quality=quality, channel=voice.channel), progress
+            pipeline.analysis(path, transcript, quality=quality, channel=voice.channel, decode=decode),
+            progress,
         )
         settings = AnalysisSettings(
             text, voice.language, voice.speaker, str(voice.channel or ""), voice.pronunciations
@@ -174,7 +177,7 @@ def load(
     return replace(track, warnings=(*warnings, *track.warnings))
 
 
-def load_one(path: Path, args: argparse.Namespace) -> Track:
+def load_one(path: Path, args: argparse.Namespace, decode: Decoder | None = None) -> Track:
     """`load` for a command with one input and our `add_arguments`. Shows progress and warnings."""
     with console.Progress() as progress:
         track = load(
@@ -185,6 +188,7 @@ def load_one(path: Path, args: argparse.Namespace) -> Track:
             not args.dialog_beside,
             voice=voice(args),
             quality=args.quality,
+            decode=decode,
         )
     for warning in track.warnings:
         console.say(f"warning: {path}: {warning}")

@@ -47,7 +47,7 @@ def run(args: argparse.Namespace) -> int:
     from ..blender.headless import demo, film, flat_stage, portrait
     from ..blender.headless.loaded_avatar import LoadedAvatar
 
-    track = inputs.load_one(line, args)
+    track = inputs.load_one(line, args, staging.decode)
     if args.mouths:
         loaded, left_out = flat_stage.load_pictures(args.mouths, options)
         for notice in left_out:
@@ -62,6 +62,7 @@ def run(args: argparse.Namespace) -> int:
             console.say(f"warning: {line}: {warning}")
         with console.Progress() as progress:
             film.render(output, args.size, progress.show)
+    console.say(loaded.rig_found)
     console.say(f"{line} -> {output}")
     return 0
 

@@ -65,6 +65,13 @@ def start_blender() -> None:
         ) from None
 
 
+def decode(source: Path, target: Path) -> None:
+    """Blender's decoder, for m4a and video. Call `start_blender` first."""
+    from ..blender.headless import scenes
+
+    scenes.decode(source, target)
+
+
 def _open_scene() -> Path | None:
     """The SCENE.blend of `blender -b SCENE.blend …`."""
     bpy = sys.modules.get("bpy")

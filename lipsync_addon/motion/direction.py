@@ -7,7 +7,15 @@ from dataclasses import dataclass
 from ..errors import refusal
 
 STYLES = ("natural", "classic")
-SETTINGS = ("style", "strength", "smoothness", "lead", "loudness", "teeth", "stepped")  # a line may have its own
+SETTINGS = (
+    "style",
+    "strength",
+    "smoothness",
+    "lead",
+    "loudness",
+    "teeth",
+    "stepped",
+)  # a line may have its own
 LIMITS = {
     "strength": (0.0, 2.0),
     "smoothness": (0.0, 1.0),

@@ -74,7 +74,9 @@ def perform(
 
     verbatim = direction.style == "classic" or track.origin == "vowels"
     keyed = strengths(clock.frames) if strengths else None
-    strength = np.full(len(closed), direction.strength) if keyed is None else np.clip(keyed, *LIMITS["strength"])
+    strength = (
+        np.full(len(closed), direction.strength) if keyed is None else np.clip(keyed, *LIMITS["strength"])
+    )
     if not verbatim:
         for values in (curves["visemes"], curves["jaw"]):
             values[values * (clock.presence * strength)[:, None] < UNSEEN] = 0
@@ -132,9 +134,8 @@ def _cued(track: Track, clock: _Clock) -> np.ndarray:
     """A drawing stays for the whole of its pose, so all that is heard until the next one counts."""
     edges = np.clip(np.append(clock.frames, clock.frames[-1] + clock.hold), clock.begin, clock.end)
     seconds = clock.placement.seconds(edges + clock.lead_frames, clock.fps)
-    return (
-        cued.shares(track.cues, seconds[:-1], seconds[1:]) * np.float32(np.diff(edges) / clock.hold)[:, None]
-    )
+    heard = (np.diff(edges) / clock.hold).astype(np.float32)
+    return cued.shares(track.cues, seconds[:-1], seconds[1:]) * heard[:, None]
 
 
 def _at_strength(

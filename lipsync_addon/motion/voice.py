@@ -43,7 +43,9 @@ def stretches(speaking: np.ndarray, shortest_break: int) -> np.ndarray:
     """The first row of each stretch of speech, and the row after its last."""
     firsts, lasts = runs(speaking)
     breaks = np.flatnonzero(firsts[1:] - lasts[:-1] >= shortest_break)
-    return np.column_stack([np.append(firsts[:1], firsts[breaks + 1]), np.append(lasts[breaks], lasts[-1:]) + 1])
+    return np.column_stack(
+        [np.append(firsts[:1], firsts[breaks + 1]), np.append(lasts[breaks], lasts[-1:]) + 1]
+    )
 
 
 def mean_while(values: np.ndarray, counted: np.ndarray, reach: int) -> np.ndarray:

@@ -36,7 +36,10 @@ def gains(detected: Mapping, mapping: Mapping, gaps: dict[str, float]) -> np.nda
         found = np.full(len(VISEMES), np.clip(wanted[AA], LEAST_GAIN, MOST_GAIN))
     else:
         found = np.where(opened > 0, np.clip(wanted, overall / OWN_GAIN, overall * OWN_GAIN), 1)
-    is_as_detected = [dict(mix).keys() == dict(mapping.visemes.get(n, ())).keys() for n, mix in zip(VISEMES, mixes, strict=True)]
+    is_as_detected = [
+        dict(mix).keys() == dict(mapping.visemes.get(n, ())).keys()
+        for n, mix in zip(VISEMES, mixes, strict=True)
+    ]
     counts = np.array(is_as_detected) & (np.abs(np.log(found)) > np.log(ALIKE))
     counts[: PARTING.start] = False
     return np.where(counts, found, 1).astype(np.float32)
@@ -53,5 +56,7 @@ def fitted(mouth: Performance, gains: np.ndarray, jaw_gap: float, has_deep_jaw: 
     if jaw_gap >= FAINTEST_JAW_MM:
         jaw = np.minimum(beyond * GAP_MM[AA] / jaw_gap, 1)
     else:
-        visemes[:, AA] = np.minimum(visemes[:, AA] + beyond * gains[AA], JAW_OPEN_MM / GAP_MM[AA] if has_deep_jaw else 1)
+        visemes[:, AA] = np.minimum(
+            visemes[:, AA] + beyond * gains[AA], JAW_OPEN_MM / GAP_MM[AA] if has_deep_jaw else 1
+        )
     return mouth.with_curves(visemes=visemes, vowels=mouth["vowels"] * gains[AA], jaw=jaw)

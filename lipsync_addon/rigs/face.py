@@ -65,7 +65,8 @@ def arkit_face_curves(layers: dict[Layer, Performance]) -> Weights:
 def _channels(played: Performance) -> Weights:
     if played.layer is Layer.GAZE:
         up, left = played["gaze"].T / FULL_LOOK_DEGREES
-        return {way: np.maximum(v, 0) for way, v in dict(up=up, down=-up, left=left, right=-left).items()}
+        ways = {"up": up, "down": -up, "left": left, "right": -left}
+        return {way: np.maximum(amount, 0) for way, amount in ways.items()}
     if played.layer is Layer.BLINKS:
         return played.curves
     emotions = dict(zip(EMOTIONS, played["emotions"].T, strict=True))

@@ -9,7 +9,21 @@ from .names import words
 _SIDES = ({"l", "left", "左目"}, {"r", "right", "右目"})
 _JOINED = {"leye": ["l", "eye"], "reye": ["r", "eye"], "eyel": ["eye", "l"], "eyer": ["eye", "r"]}
 # Words that make a bone something near the head or an eye, and not the thing itself.
-_OTHER = {"top", "end", "nub", "tip", "front", "lid", "lids", "brow", "lash", "under", "upper", "lower", "inner"}
+_OTHER = {
+    "top",
+    "end",
+    "nub",
+    "tip",
+    "front",
+    "lid",
+    "lids",
+    "brow",
+    "lash",
+    "under",
+    "upper",
+    "lower",
+    "inner",
+}
 _OTHER |= {"outer", "blink", "target", "aim", "look", "ik", "master", "common", "socket", "org", "mch", "rot"}
 
 

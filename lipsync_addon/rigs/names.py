@@ -52,7 +52,7 @@ def is_eye(mesh: str) -> bool:
 
 
 def stem(name: str) -> str:
-    """A name without what may follow its shape: Blender's .001, a picture's suffix, or a word such as pose."""
+    """A name without what may follow its shape: Blender's .001, a picture's suffix, or a word like pose."""
     return _TRAILER.sub("", unicodedata.normalize("NFKC", name)) or name
 
 

@@ -16,7 +16,11 @@ OWN_JAW = 3.6  # and the one that drops them as far as their own jawOpen
 
 
 def teeth_weights(
-    keys: Sequence[str], face: dict[str, np.ndarray], visemes: np.ndarray, jaw: np.ndarray, direction: Direction
+    keys: Sequence[str],
+    face: dict[str, np.ndarray],
+    visemes: np.ndarray,
+    jaw: np.ndarray,
+    direction: Direction,
 ) -> dict[str, np.ndarray]:
     """The curves of teeth that have these `keys`, beside a face with these curves and a spare `jaw`."""
     mouth_open, jaw_open = ending_in("mouthOpen", keys), ending_in("jawOpen", keys)

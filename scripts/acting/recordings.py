@@ -46,7 +46,9 @@ def all_recordings(speech: Path, faces: Path, work: Path) -> Iterator[Recording]
             samples = debian_corpora.read(speech / corpus / row["file"])[: 5 * SAMPLE_RATE]
             yield Recording(corpus, row["speaker"], samples, "" if corpus == "pjs-song" else "neutral")
     yield from _game_voices(work)
-    laughs = (clip for clip in synthetic_corpora.outbursts() if any(phone.name == "hh" for phone in clip.phones))
+    laughs = (
+        clip for clip in synthetic_corpora.outbursts() if any(phone.name == "hh" for phone in clip.phones)
+    )
     for _, clip in zip(range(SYNTHETIC_LAUGHS), laughs, strict=False):
         yield Recording("outbursts", clip.speaker, clip.samples / np.float32(32768), "laugh")
 
@@ -61,11 +63,16 @@ def _grid(folder: Path) -> Iterator[Recording]:
 
 def _facegood(folder: Path) -> Iterator[Recording]:
     for path in sorted(folder.glob("*.csv")):
-        face, samples = np.genfromtxt(path, delimiter=",", names=True), debian_corpora.read(path.with_suffix(".opus"))
+        face, samples = (
+            np.genfromtxt(path, delimiter=",", names=True),
+            debian_corpora.read(path.with_suffix(".opus")),
+        )
         millimetres = sum(face[control] * size for control, size in FACEGOOD_MM.items())
         for start in range(0, len(samples) // SAMPLE_RATE - 2, LONGEST_S):
             piece = samples[start * SAMPLE_RATE : (start + LONGEST_S) * SAMPLE_RATE]
-            yield Recording("facegood", path.stem, piece, "", np.column_stack([face["time"] - start, millimetres]))
+            yield Recording(
+                "facegood", path.stem, piece, "", np.column_stack([face["time"] - start, millimetres])
+            )
 
 
 def _game_voices(work: Path) -> Iterator[Recording]:

@@ -30,8 +30,8 @@ from .labelling import label
 from .model import PhoneHead, SmallNetwork
 
 SINGING = "pjs-song"
-FIRST_HOURS, ALL_HOURS = 4, 15  # of examples that the encoder hears
-FIRST_HEAD_STEPS, SECOND_HEAD_STEPS, HEAD_STEPS, SMALL_STEPS = 300, 700, 1300, 700
+FIRST_HOURS, ALL_HOURS = 4, 36  # of examples that the encoder hears
+FIRST_HEAD_STEPS, SECOND_HEAD_STEPS, HEAD_STEPS, SMALL_STEPS = 300, 1500, 4000, 2500
 HEAD_BATCH_ROWS, SMALL_BATCH_ROWS = 6400, 9600
 
 

@@ -73,7 +73,7 @@ def is_ours(owner: Owner) -> bool:
 
 
 def is_made_by_us(action: Action) -> bool:
-    return _OURS in action
+    return bool(action.get(_OURS))
 
 
 def set_aside(owner: Owner, undo: ExitStack) -> None:

@@ -21,7 +21,9 @@ _AROUND_S = 5  # of the face, on each side of a playhead that is on no line
 
 def line_under_playhead(scene: Scene, avatar: Avatar) -> Line | None:
     """Of those that are baked, and of two the later."""
-    spans = {line: record.span for line in lines.of_avatar(scene, avatar) if (record := bake_record.read(line))}
+    spans = {
+        line: record.span for line in lines.of_avatar(scene, avatar) if (record := bake_record.read(line))
+    }
     under = [line for line, (first, last) in spans.items() if first <= scene.frame_current <= last]
     return max(under, key=spans.__getitem__, default=None)
 

@@ -4,16 +4,13 @@ from __future__ import annotations
 
 import zlib
 
-import numpy as np
-
 from ... import rigs
 from ...motion import Direction, Performance
 from ...motion.viseme_table import JAW_OPEN_MM
 from ...rigs import calibration
 from ...rigs.names import ending_in
 from ..keying import edits
-from ..storage import settings
-from ..targets import lips
+from ..targets import detecting, lips
 from ..targets.rig import Rig
 from ..targets.shape_keys import MeshShapeKeys, offsets
 from ..targets.skull import Skull
@@ -38,7 +35,7 @@ def fitted(rig: Rig, mouth: Performance, direction: Direction) -> Performance:
     if mouth.verbatim:
         return mouth
     gaps = _gaps(rig) if direction.calibrated and isinstance(rig.face, MeshShapeKeys) else {}
-    gains = calibration.gains(settings.detected_mapping(rig.avatar), rig.mapping, gaps)
+    gains = calibration.gains(detecting.detect(rig.avatar), rig.mapping, gaps)
     jaw = spare_jaws(rig).get(rig.face) if rig.face else None
     jaw_gap = gaps.get(jaw.name(), JAW_OPEN_MM) if jaw and not _is_the_animators(jaw) else 0
     return calibration.fitted(mouth, gains, jaw_gap, rigs.has_deep_jaw(rig.mapping))
@@ -58,7 +55,7 @@ def _gaps(rig: Rig) -> dict[str, float]:
     """How far each shape key parts the lips, in millimetres of a head of the reference's size."""
     face = rig.face
     assert isinstance(face, MeshShapeKeys)
-    wide = lips.wide_vowel(face, settings.detected_mapping(rig.avatar))
+    wide = lips.wide_vowel(face, detecting.detect(rig.avatar))
     shapes = [offsets(face.key_blocks[name]).tobytes() for name in rig.face_controls]
     identity = (*map(zlib.crc32, shapes), *wide, face.holder.session_uid)
     if identity not in _measured:
@@ -67,5 +64,7 @@ def _gaps(rig: Rig) -> dict[str, float]:
         eye_distance = Skull.of(rig).eye_distance
         to_root = (rig.avatar.root.matrix_world.inverted_safe() @ face.holder.matrix_world).median_scale
         scale = to_root * calibration.EYE_DISTANCE_MM / eye_distance if eye_distance and wide else 0
-        _measured[identity] = {n: gap * scale for n, gap in lips.partings(face, wide).items()} if scale else {}
+        _measured[identity] = (
+            {n: gap * scale for n, gap in lips.partings(face, wide).items()} if scale else {}
+        )
     return _measured[identity]

@@ -17,6 +17,7 @@ from ..keying.splice import Spliced
 from ..targets.rig import Rig
 from ..targets.shape_keys import MeshShapeKeys
 from ..targets.target import Curve, Part, Target
+from . import opening
 from .overlap import Blended
 
 
@@ -27,6 +28,8 @@ def followers(
     if not isinstance(rig.face, MeshShapeKeys):
         return {}
     face = {name: rig.face.target(name) for name in rig.face_controls}
+    if jaw := opening.spare_jaws(rig).get(rig.face):
+        face[jaw.name()] = jaw
     polished = {
         name for name, t in face.items() if t in spliced and not edits.untouched(spliced[t].after).all()
     }
@@ -61,11 +64,10 @@ def _following(rig: Rig, each: Blended, planned: Weights, played: Weights) -> di
     curves, better = each.curves.curves, {}
     for part in {part for part in each.parts.values() if isinstance(part, MeshShapeKeys)} - {rig.face}:
         before, after = (part.curves(_weights(rig, part, each, face)) for face in (planned, played))
-        for target in before.keys() & curves.keys():
+        for target in before.keys() & after.keys() & curves.keys():
             if (change := after[target].values - before[target].values).any():
-                better[target] = curves[target]._replace(
-                    values=target.clipped(curves[target].values + change)
-                )
+                values = target.clipped(curves[target].values + change)
+                better[target] = curves[target]._replace(values=values)
     return better
 
 
@@ -75,4 +77,6 @@ def _weights(rig: Rig, part: Part, each: Blended, face: Weights) -> Weights:
     if not is_teeth(part.label):
         return {name: values for name, values in face.items() if name in controls}
     visemes = rigs.visemes_of(rig.mapping, face, near=each.visemes)
-    return teeth_weights(controls, face, visemes, each.direction)
+    mapped = {name: values for name, values in face.items() if name in rig.face_controls}
+    jaw = sum((values for name, values in face.items() if name not in mapped), np.zeros(len(visemes)))
+    return teeth_weights(controls, mapped, visemes, jaw, each.direction)

@@ -140,7 +140,8 @@ def _why_target_is_blocked(target: Target, part: Part) -> Notice | None:
     if target.is_driven():
         return Notice(
             "target-driven",
-            "{subject}: a driver controls {names}. It reads no control that moves it. Mend the driver, or map other keys",
+            "{subject}: a driver controls {names}. It reads nothing that moves it. "
+            "Mend the driver, or map other keys",
             subject=subject,
             names=target.name(),
         )

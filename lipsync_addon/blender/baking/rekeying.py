@@ -178,7 +178,9 @@ def _leave_the_animators_jaw(rig: Rig, rewrite: Rewrite, spliced: dict[Target, S
     for jaw in spliced.keys() & set(opening.spare_jaws(rig).values()):
         if (spliced[jaw].in_the_way["author"] == edits.ANIMATOR).any():
             listing = edits.listings([jaw.owner]).get(jaw)
-            kept = splice(jaw, listing.entries if listing else NO_ENTRIES, replace(rewrite, replaces_hand_work=False))
+            kept = splice(
+                jaw, listing.entries if listing else NO_ENTRIES, replace(rewrite, replaces_hand_work=False)
+            )
             spliced[jaw] = kept._replace(in_the_way=kept.in_the_way[:0])
 
 

@@ -22,7 +22,7 @@ def as_played(scene: Scene, rig: Rig, face: Part, number: int, record: BakeRecor
     distances = [
         sum(np.abs(values - dict(each).get(name, 0)) for name, values in played.items()) for each in known
     ]
-    shown = np.argmin(distances, axis=0)
+    shown = np.argmin(np.array(distances), axis=0)
 
     edges = np.append(mouth.frames, mouth.frames[-1] + 1) + record.direction.lead * record.fps
     seconds = np.clip(record.placement.seconds(edges, record.fps), 0, track.duration)

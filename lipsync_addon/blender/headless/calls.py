@@ -18,7 +18,7 @@ from ...notices import Notice
 def call(operator: Any, failure: Notice, **options: object) -> None:
     """Run an operator quietly. If it fails, raise `LipSyncError` with `failure` and Blender's reason."""
     try:
-        with _interruptible(), _silenced():
+        with _interruptible(), silenced():
             finished = "FINISHED" in operator(**options)
     except RuntimeError as error:
         lines = [line for line in str(error).splitlines() if line and not line.startswith("Location: ")]
@@ -51,7 +51,7 @@ def _interruptible() -> Iterator[None]:
 
 
 @contextmanager
-def _silenced() -> Iterator[None]:
+def silenced() -> Iterator[None]:
     """Python's streams and, beneath them, the descriptors that Blender's C code writes to."""
     with ExitStack() as restore:
         nowhere = restore.enter_context(Path(os.devnull).open("wb"))

@@ -1,4 +1,4 @@
-"""Sampling a baked line as a clip: the shape keys and bones that it moves, whatever was keyed to move them."""
+"""Sampling a baked line as a clip: the shape keys and bones that it moves, whatever was keyed for that."""
 
 from __future__ import annotations
 
@@ -120,7 +120,7 @@ def _played(avatar: Avatar, keyed: Collection[Target], frames: np.ndarray) -> tu
             values.append([key.value for _, key in keys])
             poses.append([_pose_of(bone) for bone in bones])
     weights: Weights = {}
-    for (mesh, key), column in zip(keys, np.float32(values).T, strict=True):
+    for (mesh, key), column in zip(keys, np.array(values, np.float32).T, strict=True):
         if np.ptp(column) > _STILL:
             weights.setdefault(mesh, {})[key.name] = column
     by_bone = zip(bones, zip(*poses, strict=True), strict=True)

@@ -118,7 +118,7 @@ class Model:
         return {"node": node, "path": "weights"}, np.column_stack(columns), "SCALAR"
 
     def _moves(self, clip: Clip) -> dict[tuple[int, str], np.ndarray]:
-        """The rows of each node's translation, rotation and scale that the clip changes. Rotations always count."""
+        """The rows of each node's rotation, and of its translation and scale if the clip changes them."""
         return {
             (node, path): rows
             for bone, poses in clip.poses.items()

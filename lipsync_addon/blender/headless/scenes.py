@@ -16,9 +16,10 @@ from ...notices import Notice, few
 from ...rigs.names import is_mouth
 from .. import avatars, registration
 from ..avatars import Avatar
+from ..sequencer import mixer
 from ..storage import settings
 from . import vrm_file
-from .calls import call, cannot_write
+from .calls import call, cannot_write, silenced
 from .options import SceneOptions
 
 
@@ -72,6 +73,11 @@ def save(path: Path) -> None:
             )
         failure, filepath = cannot_write(path), str(unfinished.absolute())
         call(bpy.ops.wm.save_as_mainfile, failure, filepath=filepath, copy=True, compress=True)
+
+
+def decode(source: Path, target: Path) -> None:
+    with silenced():
+        mixer.decode(source, target)
 
 
 def _set_frame_rate(fps: float | None) -> None:

@@ -17,7 +17,7 @@ _LONGEST_NAME = 55  # bytes; Blender 4 cuts a shape key's name at 63
 
 
 def as_glb(path: Path) -> bytes:
-    """The file as Blender's glTF importer can take it: with its targets' names, and its presets on the meshes."""
+    """The file as Blender's glTF importer takes it, with its targets' names and presets on the meshes."""
     try:
         content = path.read_bytes()
     except OSError as error:

@@ -55,7 +55,11 @@ def tidy(avatar: Avatar, spliced: dict[Target, Spliced]) -> None:
 
 def unkeyed_value(avatar: Avatar, target: Target) -> float:
     """Where the animator left a shape key's slider before it had an F-curve."""
-    return json.loads(avatar.settings.sliders).get(_slider_name(target), 0) if target.fcurve() else target.value()
+    return (
+        json.loads(avatar.settings.sliders).get(_slider_name(target), 0)
+        if target.fcurve()
+        else target.value()
+    )
 
 
 def hides_nla(target: Target, rest: float) -> bool:

@@ -20,9 +20,9 @@ from . import strips
 _RAMP_RATE = 8000
 
 
-def decode(source: Path, sound: Sound, target: Path) -> None:
-    """Write a sound, whose file is `source`, as a WAV file."""
-    with _scratch(bpy.data.scenes.new("Lip Sync")) as scene:
+def decode(source: Path, target: Path, sound: Sound | None = None) -> None:
+    """Write a file's sound as a WAV file. `sound` is Blender's own of that file, if it has one."""
+    with _scratch(bpy.data.scenes.new("Lip Sync")) as scene, ExitStack() as cleanup:
         scene.render.fps = 100
         strip = strips.add(scene, source)
         if strip is None:
@@ -31,9 +31,12 @@ def decode(source: Path, sound: Sound, target: Path) -> None:
                 "{path}: this Blender was built without sound. Convert the file to WAV",
                 path=source,
             )
-        loaded, strip.sound = strip.sound, sound  # which knows how late a video's sound track starts
-        if not loaded.users:  # Blender 5 may have found it among those that it has
-            bpy.data.sounds.remove(loaded)
+        if sound:
+            loaded, strip.sound = strip.sound, sound  # which knows how late a video's sound track starts
+            if not loaded.users:  # Blender 5 may have found it among those that it has
+                bpy.data.sounds.remove(loaded)
+        else:
+            cleanup.callback(strips.remove, strip)
         frames = int(strips.timing(strip).last) - 1
         if frames > LONGEST_S * scene.render.fps:
             raise refusal(

@@ -5,7 +5,7 @@ from __future__ import annotations
 import zlib
 from collections.abc import Generator
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -16,7 +16,6 @@ from ... import pipeline
 from ...analysis import AnalysisSettings
 from ...dialog import dialog_of
 from ...errors import LipSyncError, refusal
-from ...speech.sound import UndecodableSound
 from ...track import Track
 from . import mixer
 
@@ -55,13 +54,10 @@ def analysis(
             if sound.packed_file:
                 source = Path(folder, f"packed{path.suffix}")
                 source.write_bytes(_packed_bytes(sound))
-            try:
-                track = yield from pipeline.analysis(source, dialog, quality=quality, channel=channel)
-            except UndecodableSound:
-                mixer.decode(source, sound, Path(folder, "decoded.wav"))
-                track = yield from pipeline.analysis(
-                    Path(folder, "decoded.wav"), dialog, quality=quality, channel=channel
-                )
+            decode = partial(mixer.decode, sound=sound)
+            track = yield from pipeline.analysis(
+                source, dialog, quality=quality, channel=channel, decode=decode
+            )
         except OSError as error:
             raise refusal(
                 "cannot-unpack",
@@ -71,8 +67,7 @@ def analysis(
                 cause=error.strerror,
             ) from error
         except LipSyncError as error:
-            named = error.notice.with_values(path=path) if "path" in error.notice.values else error.notice
-            raise LipSyncError(named) from error
+            raise pipeline.about_file(path, error) from error
     return replace(track, sound_file=path.name)
 
 

@@ -70,7 +70,9 @@ class AvatarActing:
 
 def of_avatar(avatar: Avatar) -> Acting:
     settings = avatar.settings
-    sizes = {layer: round(getattr(settings, amount_name(layer)), 6) for layer in FACE_LAYERS} | {Layer.MOOD: 1}
+    sizes = {layer: round(getattr(settings, amount_name(layer)), 6) for layer in FACE_LAYERS} | {
+        Layer.MOOD: 1
+    }
     amounts = {layer: size * getattr(settings, switch_name(layer)) for layer, size in sizes.items()}
     actor, strength = f"{avatar.name} {settings.face_clip}", round(settings.mood_strength, 6)
     return Acting(settings.mood, strength, settings.seed, amounts, actor, settings.face_from_rest)

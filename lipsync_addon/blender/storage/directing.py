@@ -48,7 +48,9 @@ def announcing(what: str) -> Callable[[Any, Any], None]:
 def _slider(field: str, name: str, description: str, **more: Any) -> Any:
     lowest, highest = LIMITS[field]
     limits = {"default": getattr(Direction, field), "min": lowest, "max": highest}
-    return FloatProperty(name=name, description=description, update=announcing("mouth"), **limits, **FIXED | more)
+    return FloatProperty(
+        name=name, description=description, update=announcing("mouth"), **limits, **FIXED | more
+    )
 
 
 def _properties(options: Any, moods: list[Any]) -> dict[str, Any]:
@@ -65,14 +67,18 @@ def _properties(options: Any, moods: list[Any]) -> dict[str, Any]:
         "strength": _slider(
             "strength", "Strength", "How far the mouth moves. The lips still close for p, b and m", **options
         ),
-        "smoothness": _slider("smoothness", "Smoothness", "Crisp changes of shape below a half, soft ones above"),
+        "smoothness": _slider(
+            "smoothness", "Smoothness", "Crisp changes of shape below a half, soft ones above"
+        ),
         "lead": _slider(
             "lead", "Lead", "How much earlier the whole performance plays", unit="TIME_ABSOLUTE", step=1
         ),
         "loudness": _slider("loudness", "Loudness", "How much wider loud syllables open than quiet ones"),
         "teeth": _slider("teeth", "Teeth", "How far separate teeth follow the jaw"),
         "stepped": BoolProperty(name="On Twos", description="Hold each pose for two frames", **mouth),
-        "mood": EnumProperty(name="Mood", description="What the face feels", items=moods, default=moods[0][0], **face),
+        "mood": EnumProperty(
+            name="Mood", description="What the face feels", items=moods, default=moods[0][0], **face
+        ),
         "mood_strength": FloatProperty(
             name="Mood Strength", description="How much the mood shows", default=1, min=0, max=MOST, **face
         ),
@@ -83,7 +89,7 @@ class AvatarDirection:
     __annotations__ = _properties(KEYABLE, _MOOD_ITEMS) | {
         "calibrated": BoolProperty(
             name="Open Like a Real Face",
-            description="Measure this head's shape keys, and scale them so that the lips open as real ones do",
+            description="Measure this head's shape keys, and scale them so that its lips open as real ones",
             default=True,
             update=announcing("mouth"),
             **FIXED,
@@ -105,7 +111,7 @@ class LineDirection:
 def of_holder(holder: Any) -> Direction:
     """Blender keeps single precision, in which 0.7 is not 0.7."""
     values = {name: getattr(holder, name) for name in SETTINGS}
-    return Direction(**{name: round(v, 6) if isinstance(v, float) else v for name, v in values.items()})
+    return Direction(**values | {name: round(values[name], 6) for name in LIMITS})
 
 
 def of_avatar(root: Any) -> Direction:
@@ -115,7 +121,11 @@ def of_avatar(root: Any) -> Direction:
 
 
 def of_line(line: Any, avatars_direction: Direction) -> Direction:
-    return replace(of_holder(line), calibrated=avatars_direction.calibrated) if line.directed else avatars_direction
+    return (
+        replace(of_holder(line), calibrated=avatars_direction.calibrated)
+        if line.directed
+        else avatars_direction
+    )
 
 
 def assign_to(holder: Any, direction: Direction) -> None:

@@ -17,7 +17,13 @@ from .schema import Line, LipSyncLine
 
 ANALYSIS_FIELDS = ("analysis", "analyser_version", "quality", "sound_name", "sound_hash", "text_hash")
 _SETTINGS = ("transcript", "text", "text_file", "language", "speaker", "channel")
-_INHERITED = (*ANALYSIS_FIELDS, *directing.LINE_FIELDS, *_SETTINGS, "cues", "word_starts")  # by a piece of a split strip
+_INHERITED = (
+    *ANALYSIS_FIELDS,
+    *directing.LINE_FIELDS,
+    *_SETTINGS,
+    "cues",
+    "word_starts",
+)  # by a piece of a split strip
 _FIELDS = ("name", *LipSyncLine.__annotations__, *directing.LINE_FIELDS)
 _LARGEST_NUMBER = 2**31 - 1
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import zlib
 from contextlib import ExitStack
-from dataclasses import asdict, fields, replace
+from dataclasses import replace
 from typing import Any
 
 from bpy.props import (
@@ -18,7 +18,7 @@ from bpy.props import (
 from bpy.types import Context, PropertyGroup
 
 from ... import rigs
-from ...motion import LIMITS, Direction
+from ...motion import Direction
 from ...track import SHAPES, VISEMES
 from .. import avatars
 from ..avatars import Avatar
@@ -118,11 +118,6 @@ def direction(avatar: Avatar) -> Direction:
 
 def set_direction(avatar: Avatar, direction: Direction) -> None:
     directing.assign_to(avatar.settings, direction)
-
-
-def detected_mapping(avatar: Avatar) -> rigs.Mapping:
-    parts = tuple((label, tuple(controls)) for label, controls in kinds.controls_of(avatar).items())
-    return _detect(parts, tuple(avatar.bone_names()))
 
 
 def mapping(avatar: Avatar) -> rigs.Mapping:

@@ -7,6 +7,7 @@ from contextlib import ExitStack
 from functools import lru_cache
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 import bpy
 from bpy.types import Action
@@ -48,7 +49,8 @@ def fetch_set(avatar: Avatar, undo: ExitStack) -> None:
 
 def _libraries() -> Iterator[dict[str, list[Path]]]:
     """For each library, the files that hold an action asset of each name."""
-    for library in bpy.context.preferences.filepaths.asset_libraries:  # type: ignore[union-attr]
+    preferences: Any = bpy.context.preferences
+    for library in preferences.filepaths.asset_libraries:
         files: dict[str, list[Path]] = {}
         paths = Path(bpy.path.abspath(library.path)).rglob("*.blend") if library.path else iter(())
         for path in sorted(islice(paths, _MOST_FILES)):
@@ -62,7 +64,7 @@ def _libraries() -> Iterator[dict[str, list[Path]]]:
 def _assets_in(path: Path, _modified: int) -> tuple[str, ...]:
     known = set(bpy.data.libraries)
     try:
-        with bpy.data.libraries.load(str(path), assets_only=True) as (offered, _):
+        with _assets_of(path) as (offered, _):
             return tuple(offered.actions)
     except OSError:  # a damaged file, or one of a newer Blender, offers nothing
         return ()
@@ -73,7 +75,7 @@ def _assets_in(path: Path, _modified: int) -> tuple[str, ...]:
 def _first_fitting(avatar: Avatar, name: str, paths: list[Path]) -> Action | None:
     for path in paths:
         known = set(bpy.data.libraries)
-        with bpy.data.libraries.load(str(path), assets_only=True) as (_, wanted):
+        with _assets_of(path) as (_, wanted):
             wanted.actions = [name]
         bpy.data.batch_remove(list(set(bpy.data.libraries) - known))
         for action in filter(None, wanted.actions):
@@ -83,3 +85,7 @@ def _first_fitting(avatar: Avatar, name: str, paths: list[Path]) -> Action | Non
                 return action
             bpy.data.actions.remove(action)
     return None
+
+
+def _assets_of(path: Path) -> Any:
+    return bpy.data.libraries.load(str(path), assets_only=True)  # type: ignore[func-returns-value]

@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 import numpy as np
 from bpy.types import Action, FCurve
-from mathutils import Vector
 
 from ..animation import actions
 from ..animation.actions import Owner
@@ -103,7 +102,9 @@ def _in_own_modes(values: Values, armature: Owner) -> Values:
         if keyed != own and any((f"{bone_path}.{own}", index) in values for index in range(4)):
             continue  # it is keyed in both modes
         turn = turn_of(components, _MODES[keyed])
-        vector: Vector = (-turn if turn.w < 0 else turn).to_exponential_map()
+        if turn.w < 0:
+            turn.negate()
+        vector = turn.to_exponential_map()
         if bone.rotation_mode == "AXIS_ANGLE":
             converted = (0.0, *vector[:])
         else:

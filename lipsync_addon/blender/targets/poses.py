@@ -82,7 +82,7 @@ class Poses(Mixer):
     @cached_property
     def _poses(self) -> dict[str, Pose]:
         """An action is one pose. One with pose markers, as libraries were before Blender 3, has many."""
-        poses, owners = {}, self.owners
+        poses, owners = dict[str, Pose](), self.owners
         for action in filter(_may_be_pose, bpy.data.actions):
             if pose_reading.fits(action, owners):
                 marked = {marker.name: Pose(action, marker.frame) for marker in action.pose_markers}
@@ -93,5 +93,5 @@ class Poses(Mixer):
 def _may_be_pose(action: Action) -> bool:
     if actions.is_made_by_us(action) or len(getattr(action, "lipsync_ledger", ())):
         return False
-    first, last = action.frame_range
+    first, last = action.frame_range[:]
     return bool(last - first <= _LONGEST_CLIP or action.asset_data or action.pose_markers)

@@ -83,7 +83,7 @@ class Rig:
         return {part: {t: c._replace(held=True) for t, c in each.items()} for part, each in curves.items()}
 
     def require_mouth(self) -> None:
-        """Raises `LipSyncError` if the mapping would move nothing, or lacks what its kind cannot do without."""
+        """Raises `LipSyncError` if the mapping would move nothing, or lacks what its kind needs."""
         if self.face or self.jaw:
             self.require_whole_mapping()
         elif self.mapping:

@@ -26,7 +26,7 @@ class RigifyFace(Mixer):
 
     @classmethod
     def find(cls, avatar: Avatar) -> Iterable[Part]:
-        bones = avatar.armature.pose.bones if avatar.armature and avatar.armature.pose else {}
+        bones: Any = avatar.armature.pose.bones if avatar.armature and avatar.armature.pose else {}
         has_face = all(name in bones for name in _NEEDED) and _corners(bones)
         return [cls(avatar, avatar.root)] if has_face else []
 
@@ -56,7 +56,7 @@ class RigifyFace(Mixer):
         return self.holder.pose.bones  # type: ignore[union-attr]
 
     @cached_property
-    def _axes(self) -> Matrix:
+    def _axes(self) -> Any:
         """Its columns point to the face's left, front and top, and are as long as the mouth is wide."""
         left, right = (self._bones[_corners(self._bones).format(side)].bone.head_local for side in "LR")
         front = (left - right).cross(Vector((0, 0, 1))).normalized() * (left - right).length
@@ -78,7 +78,7 @@ class RigifyFace(Mixer):
     def _shifts(self, control: str) -> dict[Target, float]:
         corner = _corners(self._bones)
         tongue = "tongue_master" if "tongue_master" in self._bones else "tongue"
-        shifts, offsets = dict(rigify.SHIFTS[control]), {}
+        shifts, offsets = rigify.SHIFTS[control], dict[Target, float]()
         if corner == _CORNERS[1]:
             shifts = rigify.less_what_follows(shifts)
         for role, (outwards, *rest) in shifts.items():

@@ -91,7 +91,7 @@ class MeshShapeKeys(Part):
         return driven | {key: Curve(values) for key, values in wanted.items()}
 
     def targets(self, controls: Collection[str]) -> list[Target]:
-        """A driver may also read the body, whose keyframes are no edit, so driven keys stand for themselves."""
+        """A driver may also read the body, whose keyframes are no edit, so each key stands for itself."""
         return list(map(self.target, controls))
 
     def present(self) -> Mix:

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from ...motion import Layer
 from ...rigs import face_bones
 from ...rigs.face import known_sets
-from ...motion import Layer
 from ...rigs.names import is_eye
 from .. import avatars
 from .rig import Rig
@@ -89,7 +89,9 @@ def _axes(rig: Rig, head: Any, middle: np.ndarray) -> np.ndarray:
     else:
         ahead = np.zeros(3)
     ahead = ahead - (ahead @ up) * up
-    forward = _nearest_axis(ahead) if np.linalg.norm(ahead) > 1e-5 else _nearest_axis(np.cross((1, 1e-3, 0), up))
+    forward = (
+        _nearest_axis(ahead) if np.linalg.norm(ahead) > 1e-5 else _nearest_axis(np.cross((1, 1e-3, 0), up))
+    )
     return np.array([forward, np.cross(up, forward), up])
 
 

@@ -54,7 +54,7 @@ class Switch(Part):
     def curves(self, weights: Weights) -> dict[Target, Curve]:
         states = self._keyed_states(list(weights))
         shown = np.argmax(list(weights.values()), axis=0)
-        values = {target: np.float32([state[target] for state in states])[shown] for target in states[0]}
+        values = {target: np.array([each[target] for each in states])[shown] for target in states[0]}
         return {target: Curve(each, float(each[0]), _PRECISION, held=True) for target, each in values.items()}
 
     def played(self, scene: Scene, controls: Collection[str], frames: np.ndarray) -> Weights:

@@ -36,9 +36,7 @@ def show(rig: Rig, kind: str, shape: str) -> None:
             shapes = (each for each, visemes in VISEMES_OF_SHAPE.items() if shape in visemes)
             stand_in = rig.drawings(part).of_shape(shape if kind == "shape" else next(shapes, "B"))
             weights |= dict(stand_in)
-        for target, curve in part.curves(
-            {name: np.float32([each]) for name, each in weights.items()}
-        ).items():
+        for target, curve in part.curves({name: np.array([each]) for name, each in weights.items()}).items():
             target.set_value(float(curve.values[0]))
             target.owner.update_tag()
 

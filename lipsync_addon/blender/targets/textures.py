@@ -116,7 +116,8 @@ class SpriteSheet(_Texture):
     def _grid(self) -> tuple[np.ndarray, np.ndarray]:
         """The columns and rows, and which of them the UVs lie in before they are moved."""
         uvs = self._uvs()
-        if isinstance(mover := self._struct, bpy.types.UVWarpModifier):
+        mover = self._struct
+        if mover.type == "UV_WARP":
             uvs = (uvs - mover.center[:]) * mover.scale[:] + mover.center[:]
         else:
             uvs = uvs * mover.inputs["Scale"].default_value[:2]

@@ -16,18 +16,17 @@ from mathutils import Euler, Quaternion
 
 from ..animation import actions
 from ..transaction import assign
-from .jaw_bone import BoneChannel
+from . import channels as transform
 from .target import Curve, Target
 
 TURNS = "lipsync_turns"  # a custom property of an empty of ours: the name of its bone
 _PER_RADIAN = 20.0  # a turn shows so much more than a shape key's value, so thinning keeps within 0.07°
-_PATHS = {"QUATERNION": "rotation_quaternion", "AXIS_ANGLE": "rotation_axis_angle"}
 
 Turner = Any  # a pose bone, or an empty
 
 
 def empties_of(root: Object) -> list[Object]:
-    return [child for child in root.children if TURNS in child]
+    return [child for child in root.children if child.get(TURNS)]
 
 
 def constraint_of(bone: Any) -> Any:
@@ -68,14 +67,11 @@ def remove_idle_empties(armature: Object) -> None:
 
 
 def channels(turner: Turner) -> list[Target]:
-    name = _PATHS.get(turner.rotation_mode, "rotation_euler")
-    owner, path = turner.id_data, turner.path_from_id(name)
-    kind = Target if isinstance(turner, Object) else BoneChannel
-    return [kind(owner, path, index) for index in range(len(getattr(turner, name)))]
+    return transform.channels(turner, transform.rotation_path(turner))
 
 
 def rest_value(target: Target) -> float:
-    return float(target.data_path.endswith("rotation_quaternion") and target.array_index == 0)
+    return transform.default_of(target.data_path, target.array_index)
 
 
 def is_at_rest(turner: Turner) -> bool:
@@ -119,7 +115,7 @@ def matrices(turns: np.ndarray) -> np.ndarray:
 
 
 def _vectors(values: np.ndarray, mode: Any) -> np.ndarray:
-    if mode not in _PATHS:
+    if mode not in transform.ROTATION_PATHS:
         return np.array([Euler(row, mode).to_quaternion().to_exponential_map()[:] for row in values.tolist()])
     lengths = np.linalg.norm(values[:, 1:], axis=1, keepdims=True)
     angles = values[:, :1] if mode == "AXIS_ANGLE" else 2 * np.arctan2(lengths, values[:, :1])

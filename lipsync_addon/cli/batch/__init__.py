@@ -96,7 +96,7 @@ def _show(result: Result, progress: console.Progress) -> None:
     else:
         for warning in result.warnings:
             progress.say(f"warning: {job.input}: {warning}")
-        progress.advance(f"{job.input} -> {job.output}")
+        progress.advance(f"{job.input} -> {job.output}" + (f" ({result.rig})" if result.rig else ""))
 
 
 def _report(text: str) -> Path:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from ...pipeline import Decoder
 from ...track import Track
 from ..inputs import Voice
 
@@ -29,6 +30,7 @@ class Task(NamedTuple):
     reads: Sequence[Path] = ()  # or any of these files. No output may replace them.
     # With this, all jobs share one output: `work` only gathers, and this is given the last job, to write it.
     finish: Callable[[BatchJob], object] | None = None
+    decode: Decoder | None = None  # for the sounds that soundfile cannot read
 
 
 class Result(NamedTuple):

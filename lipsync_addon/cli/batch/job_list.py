@@ -26,7 +26,7 @@ _SEPARATORS = ",;\t|"
 _MOST_TITLE_ROWS = 20
 _INPUT_SUFFIXES = (*SUFFIXES, *formats.READABLE)
 _TEXT_SUFFIXES = tuple(map(str.lower, dialog.SUFFIXES))
-_AVATAR_SUFFIXES = (".glb", ".gltf", ".fbx", ".blend")
+_AVATAR_SUFFIXES = (".glb", ".gltf", ".vrm", ".fbx", ".blend")
 _END = "\0"  # a last line of our own, which a quote that is never closed takes in
 
 

@@ -14,7 +14,7 @@ from ...notices import Notice
 from .. import console
 from .job import Result
 
-_FIELDS = ("input", "output", "status", "cause", "duration", "confidence", "warnings")
+_FIELDS = ("input", "output", "status", "cause", "duration", "confidence", "warnings", "rig")
 
 
 def names(path: Path) -> list[Path]:
@@ -42,10 +42,7 @@ def write(results: Sequence[Result], path: Path) -> None:
 
 
 def _encode(results: Sequence[Result], suffix: str) -> bytes:
-    rows = [
-        (str(job.input), str(job.output), status, cause, duration, confidence, warnings)
-        for job, status, cause, duration, confidence, warnings in sorted(results, key=_worst_first)
-    ]
+    rows = [(str(job.input), str(job.output), *rest) for job, *rest in sorted(results, key=_worst_first)]
     if suffix == ".json":
         text = json.dumps(
             [dict(zip(_FIELDS, row, strict=True)) for row in rows], indent=2, ensure_ascii=False

@@ -49,7 +49,7 @@ class Records:
             if record["fingerprint"] != fingerprint:
                 return []
             return [
-                Result(job, "skipped", "", duration, confidence, tuple(warnings))
+                Result(job, "skipped", "", duration, confidence, tuple(warnings), record.get("rig", ""))
                 for job, (duration, confidence, warnings) in zip(jobs, record["lines"], strict=True)
             ]
         except (ValueError, LookupError, TypeError):
@@ -67,7 +67,8 @@ class Records:
     def _write(self, output: Path, fingerprint: str, results: Sequence[Result]) -> None:
         lines = [(result.duration, result.confidence, result.warnings) for result in results]
         try:
-            records.write_beside(output, fingerprint=fingerprint, lines=lines)
+            rig = results[0].rig if results else ""
+            records.write_beside(output, fingerprint=fingerprint, lines=lines, rig=rig)
         except OSError as error:
             raise files.unwritable(output, error) from error
 

@@ -6,7 +6,7 @@ import argparse
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from ...notices import Notice
+from ...notices import Notice, names_the_rig, quoted
 from .. import backups, console, inputs, process
 from . import planning, resume
 from .job import BatchJob, Result, Task
@@ -68,13 +68,16 @@ class Runner:
             not self.args.dialog_beside,
             quality=self.args.quality,
             voice=job.voice,
+            decode=self.task.decode,
         )
         self._records.begin(job, fingerprint)
         kept: list[Notice] = []
         with backups.kept(kept.append):
-            warnings = (*track.warnings, *self.task.work(job, track), *kept)
+            notices = (*track.warnings, *self.task.work(job, track), *kept)
+        warnings = tuple(notice for notice in notices if not names_the_rig(notice))
+        rig = next((quoted(notice).values["rig"] for notice in notices if names_the_rig(notice)), "")
         confidence = None if track.confidence is None else round(float(track.confidence), 3)
-        return Result(job, "ok", "", round(float(track.duration), 3), confidence, warnings)
+        return Result(job, "ok", "", round(float(track.duration), 3), confidence, warnings, rig)
 
 
 def _failed(job: BatchJob, error: Exception) -> Result:

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -57,17 +57,15 @@ class Speech:
 
     @cached_property
     def phrases(self) -> Moments:
-        return self._moments([(said, *said.delivery.phrases.T, None) for said in self.utterances])
+        return self._moments(lambda delivery: (*delivery.phrases.T, 1))
 
     @cached_property
     def accents(self) -> Moments:
-        found = [(said, *said.delivery.accents.T) for said in self.utterances]
-        return self._moments([(said, moments, moments + 0.01, sizes) for said, moments, sizes in found])
+        return self._moments(lambda delivery: delivery.accents.T[[0, 0, 1]] + [[0], [0.01], [0]])
 
     @cached_property
     def closures(self) -> Moments:
-        found = [(said, *said.delivery.closures.T) for said in self.utterances]
-        return self._moments([(said, starts, ends + 0.01, None) for said, starts, ends in found])
+        return self._moments(lambda delivery: (*(delivery.closures + (0, 0.01)).T, 1))
 
     def during(self, moments: Moments, before: float = 0, after: float = 0) -> np.ndarray:
         """On which frames any of the moments goes on, when each is lengthened by so many seconds."""
@@ -80,13 +78,14 @@ class Speech:
         frames = np.clip(placement.frames(seconds, self.fps), placement.first, placement.last)
         return frames - said.lead * self.fps
 
-    def _moments(self, found: list[tuple[Utterance, np.ndarray, np.ndarray, np.ndarray | None]]) -> Moments:
+    def _moments(self, starts_ends_and_sizes: Callable[[Delivery], Any]) -> Moments:
         """Those that are heard, and near enough to the frames to move the face on them."""
         tables = [np.zeros((4, 0))]
-        for said, starts, ends, sizes in found:
+        for said in self.utterances:
+            starts, ends, sizes = starts_ends_and_sizes(said.delivery)
             first, last = (self._frames_of(said, seconds) / self.fps for seconds in (starts, ends))
             keys = np.rint(starts * RATE) + len(said.delivery.melody) * 7919
-            table = np.array([first, last, np.ones(len(keys)) if sizes is None else sizes, keys])
+            table = np.array([first, last, np.broadcast_to(sizes, keys.shape), keys])
             is_near = (last > self.frames[0] / self.fps - 2) & (first < self.frames[-1] / self.fps + 2)
             tables.append(table[:, (last > first) & is_near])
         return Moments(*np.hstack(tables))

@@ -77,7 +77,9 @@ def act(
 
 def act_alone(track: Track, acting: Acting) -> dict[Layer, Performance]:
     """One line with no scene around it, on the track's own rows."""
-    talk = Conversation.of([Utterance(Delivery.of(track), Placement(0))], [], np.arange(len(track.visemes)), RATE)
+    talk = Conversation.of(
+        [Utterance(Delivery.of(track), Placement(0))], [], np.arange(len(track.visemes)), RATE
+    )
     return act(talk, replace(acting, actor=f"{acting.actor} {len(track.visemes)}", from_rest=True))
 
 

@@ -82,4 +82,6 @@ def _utterance(line: Line, speaker: int = 0) -> Utterance:
         _deliveries[key] = Delivery.of(analysis_cache.track(line))
     record = bake_record.read(line)
     assert record
-    return Utterance(_deliveries[key], record.placement, record.direction.lead, speaker, *acting.of_line(line))
+    return Utterance(
+        _deliveries[key], record.placement, record.direction.lead, speaker, *acting.of_line(line)
+    )

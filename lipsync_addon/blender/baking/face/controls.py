@@ -13,8 +13,8 @@ from ....rigs.face import controls_in, face_weights, known_sets
 from ....rigs.names import is_eye, is_teeth
 from ...animation import actions, keyframes
 from ...avatars import Avatar
-from ...storage import settings
 from ...keying import commit, edits
+from ...storage import settings
 from ...targets import kinds, lips, turning
 from ...targets.rig import Rig
 from ...targets.shape_keys import MeshShapeKeys, ShapeKeyValue

@@ -34,7 +34,7 @@ _RUN_UP_S = 3  # that a window needs on each side, for the motion in it to be th
 
 
 def follow(scene: Scene, speaker: Avatar, undo: ExitStack, is_removal: bool = False) -> FaceSteps:
-    """After an avatar's lines have changed, key its face and its listeners'. It is a transaction's last step."""
+    """After an avatar's lines have changed, key its face and its listeners'."""
     has_lines = any(line.baked for line in lines.of_avatar(scene, speaker))
     writers = []
     if speaker.settings.face or speaker.settings.face_baked:
@@ -42,8 +42,6 @@ def follow(scene: Scene, speaker: Avatar, undo: ExitStack, is_removal: bool = Fa
         writers.append((yield from _key(scene, speaker, undo, FACE_LAYERS, acts)))
     for listener in _listeners(scene, speaker):
         writers.append((yield from _key(scene, listener, undo, FACE_LAYERS, acts=True)))
-    for writer in writers:
-        writer.tidy()
     return [] if is_removal else [warning for writer in writers for warning in writer.warnings]
 
 
@@ -55,10 +53,9 @@ def bake(
     window: Span | None = None,
     replaces_hand_work: bool = False,
 ) -> FaceSteps:
-    """Key some layers as they are set, which takes away those that are off. It is a transaction's last step."""
+    """Key some layers as they are set, which takes away those that are off."""
     layers = {*layers, *(_FOLLOWERS[layer] for layer in layers if layer in _FOLLOWERS)}
     writer = yield from _key(scene, avatar, undo, layers, avatar.settings.face, window, replaces_hand_work)
-    writer.tidy()
     return writer.warnings
 
 

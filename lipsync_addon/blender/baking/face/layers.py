@@ -13,11 +13,12 @@ from ....notices import Notice
 from ...avatars import Avatar
 from ...keying import commit, edits
 from ...keying.rewrite import CurveRange, Rewrite
-from ...keying.splice import Spliced, splice
+from ...keying.splice import splice
 from ...spans import ALL_FRAMES, within
 from ...storage.entries import NO_ENTRIES
 from ...targets import kinds, turning
 from ...targets.target import Curve, Part, Target
+from ...transaction import afterwards
 from .. import preflight
 
 
@@ -35,7 +36,6 @@ class Writer:
     window: Span | None = None  # if only these frames are to change
     replaces_hand_work: bool = False
     warnings: list[Notice] = field(default_factory=list)
-    _spliced: dict[Target, Spliced] = field(default_factory=dict)
 
     def write(
         self, layer: Layer, by_part: dict[Part, dict[Target, Curve]], turns: dict[Target, Curve] | None = None
@@ -53,13 +53,9 @@ class Writer:
             spliced[target] = splice(target, entries[target], rewrite)._replace(rest=rest)
             yield 0
         self.warnings += commit.commit(self.avatar, layer, spliced, self.undo)
-        self._spliced |= spliced
-
-    def tidy(self) -> None:
-        """It has no undo, so it comes after all that can fail."""
-        commit.tidy(self.avatar, self._spliced)
+        afterwards(self.undo, commit.tidy, self.avatar, spliced)
         if self.avatar.armature:
-            turning.remove_idle_empties(self.avatar.armature)
+            afterwards(self.undo, turning.remove_idle_empties, self.avatar.armature)
 
     def _plan(self, layer: Layer, curves: dict[Target, Curve]) -> Rewrite:
         cleared = self.window if self.window and curves else ALL_FRAMES

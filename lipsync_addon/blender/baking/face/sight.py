@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Generator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from bpy.types import Object, Scene
@@ -77,7 +77,9 @@ def _targets(scene: Scene, avatar: Avatar, cast: Cast, talk: Conversation) -> tu
     if look_at == "speaker" and (listeners := _listeners(scene, avatar)):
         return listeners, always
     if look_at in ("speaker", "camera") and scene.camera:
-        cuts = sorted((each for each in scene.timeline_markers if each.camera), key=lambda each: each.frame)
+        cuts: list[Any] = sorted(
+            (each for each in scene.timeline_markers if each.camera), key=lambda each: each.frame
+        )
         shots = np.searchsorted([cut.frame for cut in cuts], frames, side="right") - 1
         return [cut.camera for cut in cuts] or [scene.camera], np.maximum(shots, 0)
     return [], always - 1
@@ -85,7 +87,9 @@ def _targets(scene: Scene, avatar: Avatar, cast: Cast, talk: Conversation) -> tu
 
 def _listeners(scene: Scene, avatar: Avatar) -> list[Object]:
     """The others whose faces act, nearest first."""
-    others = [each.root for each in avatars.in_scene(scene) if each.settings.face and each.root != avatar.root]
+    others = [
+        each.root for each in avatars.in_scene(scene) if each.settings.face and each.root != avatar.root
+    ]
     here = avatar.root.matrix_world.translation
     return sorted(others, key=lambda root: (root.matrix_world.translation - here).length)
 

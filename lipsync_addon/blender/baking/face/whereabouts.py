@@ -70,22 +70,26 @@ def _may_move(thing: Object | None) -> bool:
     followed = (getattr(each, "target", None) for bone in bones for each in bone.constraints)
     return (
         has_other_animation(thing)
-        or bool(thing.constraints or thing.rigid_body or (thing.animation_data and thing.animation_data.drivers))
-        or any(other and other != thing and turning.TURNS not in other for other in followed)
+        or bool(
+            thing.constraints or thing.rigid_body or (thing.animation_data and thing.animation_data.drivers)
+        )
+        or any(other and other != thing and not other.get(turning.TURNS) for other in followed)
         or _may_move(thing.parent)
     )
 
 
 def _evaluated(thing: Object, bone: str, frames: np.ndarray) -> list[np.ndarray]:
     """In a scene of its own, Blender evaluates only what the thing depends on: no skin, and no set."""
-    alone = bpy.data.scenes.new(actions.NAME)
+    alone: Any = bpy.data.scenes.new(actions.NAME)
     try:
         alone.collection.objects.link(thing)
         found = []
         for frame in frames.tolist():
             alone.frame_set(frame)
             shown: Any = thing.evaluated_get(alone.view_layers[0].depsgraph)
-            found.append(np.array(shown.matrix_world @ shown.pose.bones[bone].matrix if bone else shown.matrix_world))
+            found.append(
+                np.array(shown.matrix_world @ shown.pose.bones[bone].matrix if bone else shown.matrix_world)
+            )
         return found
     finally:
         bpy.data.scenes.remove(alone)
