@@ -11,6 +11,7 @@ from bpy.types import Scene
 from ..errors import refusal
 from ..track import RATE, Cue
 from .avatars import Avatar
+from .sequencer import stretching
 from .storage import analysis_cache, bake_record, lines
 from .storage.bake_record import BakeRecord
 from .storage.schema import Line
@@ -78,7 +79,7 @@ def at_playhead(scene: Scene, avatar: Avatar) -> CueList | None:
     """The cues of the baked line under the playhead, or else of the chosen line."""
     candidates = filter(None, (lines.chosen(scene, avatar), *lines.of_avatar(scene, avatar)))
     records = [(line, record) for line in candidates if (record := bake_record.read(line))]
-    frame = scene.frame_current
+    frame = stretching.playhead(scene)
     near = [(line, record) for line, record in records if record.span[0] <= frame <= record.span[1]]
     heard = [(line, record) for line, record in near if record.timing.first <= frame < record.timing.last]
     for line, record in heard or near or records:

@@ -13,7 +13,7 @@ from ..errors import refusal
 from ..motion import Performance
 from ..track import RATE, Track
 from .avatars import Avatar
-from .baking import overlap, status, switched_cues
+from .baking import opening, overlap, status, switched_cues
 from .storage import analysis_cache, bake_record, lines, settings
 from .targets.target import Part
 
@@ -45,7 +45,12 @@ def chosen_track(scene: Scene, avatar: Avatar) -> Track:
     rows = track.visemes.copy()
     if rig.face:
         weights = rig.face.played(scene, rig.face_controls, frames)
-        rows[heard] = rigs.visemes_of(rig.mapping, weights, near=rows[heard])
+        gains = (
+            1
+            if record.direction.style == "classic" or track.origin == "vowels"
+            else opening.gains(rig, record.direction)
+        )
+        rows[heard] = rigs.visemes_of(rig.mapping, weights, near=rows[heard] * gains) / gains
     if rig.jaw and rig.mapping.jaw_degrees:
         mouth = overlap.perform(scene, line.number, record).mouth
         rows[heard] = _with_jaw_edits(scene, rig.jaw, rig.mapping, mouth, rows[heard], frames)

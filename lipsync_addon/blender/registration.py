@@ -8,7 +8,7 @@ from typing import Any
 import bpy
 from bpy.props import CollectionProperty, PointerProperty, StringProperty
 
-from .storage import directing, migrations, schema, settings
+from .storage import directing, migrations, moving, schema, settings
 from .transaction import transaction
 from .ui import (
     base,
@@ -145,6 +145,9 @@ def register() -> None:
             (bpy.app.handlers.redo_post, redrawing.after_undo_or_load),
             (bpy.app.handlers.load_post, redrawing.after_undo_or_load),
             (bpy.app.handlers.save_pre, _keep_overridden_settings),
+            (bpy.app.handlers.save_pre, moving.before_save),
+            (bpy.app.handlers.save_post, moving.after_save),
+            (bpy.app.handlers.save_post_fail, moving.after_save),
         )
         for hook, function in hooks:
             hook.append(function)

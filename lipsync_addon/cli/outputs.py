@@ -7,6 +7,8 @@ from pathlib import Path
 
 from .. import formats
 from ..notices import Notice
+from . import acting
+from .process import UsageError
 
 FORMATS = tuple(suffix[1:] for suffix in formats.WRITABLE)
 
@@ -16,11 +18,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--preston-blair", action="store_true", help="write a .dat with Preston Blair's names"
     )
+    acting.add_arguments(parser, "with --arkit: also the curves of eyes, brows, head and mood")
 
 
 def options(args: argparse.Namespace) -> formats.FileOptions:
+    if args.face and not args.arkit:
+        raise UsageError(
+            Notice("face-needs-arkit", "only ARKit's curves hold a face: add --arkit and -f csv")
+        )
+    acting.warn_if_idle(args)
+    face = (args.mood or "auto", args.seed or 0) if args.face else None
     return formats.FileOptions(
-        dat_fps=args.dat_fps, preston_blair=args.preston_blair, arkit=args.arkit, speaker=args.speaker
+        args.dat_fps, args.preston_blair, arkit=args.arkit, speaker=args.speaker, face=face
     )
 
 

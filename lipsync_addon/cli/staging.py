@@ -12,7 +12,7 @@ from ..blender.headless.options import SceneOptions
 from ..errors import LipSyncError, refusal
 from ..motion import LIMITS, PRESETS, Direction
 from ..motion.direction import SETTINGS, STYLES
-from . import inputs
+from . import acting, inputs
 from .process import UsageError
 
 DEMO_SOUND = Path(__file__).parents[1] / "blender" / "headless" / "demo_line" / "hello.ogg"
@@ -38,6 +38,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         limits = "{:g} to {:g}, default {:g}".format(*LIMITS[name], getattr(Direction, name))
         add(f"--{name}", type=float, metavar="X", help=f"{meaning} ({limits})")
     add("--stepped", action="store_const", const=True, help="hold each pose for two frames")
+    acting.add_arguments(parser, "also blinks, gaze, brows, head and mood")
 
 
 def options(args: argparse.Namespace) -> SceneOptions:
@@ -48,7 +49,7 @@ def options(args: argparse.Namespace) -> SceneOptions:
     except LipSyncError as error:
         raise UsageError(error.notice) from None
     mapping = rigs.read_mapping(args.mapping) if args.mapping else None
-    return SceneOptions(_open_scene(), args.object, args.fps, direction, mapping)
+    return SceneOptions(_open_scene(), args.object, args.fps, direction, mapping, acting=acting.given(args))
 
 
 def start_blender() -> None:

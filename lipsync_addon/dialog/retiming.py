@@ -49,14 +49,21 @@ def carried_cues(cues: Sequence[Cue], before: Track, after: Track) -> list[Cue]:
         [0, *(time for start, end, _ in track.words for time in (start, end)), track.duration]
         for track in (before, after)
     )
-    carried = list(after.cues)
-    for cue in sorted(set(cues) - set(before.cues)):
-        start, end = np.round(np.interp(cue[:2], old, new), 2).tolist()
-        if start < (end := min(end, after.duration)):
-            earlier = [each._replace(end=min(each.end, start)) for each in carried if each.start < start]
-            later = [each._replace(start=max(each.start, end)) for each in carried if each.end > end]
-            carried = [*earlier, Cue(start, end, cue.shape), *later]
-    return carried
+    edits = sorted(set(cues) - set(before.cues))
+    times = (np.round(np.interp(cue[:2], old, new), 2).tolist() for cue in edits)
+    return laid_over(
+        after.cues, [Cue(start, end, cue.shape) for (start, end), cue in zip(times, edits, strict=True)]
+    )
+
+
+def laid_over(cues: Sequence[Cue], edits: Sequence[Cue]) -> list[Cue]:
+    laid, duration = list(cues), cues[-1].end
+    for start, end, shape in edits:
+        if start < (end := min(end, duration)):
+            earlier = [each._replace(end=min(each.end, start)) for each in laid if each.start < start]
+            later = [each._replace(start=max(each.start, end)) for each in laid if each.end > end]
+            laid = [*earlier, Cue(start, end, shape), *later]
+    return laid
 
 
 def with_word_start(analysis: Analysis, index: int, start: float) -> Analysis:

@@ -13,11 +13,23 @@ from .options import FileOptions
 
 def encode(track: Track, options: FileOptions) -> Iterator[bytes]:
     if options.arkit:
-        from ..rigs import arkit_curves
-
-        curves = arkit_curves(track.visemes)
+        curves = _arkit(track, options)
     else:
         curves = {f"viseme_{name}": track.visemes[:, index] for index, name in enumerate(VISEMES)}
     yield (",".join(["time", *curves]) + "\n").encode()
     times = np.arange(len(track.visemes)) / RATE
     yield from encode_rows([times, *curves.values()], [2] + [4] * len(curves))
+
+
+def _arkit(track: Track, options: FileOptions) -> dict[str, np.ndarray]:
+    from ..motion.face import Acting, act_alone
+    from ..rigs import arkit_curves
+    from ..rigs.face import arkit_face_curves
+
+    visemes = track.visemes.copy()
+    visemes[:, VISEMES.index("aa")] += 0 if track.jaw is None else track.jaw
+    curves = arkit_curves(visemes)
+    if options.face:
+        mood, seed = options.face
+        curves |= arkit_face_curves(act_alone(track, Acting(mood, seed=seed)))
+    return curves

@@ -12,3 +12,4 @@ class FileOptions(NamedTuple):
     rest: str = "X"  # the shape of the row that ends a .tsv or .dat
     arkit: bool = False  # write a .csv with ARKit's curves in place of the visemes
     speaker: str = ""  # read only this speaker of a TextGrid or a .pgo
+    face: tuple[str, int] | None = None  # the mood and the seed of a whole face, beside ARKit's mouth

@@ -11,10 +11,11 @@ import numpy as np
 from ..analysis import Analysis
 from ..track import RATE, SILENT_DB, VISEMES, Cue, Phone, Track
 from . import cues as cueing
-from . import natural, segments, viseme_table
+from . import natural, opening, segments, viseme_table
 from .direction import Direction
 from .emphasis import emphasis
 from .signals import away_from, runs
+from .voice import Signals
 from .vowels import lawful_vowels
 
 SPEAKING_DB = -20.0  # stands in for the loudness where there was no sound to measure
@@ -28,7 +29,7 @@ def from_analysis(analysis: Analysis) -> Track:
     """The track that today's motion model gives for this evidence."""
     signals = analysis.signals
     if analysis.origin == "sound":
-        track = from_phones(analysis.phones, signals["loudness"], analysis.duration)
+        track = from_phones(analysis.phones, signals["loudness"], analysis.duration, signals)
     elif analysis.origin == "cues":
         track = from_cues(analysis.cues, analysis.duration)
     else:
@@ -62,13 +63,18 @@ def analysis_of(track: Track) -> Analysis:
     )
 
 
-def from_phones(phones: Sequence[Phone], loudness: np.ndarray, duration: float) -> Track:
-    """The track of a sound, from its gap-free phones and its loudness in dB on each row."""
+def from_phones(
+    phones: Sequence[Phone], loudness: np.ndarray, duration: float, signals: Signals | None = None
+) -> Track:
+    """The track of a sound, from its gap-free phones, its loudness in dB on each row, and other signals."""
     rows = _rows_in(duration)
     line = segments.of_phones(phones, rows)
     loudness = _fitted(loudness, rows, SILENT_DB)
-    curves = natural.curves(line, emphasis(loudness, Direction.loudness))
-    return Track("sound", duration, cueing.of_sounds(line, duration), *curves, loudness, tuple(phones))
+    heard = {name: _fitted(values, rows, 0) for name, values in (signals or {}).items()}
+    table = natural.curves(line, emphasis(loudness, Direction.loudness))
+    curves, jaw = opening.opened(table, line, heard | {"loudness": loudness})
+    cues = cueing.of_sounds(line, duration)
+    return Track("sound", duration, cues, *curves, loudness, tuple(phones), jaw=jaw)
 
 
 def from_cues(cues: Iterable[Cue], duration: float) -> Track:
@@ -120,6 +126,7 @@ def from_visemes(rows: np.ndarray, like: Track | None = None, style: str = "natu
             vowels=vowels,
             tongue=tongue,
             loudness=loudness,
+            jaw=None if like.jaw is None else _fitted(like.jaw, count, 0),
         )
     tongue = np.zeros(count, np.float32)
     return Track("cues", duration, cues, visemes, vowels, tongue, _nominal_loudness(visemes))
@@ -145,6 +152,7 @@ def with_cues(track: Track, cues: Iterable[Cue]) -> Track:
         visemes=mixed(track.visemes, edited.visemes),
         vowels=vowels,
         tongue=mixed(track.tongue, edited.tongue),
+        jaw=None if track.jaw is None else mixed(track.jaw, np.zeros(rows, np.float32)),
         loudness=edited.loudness if track.origin == "cues" else _fitted(track.loudness, rows, SILENT_DB),
     )
 

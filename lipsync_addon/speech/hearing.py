@@ -13,7 +13,7 @@ from ..dialog import Dialog, Guided
 from ..notices import Notice
 from ..steps import scaled
 from ..track import RATE
-from . import background, decoding, features, kernels, listening, network, sound
+from . import background, decoding, features, kernels, listening, network, sound, voice_heads
 from .phones import INDEX, SILENCE
 from .quality import BEST, FAST, chosen
 from .spectrum import BANDS, Spectrum, both_banks, log_powers, mel_bank
@@ -113,7 +113,7 @@ def listen(rows: np.ndarray, quality: str) -> listening.Listening:
     """What each head of the quality gives for `Bands.rows`, by name.
 
     The head for phones gives "scores", as `decoding.scores_of`, and "sureness", the probability of each
-    row's likeliest phone. The rows of any other head become a signal of the analysis.
+    row's likeliest phone. The others are `voice_heads.SIGNALS`.
     """
     kernels.use_cores(kernels.most_cores() if len(rows) >= LONG_ROWS else 1)
     if quality == BEST:
@@ -123,10 +123,12 @@ def listen(rows: np.ndarray, quality: str) -> listening.Listening:
         yield 0  # the first sound of a session loads the weights, and each file takes a slice
         frozen = encoder.installed()
         yield 0
-        prior, steps = head.prior, listening.with_encoder(rows, frozen, {"phones": head})
+        heads: dict[str, listening.Head] = {"phones": head, "voice": voice_heads.of_encoder}
+        prior, steps = head.prior, listening.with_encoder(rows, frozen, heads)
     else:
         model = network.shipped()
-        prior, steps = model.prior, listening.with_network(rows, model, {"phones": model.phones})
+        heads = {"phones": model.phones, "voice": voice_heads.of_features}
+        prior, steps = model.prior, listening.with_network(rows, model, heads)
     heard = yield from steps
 
     phones = heard.pop("phones", np.zeros((0, len(prior)), np.float32))
@@ -136,4 +138,9 @@ def listen(rows: np.ndarray, quality: str) -> listening.Listening:
         sureness[block] = phones[block].max(axis=1)
         phones[block] = decoding.scores_of(phones[block], prior)
         yield 1
-    return heard | {"scores": phones, "sureness": sureness}
+    voice = (
+        dict(zip(voice_heads.SIGNALS[quality], heard["voice"].T.astype(np.float16), strict=True))
+        if heard
+        else {}
+    )
+    return voice | {"scores": phones, "sureness": sureness}

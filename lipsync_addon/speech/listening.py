@@ -1,7 +1,7 @@
 """One pass of a network over a whole sound, piece by piece, for any number of heads.
 
 A head turns hidden rows, 50 a second, into rows of its own, 100 a second. It is given a list: the four
-layers of the encoder, or the last hidden rows of the small network alone.
+layers of the encoder, or the small network's input and its last hidden rows.
 """
 
 from __future__ import annotations
@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from . import features, network
+from .weights import folded
 
 if TYPE_CHECKING:
     from .encoder import Encoder
@@ -55,9 +56,10 @@ def with_network(powers: np.ndarray, model: network.Network, heads: Mapping[str,
         heard_from, heard_to = max(0, first - network.REACH), first + BLOCK_ROWS + network.REACH
         read_from = max(0, heard_from - features.REACH)
         inputs = features.features(powers[read_from : heard_to + features.REACH])
-        hidden = model.hidden(inputs[heard_from - read_from : heard_to - read_from])
+        inputs = inputs[heard_from - read_from : heard_to - read_from]
+        layers = [folded(inputs), model.hidden(inputs)]
         for name, head in heads.items():
-            rows = head([hidden])[first - heard_from : last - heard_from]
+            rows = head(layers)[first - heard_from : last - heard_from]
             _result(results, name, total, rows)[first:last] = rows
         yield last / total
     return results

@@ -10,6 +10,8 @@ import pyworld
 from numpy.random import Generator
 
 from lipsync_addon.analysis import Phone
+from lipsync_addon.motion import Direction, natural, segments, viseme_table
+from lipsync_addon.motion.emphasis import emphasis
 from lipsync_addon.speech import decoding, features, listening, network
 from lipsync_addon.speech.spectrum import BANDS, WINDOW_S, band_powers, both_banks, log_powers
 from lipsync_addon.steps import finish
@@ -23,7 +25,7 @@ from .recordings import Recording
 WINDOW = round(SAMPLE_RATE * WINDOW_S)
 COPIES = {"grid": 3, "facegood": 2, "emodb": 3}
 LAUGH_COPIES = 6
-PADDING_S = 0.5
+PADDING_S, SHORTEST_S = 0.5, 0.2
 
 
 class Take(NamedTuple):
@@ -47,11 +49,22 @@ class Take(NamedTuple):
     def loudness(self) -> np.ndarray:
         return features.loudness(self.powers[:, :BANDS])
 
+    @property
+    def table(self) -> np.ndarray:
+        """The visemes that the viseme table alone gives."""
+        line = segments.of_phones(self.phones, len(self.powers))
+        return natural.curves(line, emphasis(self.loudness, Direction.loudness)).visemes
+
+    @property
+    def speaking(self) -> np.ndarray:
+        return self.table[:, viseme_table.PP :].sum(axis=1) > 0.05
+
 
 def all_takes(recordings: Iterable[Recording]) -> list[Take]:
     """A clean take is heard alone, as a line is. The others are heard among strangers, as in a long take."""
     rng, encoder = np.random.default_rng(0), FrozenEncoder()
-    takes = [take for recording in recordings for take in _copies(recording, rng)]
+    long_enough = (recording for recording in recordings if len(recording.samples) > SHORTEST_S * SAMPLE_RATE)
+    takes = [take for recording in long_enough for take in _copies(recording, rng)]
     others = [takes[index] for index in rng.permutation(len(takes)) if not takes[index].is_clean]
     windows = [*([take] for take in takes if take.is_clean), *_packed(others)]
     return [take for window in windows for take in _encoded(window, encoder, rng)]

@@ -82,12 +82,16 @@ class Model(nn.Module):
 
     @torch.no_grad()
     def export(self, prior: np.ndarray, path: Path) -> None:
-        """One record of named half-precision arrays, which loads faster than an archive."""
         arrays = {"prior": prior}
         for name, (weight, bias) in self.merged().items():
             arrays |= {f"{name}_weight": weight.detach().numpy().T, f"{name}_bias": bias.detach().numpy()}
-        fields = [(name, "<f2", array.shape) for name, array in arrays.items()]
-        np.save(path, np.array(tuple(arrays.values()), fields))
+        save_record(arrays, path)
+
+
+def save_record(arrays: dict[str, np.ndarray], path: Path) -> None:
+    """One record of named half-precision arrays, which loads faster than an archive."""
+    fields = [(name, "<f2", array.shape) for name, array in arrays.items()]
+    np.save(path, np.array(tuple(arrays.values()), fields))
 
 
 class PhoneHead(Model):

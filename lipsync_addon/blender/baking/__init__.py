@@ -2,17 +2,19 @@
 
 from .changing import changing
 from .hand_work import HandKeys, HandKeysInTheWay
-from .jobs import bake_lines, bake_track, due, has_work, remove_lines
+from .jobs import bake_face, bake_lines, bake_track, due, has_work, left_as_it_was, remove_lines
 from .rekeying import BakeSteps
 
 __all__ = [
     "BakeSteps",
     "HandKeys",
     "HandKeysInTheWay",
+    "bake_face",
     "bake_lines",
     "bake_track",
     "changing",
     "due",
     "has_work",
+    "left_as_it_was",
     "remove_lines",
 ]

@@ -9,7 +9,7 @@ from bpy.types import Scene
 from ... import steps
 from ...motion import MOTION_VERSION
 from ..avatars import Avatar
-from ..sequencer import strips
+from ..sequencer import stretching
 from ..storage import bake_record, directing, lines, settings
 from ..storage.schema import Line
 from . import face, ownership
@@ -24,7 +24,7 @@ def line_under_playhead(scene: Scene, avatar: Avatar) -> Line | None:
     spans = {
         line: record.span for line in lines.of_avatar(scene, avatar) if (record := bake_record.read(line))
     }
-    under = [line for line, (first, last) in spans.items() if first <= scene.frame_current <= last]
+    under = [line for line, (first, last) in spans.items() if first <= stretching.playhead(scene) <= last]
     return max(under, key=spans.__getitem__, default=None)
 
 
@@ -42,7 +42,8 @@ def adjust_mouth(scene: Scene, avatar: Avatar, line: Line) -> None:
 def adjust_face(scene: Scene, avatar: Avatar, line: Line | None) -> None:
     """The rest of the scene follows at the next bake."""
     if avatar.settings.face and avatar.settings.face_baked:
-        record, reach = line and bake_record.read(line), round(_AROUND_S * strips.frame_rate(scene))
-        window = record.span if record else (scene.frame_current - reach, scene.frame_current + reach)
+        record, reach = line and bake_record.read(line), round(_AROUND_S * stretching.keyed_rate(scene))
+        playhead = stretching.playhead(scene)
+        window = record.span if record else (playhead - reach, playhead + reach)
         with changing(scene, avatar) as undo:
             steps.finish(face.bake(scene, avatar, undo, window=window))

@@ -6,8 +6,6 @@ import zlib
 from collections.abc import Generator
 from pathlib import Path
 
-import bpy
-
 from ... import motion
 from ...analysis import AnalysisSettings
 from ...errors import LipSyncError, refusal
@@ -15,6 +13,7 @@ from ...files import read_text
 from ...notices import Notice
 from ...speech import version
 from ...speech.quality import FAST
+from .. import paths
 from ..sequencer import sounds
 from ..sequencer.strips import Strip
 from ..storage import analysis_cache, analysis_settings, lines
@@ -74,7 +73,7 @@ def transcript(line: Line) -> str | None:
         return line.transcript
     if line.text:
         return line.text.as_string()
-    return read_text(Path(bpy.path.abspath(line.text_file))) if line.text_file else None
+    return read_text(paths.absolute(line.text_file)) if line.text_file else None
 
 
 def _settings(line: Line) -> AnalysisSettings:

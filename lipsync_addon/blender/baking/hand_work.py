@@ -5,12 +5,15 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Literal
 
+from ...dialog import retiming
 from ...errors import LipSyncError
 from ...notices import Notice, few
+from ...track import Cue
 from ..animation import keyframes
 from ..avatars import Avatar
 from ..keying import commit, edits
 from ..keying.splice import Spliced
+from ..storage import analysis_cache
 from ..storage.schema import Line
 from ..targets.target import Target
 
@@ -108,15 +111,19 @@ def settle_unlisted_deletions(line: Line, hand_keys: HandKeys) -> list[Notice]:
     ]
 
 
-def settle_cues(line: Line, earlier_analysis: str, hand_keys: HandKeys) -> None:
+def settle_cues(line: Line, earlier_analysis: str, cue_edits: list[Cue], hand_keys: HandKeys) -> None:
+    """After a new analysis, Keep lays the edited cues over the new ones. The others were the old sound's."""
     if not (line.cues or line.word_starts) or line.analysis == earlier_analysis:
         return
     if hand_keys == "ASK":
         raise HandKeysInTheWay(
             Notice("cues-in-the-way", "{line} has changed since its cues were edited by hand", line=line.name)
         )
+    line.cues = ""
     if hand_keys == "REPLACE":
-        line.cues = line.word_starts = ""
+        line.word_starts = ""
+    else:
+        analysis_cache.set_cues(line, retiming.laid_over(analysis_cache.cues(line), cue_edits))
 
 
 def settle_other_scene(line: Line, other: Line, hand_keys: HandKeys) -> Notice:

@@ -9,21 +9,22 @@ import numpy as np
 from bpy.types import Object, Scene
 
 from ... import motion, rigs, steps
+from ...errors import LipSyncError
 from ...motion import Direction
 from ...notices import Notice
 from ...track import Track
 from .. import avatars
 from ..avatars import Avatar
-from ..sequencer import mixer, strips
+from ..sequencer import mixer, stretching, strips
 from ..storage import analysis_cache, analysis_settings, bake_record, directing, lines, settings
 from ..storage.bake_record import BakeRecord
 from ..storage.schema import Line
 from ..targets import reporting
 from . import analysing, channels, face, ownership, preflight, status
 from .changing import changing
-from .hand_work import HandKeys, settle_cues
+from .hand_work import HandKeys, HandKeysInTheWay, settle_cues
 from .rekeying import BakeSteps, Purpose, rekey
-from .scope import unheard
+from .scope import line_pushed_down, unheard
 from .status import State
 
 _ANALYSING = 0.6  # its share of the progress
@@ -60,9 +61,9 @@ def bake_track(
         else:
             number = lines.for_file(scene, avatar, name, frame)
         line = lines.numbered(scene, number)
-        earlier = line.analysis
+        earlier, cue_edits = line.analysis, analysis_cache.cue_edits(line)
         analysis_cache.keep(line, motion.analysis_of(track))
-        settle_cues(line, earlier, hand_keys)
+        settle_cues(line, earlier, cue_edits, hand_keys)
         return steps.finish(bake_lines(scene, avatar, [number], hand_keys, undo))
 
 
@@ -111,10 +112,12 @@ def bake_lines(
     hand_keys: HandKeys,
     undo: ExitStack,
     improve: bool = False,
+    skipped: dict[int, Notice] | None = None,
 ) -> BakeSteps:
     """Bring lines up to date, as the last step of `changing`. One that is not heard loses its keyframes.
 
-    With `improve`, a sound is analysed again if today's analyser would hear it better.
+    With `improve`, a sound is analysed again if today's analyser would hear it better. With `skipped`, a
+    line that cannot be baked stays as it is, and is noted there with its reason.
     """
     rig = settings.with_library_poses(avatar, undo)
     rig.require_mouth()
@@ -123,24 +126,49 @@ def bake_lines(
     numbers = ownership.part_from_originals(scene, avatar, lines.with_pieces(scene, avatar, numbers, undo))
     marked, wanted = lines.marked_strips(scene), dict[int, BakeRecord | None]()
     usual, mapping = settings.direction(avatar), settings.mapping_hash(rig.mapping)
+    pushed_down = preflight.pushed_down(avatar)
     for done, number in enumerate(numbers):
         line = lines.numbered(scene, number)
-        strip, direction = marked.get(line.strip_id, [None])[0], directing.of_line(line, usual)
-        if not line.strip_id:
-            timing = bake_record.unbounded(line.frame)
-            wanted[number] = BakeRecord(timing, (), strips.frame_rate(scene), direction, mapping)
-        elif strip and strips.is_audible(strip):
-            earlier, share = line.analysis, _ANALYSING / len(numbers)
-            warnings += yield from steps.scaled(analysing.analyse(line, strip, improve), done * share, share)
-            settle_cues(line, earlier, hand_keys)
-            timing, fps = strips.timing(strip), strips.frame_rate(strip.id_data)
-            line.name, line.frame = strip.name, int(timing.first)
-            wanted[number] = BakeRecord(timing, _retiming(line, strip), fps, direction, mapping)
-        else:
+        strip = marked.get(line.strip_id, [None])[0]
+        if line.strip_id and not (strip and strips.is_audible(strip)):
             wanted[number] = None
             warnings.append(unheard(line.name))
+            continue
+        try:
+            if number in pushed_down:
+                raise line_pushed_down(line.name)
+            if strip:
+                share = _ANALYSING / len(numbers)
+                warnings += yield from steps.scaled(
+                    _hear(line, strip, hand_keys, improve), done * share, share
+                )
+            timing, fps = bake_record.place(line, strip)
+            retiming = _retiming(line, strip) if strip else ()
+            wanted[number] = BakeRecord(timing, retiming, fps, directing.of_line(line, usual), mapping)
+        except LipSyncError as error:
+            if skipped is None or isinstance(error, HandKeysInTheWay):
+                raise
+            skipped[number] = left_as_it_was(strip.name if strip else line.name, error)
     keying = rekey(scene, avatar, wanted, hand_keys, undo)
     return warnings + (yield from steps.scaled(keying, _ANALYSING, 1 - _ANALYSING))
+
+
+def bake_face(scene: Scene, avatar: Avatar) -> list[Notice]:
+    """Key the face as it is set, over the scene's frames. Returns warnings."""
+    with changing(scene, avatar) as undo:
+        return steps.finish(face.follow(scene, avatar, undo))
+
+
+def left_as_it_was(name: str, error: LipSyncError) -> Notice:
+    return Notice("not-baked", "{name} was not baked: {cause}", name=name, cause=error.notice)
+
+
+def _hear(line: Line, strip: strips.Strip, hand_keys: HandKeys, improve: bool) -> BakeSteps:
+    earlier, cue_edits = line.analysis, analysis_cache.cue_edits(line)
+    warnings = yield from analysing.analyse(line, strip, improve)
+    settle_cues(line, earlier, cue_edits, hand_keys)
+    line.name, line.frame = strip.name, int(strips.timing(strip).first)
+    return warnings
 
 
 def _retiming(line: Line, strip: strips.Strip) -> tuple[tuple[float, float], ...]:
@@ -148,4 +176,5 @@ def _retiming(line: Line, strip: strips.Strip) -> tuple[tuple[float, float], ...
     if not strips.is_retimed(strip, duration):
         return ()
     frames, seconds = mixer.heard_seconds(strip, duration)
+    frames = frames * stretching.factor(line.id_data)
     return tuple(zip(frames.tolist(), np.round(seconds.astype(float), 4).tolist(), strict=True))

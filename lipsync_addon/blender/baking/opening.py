@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import zlib
 
+import numpy as np
+
 from ... import rigs
 from ...motion import Direction, Performance
 from ...motion.viseme_table import JAW_OPEN_MM
@@ -34,11 +36,13 @@ def fitted(rig: Rig, mouth: Performance, direction: Direction) -> Performance:
     """The mouth as this head has to play it. `jaw` is then the weight of its spare jawOpen."""
     if mouth.verbatim:
         return mouth
-    gaps = _gaps(rig) if direction.calibrated and isinstance(rig.face, MeshShapeKeys) else {}
-    gains = calibration.gains(detecting.detect(rig.avatar), rig.mapping, gaps)
     jaw = spare_jaws(rig).get(rig.face) if rig.face else None
-    jaw_gap = gaps.get(jaw.name(), JAW_OPEN_MM) if jaw and not _is_the_animators(jaw) else 0
-    return calibration.fitted(mouth, gains, jaw_gap, rigs.has_deep_jaw(rig.mapping))
+    jaw_gap = _gaps(rig, direction).get(jaw.name(), JAW_OPEN_MM) if jaw and not _is_the_animators(jaw) else 0
+    return calibration.fitted(mouth, gains(rig, direction), jaw_gap, rigs.has_deep_jaw(rig.mapping))
+
+
+def gains(rig: Rig, direction: Direction) -> np.ndarray:
+    return calibration.gains(detecting.detect(rig.avatar), rig.mapping, _gaps(rig, direction))
 
 
 def leave_the_animators_jaws(rig: Rig, by_part: dict[Part, dict[Target, Curve]]) -> None:
@@ -51,10 +55,11 @@ def _is_the_animators(jaw: Target) -> bool:
     return closures.is_in_use(jaw, edits.listings([jaw.owner]).get(jaw))
 
 
-def _gaps(rig: Rig) -> dict[str, float]:
+def _gaps(rig: Rig, direction: Direction) -> dict[str, float]:
     """How far each shape key parts the lips, in millimetres of a head of the reference's size."""
     face = rig.face
-    assert isinstance(face, MeshShapeKeys)
+    if not (direction.calibrated and isinstance(face, MeshShapeKeys)):
+        return {}
     wide = lips.wide_vowel(face, detecting.detect(rig.avatar))
     shapes = [offsets(face.key_blocks[name]).tobytes() for name in rig.face_controls]
     identity = (*map(zlib.crc32, shapes), *wide, face.holder.session_uid)

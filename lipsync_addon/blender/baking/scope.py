@@ -6,7 +6,7 @@ from itertools import compress
 
 from bpy.types import Scene
 
-from ...errors import refusal
+from ...errors import LipSyncError, refusal
 from ...motion import Span
 from ...notices import Notice
 from ..avatars import Avatar
@@ -46,11 +46,7 @@ class Scope:
 
     def require_not_pushed_down(self) -> None:
         for number in preflight.pushed_down(self.avatar) & set(self.after):
-            raise refusal(
-                "line-pushed-down",
-                "The keys of {line} were pushed down to an NLA strip. Mute or delete that strip first",
-                line=self._name(number),
-            )
+            raise line_pushed_down(self._name(number))
 
     def settle_other_scenes(self, hand_keys: HandKeys) -> list[Notice]:
         warnings, keyed = [], ownership.authors(self.avatar) if self.elsewhere else set()
@@ -145,3 +141,11 @@ def timelines(records: dict[int, BakeRecord]) -> dict[int, Timeline]:
 
 def unheard(name: str) -> Notice:
     return Notice("line-unheard", "{line}: its strip is muted or deleted, so it has no keys", line=name)
+
+
+def line_pushed_down(name: str) -> LipSyncError:
+    return refusal(
+        "line-pushed-down",
+        "The keys of {line} were pushed down to an NLA strip. Mute or delete that strip first",
+        line=name,
+    )

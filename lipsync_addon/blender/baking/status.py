@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from enum import Enum
 from typing import NamedTuple
 
@@ -12,7 +13,7 @@ from ...motion import MOTION_VERSION, Layer
 from ..animation import keyframes
 from ..avatars import Avatar
 from ..keying import edits
-from ..sequencer import strips
+from ..sequencer import stretching, strips
 from ..spans import within
 from ..storage import bake_record, directing, ledger, lines, settings
 from ..storage.bake_record import BakeRecord
@@ -57,7 +58,7 @@ def of_lines(scene: Scene, avatar: Avatar) -> dict[int, Status]:
             line, originals.get(line.number, line)
         )
         record = bake_record.read(line) if is_keyed else None
-        state = _of_source(scene, line, strip, record)
+        state = _of_source(line, strip, record)
         present_settings = directing.of_line(line, usual), mapping
         if record and state is State.CURRENT and (record.direction, record.mapping) != present_settings:
             state = State.SETTINGS
@@ -106,13 +107,16 @@ class _Survey:
 
 
 def _heard_frames(line: Line, strip: strips.Strip | None) -> tuple[float, float]:
-    if strip:
-        return strips.timing(strip)[1:3]
-    record = bake_record.read(line)
-    return line.frame, line.frame + (record.span[1] - record.timing.first if record else 1)
+    first, end = strips.timing(strip)[1:3] if strip else (line.frame, math.inf)
+    if end == math.inf:  # a file or a Speaker, which nothing trims
+        record = bake_record.read(line)
+        end = first + (
+            stretching.scene_frame(line.id_data, record.span[1] - record.timing.first) if record else 1
+        )
+    return first, end
 
 
-def _of_source(scene: Scene, line: Line, strip: strips.Strip | None, record: BakeRecord | None) -> State:
+def _of_source(line: Line, strip: strips.Strip | None, record: BakeRecord | None) -> State:
     if line.strip_id and not strip:
         return State.GONE
     if strip and not strips.is_audible(strip):
@@ -123,6 +127,4 @@ def _of_source(scene: Scene, line: Line, strip: strips.Strip | None, record: Bak
         return State.REPLACED
     if strip and analysing.has_new_transcript(line):
         return State.TRANSCRIPT
-    timing = strips.timing(strip) if strip else bake_record.unbounded(line.frame)
-    fps = strips.frame_rate(strip.id_data if strip else scene)
-    return State.CURRENT if (timing, fps) == (record.timing, record.fps) else State.MOVED
+    return State.CURRENT if bake_record.place(line, strip) == (record.timing, record.fps) else State.MOVED

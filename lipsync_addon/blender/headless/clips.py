@@ -16,7 +16,7 @@ from ..animation import actions
 from ..avatars import Avatar
 from ..keying import edits
 from ..sequencer import strips
-from ..targets import kinds
+from ..targets import kinds, turning
 from ..targets.channels import BoneChannel, channels, rotation_path, turn_of
 from ..targets.rig import Rig
 from ..targets.sampling import sample
@@ -130,10 +130,15 @@ def _played(avatar: Avatar, keyed: Collection[Target], frames: np.ndarray) -> tu
 
 def _play_alone(avatar: Avatar, keyed: Collection[Target], restore: ExitStack) -> None:
     for owner in (owner for owner in kinds.owners_of(avatar) if owner.animation_data):
+        players = (owner.animation_data, *actions.nla_strips(owner))
         assign(owner.animation_data, "use_nla", False, restore)
-        for fcurve in actions.fcurves(owner.animation_data):
-            if Target(owner, fcurve.data_path, fcurve.array_index) not in keyed:
+        for fcurve in (each for player in players for each in actions.fcurves(player)):
+            target = kinds.target_at(owner, fcurve.data_path, fcurve.array_index)
+            if target not in keyed:
                 assign(fcurve, "mute", True, restore)
+            if target not in keyed and isinstance(target, BoneChannel) and target.exists():
+                restore.callback(target.set_value, target.value())
+                target.set_value(turning.rest_value(target))  # or it would hold the body's last pose
     for modifier in (modifier for member in avatar.members for modifier in member.modifiers):
         assign(modifier, "show_viewport", False, restore)  # which would only slow each frame
 

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import os
+import re
+from contextlib import ExitStack
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -13,10 +16,13 @@ from ...errors import refusal
 from ...notices import Notice, few
 from ..animation import actions
 from ..avatars import Avatar
-from ..targets import kinds
+from ..targets import kinds, turning
+from ..transaction import assign
 from . import clips, vrm_file
 from .calls import call, cannot_write
 from .glb import Clip, Model
+
+_SHORTEST_PATH = 4  # bytes; a shorter one, such as a drive, tells nothing
 
 
 def write_fbx(avatar: Avatar, name: str, path: Path) -> None:
@@ -25,25 +31,41 @@ def write_fbx(avatar: Avatar, name: str, path: Path) -> None:
     for number, image in enumerate(bpy.data.images):
         if image.packed_file and not image.filepath:  # from a GLB. The exporter tells textures apart by path
             image.filepath_raw = f"//texture-{number}.{image.file_format.lower()}"
-    scene_name, scene.name = scene.name, name  # which the take is named after
-    _shift(avatar, -1)  # the exporter puts second 0 on frame 0
-    try:
-        with files.whole_file(path) as unfinished:
-            call(
-                bpy.ops.export_scene.fbx,
-                cannot_write(path),
-                filepath=str(unfinished.absolute()),
-                use_mesh_modifiers=False,  # applying them would drop the shape keys
-                add_leaf_bones=False,
-                bake_anim_use_nla_strips=False,
-                bake_anim_use_all_actions=False,
-                bake_anim_simplify_factor=0.0,
-                path_mode="COPY",
-                embed_textures=True,
-            )
-    finally:
-        scene.name = scene_name
-        _shift(avatar, 1)
+    with ExitStack() as restore, TemporaryDirectory() as folder:
+        assign(scene, "name", name, restore)  # which the take is named after
+        _shift(avatar, -1)  # the exporter puts second 0 on frame 0
+        restore.callback(_shift, avatar, 1)
+        _hide_our_empties(avatar, restore)
+        call(
+            bpy.ops.export_scene.fbx,
+            cannot_write(path),
+            filepath=str(exported := Path(folder, "avatar.fbx")),
+            use_mesh_modifiers=False,  # applying them would drop the shape keys
+            add_leaf_bones=False,
+            bake_anim_use_nla_strips=False,
+            bake_anim_use_all_actions=False,
+            bake_anim_simplify_factor=0.0,
+            path_mode="COPY",
+            embed_textures=True,
+        )
+        files.write_bytes(path, [_without_paths(exported.read_bytes(), folder)])
+
+
+def _hide_our_empties(avatar: Avatar, restore: ExitStack) -> None:
+    """Out of the scene they still turn their bones, and the exporter bakes that."""
+    for empty in turning.empties_of(avatar.root):
+        for collection in empty.users_collection:
+            collection.objects.unlink(empty)
+            restore.callback(collection.objects.link, empty)
+
+
+def _without_paths(content: bytes, folder: str) -> bytes:
+    """The exporter notes where files lie. FBX is full of offsets, so the text must keep its length."""
+    for place in filter(None, (folder, bpy.data.filepath and str(Path(bpy.data.filepath).parent))):
+        if len(path := os.fsencode(place)) > _SHORTEST_PATH:
+            here = (b"./" * len(path))[: len(path)]
+            content = re.sub(rb"(?<=\x00\x00)" + re.escape(path), here, content)  # at the start of a text
+    return content
 
 
 class Models:

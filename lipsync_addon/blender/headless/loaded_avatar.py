@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
@@ -12,6 +13,7 @@ import bpy
 import numpy as np
 
 from ...errors import LipSyncError, refusal
+from ...motion import Layer, Span
 from ...notices import Notice, names_the_rig, quoted
 from ...track import Track
 from .. import baking
@@ -19,10 +21,11 @@ from ..animation import keyframes
 from ..avatars import Avatar
 from ..baking import HandKeysInTheWay
 from ..keying import edits
-from ..sequencer import strips
+from ..sequencer import stretching, strips
 from ..storage import lines, settings
 from ..targets import kinds
 from ..targets.rig import Rig
+from ..transaction import assign
 from . import clips, engines, scenes
 from .glb import Clip
 from .options import SceneOptions
@@ -37,7 +40,7 @@ class LoadedAvatar:
         self.avatar = avatar or scenes.open_avatar(source, options)
         self.needs_reload = False  # whether a line has changed the avatar for good
         self.rig_found = quoted("")  # what the last bake said of the rig
-        self._warnings = self._silence_earlier_lines()
+        self._warnings = self._silence_earlier_lines() + self._direct_the_face()
         scene = bpy.context.scene
         is_users_scene = options.scene_file or scenes.is_blend(source)
         self._frames = (scene.frame_start, scene.frame_end) if is_users_scene else (1, 1)
@@ -57,18 +60,16 @@ class LoadedAvatar:
             clip, warnings = self.clip(track, sound, name)
             self.write_clips([clip], path)
         elif file_format == "fbx":
-            with self.saying(track, sound) as warnings:
+            with self.saying(track, sound, as_clip=True) as warnings:
                 clips.require_geometry(settings.rig(self.avatar))
                 engines.write_fbx(self.avatar, name, path)
         else:
-            with self.saying(track, sound, audible=True) as warnings:
-                scene, (start, end) = bpy.context.scene, self._frames
-                scene.frame_start, scene.frame_end = min(start, 1), max(end, scene.frame_end)
+            with self.saying(track, sound, audible=True, frames=self._frames) as warnings:
                 scenes.save(path)
         return warnings
 
     def clip(self, track: Track, sound: Path | None, name: str) -> tuple[Clip, list[Notice]]:
-        with self.saying(track, sound) as warnings:
+        with self.saying(track, sound, as_clip=True) as warnings:
             clip = clips.sample_clip(settings.rig(self.avatar), name)
         self._models.for_clip(clip)  # so that a clip that cannot be written fails alone
         return clip, warnings
@@ -78,9 +79,17 @@ class LoadedAvatar:
 
     @contextmanager
     def saying(
-        self, track: Track, sound: Path | None = None, audible: bool = False
+        self,
+        track: Track,
+        sound: Path | None = None,
+        audible: bool = False,
+        frames: Span = (1, 1),
+        as_clip: bool = False,
     ) -> Iterator[list[Notice]]:
-        """For the length of the block, the line is baked and the scene spans it. Gives the warnings."""
+        """For the length of the block, the line is baked, and the scene spans it and `frames`.
+
+        It gives the warnings. With `as_clip`, the face starts and ends at rest, and time is not stretched.
+        """
         scene = bpy.context.scene
         sound_end = 1 + math.ceil(track.duration * strips.frame_rate(scene))
         if sound_end > _LAST_FRAME:
@@ -90,7 +99,10 @@ class LoadedAvatar:
                 limit=_LAST_FRAME,
             )
         with ExitStack() as cleanup:
-            strip = None
+            if as_clip:
+                assign(scene.render, "frame_map_new", scene.render.frame_map_old, cleanup)
+            acts, strip = self.avatar.settings.face, None
+            assign(self.avatar.settings, "face", False, cleanup)  # until the scene has its frames
             with suppress(LipSyncError):  # we have analysed it, so the mouth can do without
                 strip = strips.add(scene, sound) if sound else None
             if strip:
@@ -104,7 +116,10 @@ class LoadedAvatar:
                     Notice("sound-left-out", "this Blender cannot play the sound, so it is left out")
                 )
             cleanup.callback(baking.remove_lines, scene, self.avatar.root)
-            scene.frame_start, scene.frame_end = 1, max(sound_end, self._last_move())
+            last_move = stretching.scene_frame(scene, self._last_move())
+            scene.frame_start, scene.frame_end = min(frames[0], 1), max(frames[1], sound_end, last_move)
+            if acts:
+                warnings += self._act(track, as_clip, cleanup)
             yield self._warnings + warnings
 
     def _bake(self, track: Track, strip: strips.Strip | None) -> list[Notice]:
@@ -124,6 +139,20 @@ class LoadedAvatar:
             raise LipSyncError(_for_flags(error.notice).about(self.source)) from None
         self.needs_reload = self._options.hand_keys == "REPLACE"
         return baking.bake_track(*arguments, self._options.hand_keys)
+
+    def _direct_the_face(self) -> list[Notice]:
+        for name, value in self._options.acting.items():
+            setattr(self.avatar.settings, name, value)
+        if self._options.acting and not self.avatar.settings.face:
+            return [Notice("needs-face-flag", "--mood and --seed do nothing without --face")]
+        return []
+
+    def _act(self, track: Track, as_clip: bool, cleanup: ExitStack) -> list[Notice]:
+        stored = self.avatar.settings
+        stored.face = True
+        stored.face_clip = zlib.crc32(ascii(track.cues).encode()) >> 1  # or all lines would blink alike
+        assign(stored, "face_from_rest", as_clip or stored.face_from_rest, cleanup)
+        return baking.bake_face(bpy.context.scene, self.avatar)
 
     def _silence_earlier_lines(self) -> list[Notice]:
         """An output has its own line alone, so lines that were baked into the avatar's file give way."""
@@ -146,6 +175,8 @@ class LoadedAvatar:
         """The frame on which the mouth is back at rest."""
         last = 0
         for target, listing in edits.listings(kinds.owners_of(self.avatar)).items():
+            if listing.layer is not Layer.MOUTH:
+                continue
             found = edits.present(edits.brief_history(target, listing))
             ours = found[found["author"] != edits.ANIMATOR]
             moves = keyframes.frames(ours)[1:][np.diff(keyframes.values(ours)) != 0]

@@ -19,3 +19,6 @@ class SceneOptions:
     direction: dict[str, Any] = field(default_factory=dict)  # settings that replace the avatar's own
     mapping: Mapping | None = None
     hand_keys: HandKeys = "ASK"
+    acting: dict[str, Any] = field(
+        default_factory=dict
+    )  # `face`, `mood` and `seed`, as far as they are given

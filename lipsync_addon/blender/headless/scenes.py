@@ -11,7 +11,7 @@ import bpy
 from bpy.types import Object
 
 from ... import files
-from ...errors import refusal
+from ...errors import LipSyncError, refusal
 from ...notices import Notice, few
 from ...rigs.names import is_mouth
 from .. import avatars, registration
@@ -93,7 +93,7 @@ def _import(path: Path) -> None:
         str(path.absolute()),
     )
     if path.suffix.lower() in (".glb", ".gltf"):
-        call(bpy.ops.import_scene.gltf, failure, filepath=filepath, disable_bone_shape=True)
+        _import_gltf(path, failure)
     elif path.suffix.lower() == ".vrm":
         with TemporaryDirectory() as folder:
             (model := Path(folder, "avatar.glb")).write_bytes(vrm_file.as_glb(path))
@@ -104,6 +104,20 @@ def _import(path: Path) -> None:
         raise refusal(
             "avatar-format", "{path}: an avatar must be a .glb, .gltf, .vrm, .fbx or .blend file", path=path
         )
+
+
+def _import_gltf(path: Path, failure: Notice) -> None:
+    try:
+        call(bpy.ops.import_scene.gltf, failure, filepath=str(path.absolute()), disable_bone_shape=True)
+    except LipSyncError as error:
+        if "_meshopt_compression" not in str(error.notice.values.get("cause")):
+            raise
+        raise refusal(
+            "meshopt-packed",
+            "{path}: it is packed with meshopt, which this Blender cannot read. "
+            "Unpack it first: gltfpack -i FILE -o plain.glb -noq -kn -ke",
+            path=path,
+        ) from error
 
 
 def _set_clip_aside(shape_keys: bpy.types.Key) -> None:

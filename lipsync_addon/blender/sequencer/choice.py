@@ -32,6 +32,7 @@ def chosen(scene: Scene, name: str) -> list[Strip]:
 def named(scene: Scene, name: str) -> Strip:
     """The strip that has this name, or had it when it was baked."""
     found = [strip for strip in strips.everything(scene) if strip.name == name]
+    found = found or [strip for strip in strips.sounds(scene) if strip.name == name]
     found = found or [strip for strip in strips.sounds(scene) if strips.name_when_marked(strip) == name]
     if not name or not found or not strips.sounds_of(found[0]):
         raise refusal("strip-unknown", "There is no sound strip named {name}. Choose another", name=name)

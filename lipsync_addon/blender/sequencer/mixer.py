@@ -16,6 +16,7 @@ from bpy.types import Scene, Sound
 from ...errors import refusal
 from ...track import LONGEST_S
 from . import strips
+from .stand_ins import StandIn
 
 _RAMP_RATE = 8000
 
@@ -54,6 +55,8 @@ def heard_seconds(strip: strips.Strip, duration: float) -> tuple[np.ndarray, np.
     Python cannot read where a retiming key points to. So a copy of the strip plays a ramp on the left
     and a constant on the right: their ratio is the time, whatever the volume.
     """
+    if isinstance(strip, StandIn):
+        return _at_even_speed(strip, duration)
     import soundfile  # late, because Windows cannot remove an extension whose libraries are loaded
 
     origin, first, last, _ = strips.timing(strip)
@@ -83,6 +86,17 @@ def heard_seconds(strip: strips.Strip, duration: float) -> tuple[np.ndarray, np.
             strip=strip.name,
         )
     return frames[steady], np.maximum.accumulate(left[steady] / right[steady]) * duration
+
+
+def _at_even_speed(strip: StandIn, duration: float) -> tuple[np.ndarray, np.ndarray]:
+    if not strip.speed or strip.speed == 1:  # then it is a meta strip around it that is retimed
+        raise refusal(
+            "retimed-in-scene-strip",
+            "{strip} is retimed, in a scene strip. Put its sound on a strip of this scene",
+            strip=strip.name,
+        )
+    seconds = np.array([0, duration])
+    return strip.origin + seconds / strip.speed * strips.frame_rate(strip.id_data), seconds
 
 
 def _solo(scene: Scene, name: str) -> strips.Strip:

@@ -9,7 +9,6 @@ from functools import lru_cache, partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import bpy
 from bpy.types import Sound
 
 from ... import pipeline
@@ -17,13 +16,14 @@ from ...analysis import AnalysisSettings
 from ...dialog import dialog_of
 from ...errors import LipSyncError, refusal
 from ...track import Track
+from .. import paths
 from . import mixer
 
 _packed_checksums: dict[tuple[int, int, str], int] = {}
 
 
 def path_of(sound: Sound) -> Path:
-    return Path(bpy.path.abspath(sound.filepath, library=sound.library))
+    return paths.absolute(sound.filepath, sound.library)
 
 
 def content_hash(sound: Sound) -> str:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import uuid
+from collections.abc import Iterator
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -12,8 +13,10 @@ from bpy.types import Context, Scene
 
 from ...errors import refusal
 from ...files import valid_name
+from . import stand_ins
+from .stand_ins import StandIn
 
-Strip = Any  # SoundSequence up to Blender 4.3, then SoundStrip
+Strip = Any  # SoundSequence up to Blender 4.3, then SoundStrip; or a StandIn
 
 _MARK = "lipsync"  # a custom property, "<id> <name at the time>", that outlives renaming
 
@@ -43,12 +46,16 @@ def everything(scene: Scene) -> list[Strip]:
 
 
 def sounds(scene: Scene) -> list[Strip]:
-    """The sound strips, those in meta strips included, in the order of time."""
-    return sorted((s for s in everything(scene) if s.type == "SOUND"), key=lambda s: (_ends(s), s.channel))
+    """The sound strips, those in meta strips included, and what stands in for one, in the order of time."""
+    own = everything(scene)
+    found = [strip for strip in own if strip.type == "SOUND"]
+    found += [sound for strip in own if strip.type == "SCENE" for sound in _in_scene_strip(strip)]
+    found += stand_ins.of_speakers(scene) if bpy.data.speakers else ()
+    return sorted(found, key=lambda strip: (_ends(strip), strip.channel))
 
 
 def sounds_of(strip: Strip) -> list[Strip]:
-    """The sound strips that a user means by a strip: itself, a meta strip's, or a movie's."""
+    """The sound strips that a user means by a strip: itself, or a meta, scene or movie strip's."""
     if strip.type == "SOUND":
         return [strip]
     candidates = sounds(strip.id_data)
@@ -56,7 +63,7 @@ def sounds_of(strip: Strip) -> list[Strip]:
         start, end = _ends(strip)
         beside = [s for s in candidates if _ends(s)[0] < end and start < _ends(s)[1]]
         return [s for s in beside if s.sound and s.sound.filepath == strip.filepath]
-    return [sound for sound in candidates if strip in _nesting(sound)]
+    return [sound for sound in candidates if strip in (getattr(sound, "holder", None), *_nesting(sound))]
 
 
 def active(scene: Scene) -> Strip | None:
@@ -65,13 +72,17 @@ def active(scene: Scene) -> Strip | None:
 
 def activate(strip: Strip) -> None:
     """As a click on it does."""
+    if isinstance(strip, StandIn):
+        if not strip.channel:
+            return
+        strip = strip.holder
     for other in everything(strip.id_data):
         other.select = other == strip
     strip.id_data.sequence_editor.active_strip = strip
 
 
 def channel_of(strip: Strip) -> int:
-    """The channel on which the strip is seen from the top level."""
+    """The channel on which the strip is seen from the top level. A Speaker's is 0."""
     return _nesting(strip)[-1].channel
 
 
@@ -83,7 +94,7 @@ def is_audible(strip: Strip) -> bool:
     levels = _nesting(strip)
     holders = [*levels[1:], strip.id_data.sequence_editor]
     for level, holder in zip(levels, holders, strict=True):
-        if level.mute or _channel(holder, level.channel).mute:
+        if level.mute or (level.channel and _channel(holder, level.channel).mute):
             return False
     _, first, last, _ = timing(strip)
     return first < last
@@ -91,9 +102,10 @@ def is_audible(strip: Strip) -> bool:
 
 def timing(strip: Strip) -> Timing:
     starts, ends = zip(*map(_ends, _nesting(strip)), strict=True)
-    origin = _either(strip, "content_start", "frame_start")
-    origin -= _either(strip, "content_trim_start", "animation_offset_start")
-    origin += getattr(strip, "sound_offset", 0.0) * frame_rate(strip.id_data)
+    if isinstance(strip, StandIn):
+        speed = () if strip.speed == 1 else (round((strip.speed or 0) * 10_000),)
+        return Timing(strip.origin, max(starts), min(ends), speed + _stretched_metas(strip))
+    origin = _origin(strip) + getattr(strip, "sound_offset", 0.0) * frame_rate(strip.id_data)
     retiming = tuple(key.timeline_frame for key in getattr(strip, "retiming_keys", ()))
     retiming += _stretched_metas(strip)
     return Timing(origin, max(starts), min(ends), retiming)
@@ -108,6 +120,8 @@ def is_retimed(strip: Strip, duration: float) -> bool:
     """Whether a strip of a sound this long may play at another speed."""
     if _stretched_metas(strip):
         return True
+    if isinstance(strip, StandIn):
+        return strip.speed != 1
     if hasattr(strip, "retiming_keys"):
         return len(strip.retiming_keys) > 0
     # Blender 4.2 and 4.3 hide a sound's retiming keys from Python.
@@ -184,6 +198,35 @@ def mark(strip: Strip, marked: dict[str, list[Strip]], undo: ExitStack) -> str:
     return identity
 
 
+def _origin(strip: Strip) -> float:
+    start = _either(strip, "content_start", "frame_start")
+    return start - _either(strip, "content_trim_start", "animation_offset_start")
+
+
+def _in_scene_strip(holder: Strip) -> Iterator[StandIn]:
+    """The other scene plays from its first frame, in its own seconds. Its scene strips are not followed."""
+    scene, inner = holder.id_data, holder.scene
+    if not inner or inner == scene:
+        return
+    pace, (start, end) = frame_rate(scene) / frame_rate(inner), _ends(holder)
+    for sound in (
+        *(each for each in everything(inner) if each.type == "SOUND"),
+        *stand_ins.of_speakers(inner),
+    ):
+        *frames, retiming = timing(sound)
+        origin, first, last = (_origin(holder) + (frame - inner.frame_start) * pace for frame in frames)
+        place = origin, max(first, start), min(last, end), holder.channel
+        mute = holder.mute or not is_audible(sound)
+        speed = (
+            None
+            if len(getattr(holder, "retiming_keys", ()))
+            else getattr(sound, "speed", None if retiming else 1)
+        )
+        yield StandIn(
+            scene, f"{holder.name}: {sound.name}", sound.sound, holder, sound.name, *place, mute, speed
+        )
+
+
 def _nesting(strip: Strip) -> list[Strip]:
     """The strip and the meta strips around it, from the inside out."""
     meta = strip.parent_meta()
@@ -207,7 +250,9 @@ def _channel(holder: Any, number: int) -> Any:
     return channels[number - getattr(channels[0], "number", 0)]
 
 
-def _ends(strip: Strip) -> tuple[int, int]:
+def _ends(strip: Strip) -> tuple[Any, Any]:
+    if isinstance(strip, StandIn):
+        return strip.first, strip.last
     return (
         _either(strip, "left_handle", "frame_final_start"),
         _either(strip, "right_handle", "frame_final_end"),

@@ -49,6 +49,10 @@ def cues(line: Line) -> tuple[Cue, ...]:
     return _edited_cues(line.cues) if line.cues else _unedited_track(line).cues
 
 
+def cue_edits(line: Line) -> list[Cue]:
+    return sorted(set(cues(line)) - set(_unedited_track(line).cues)) if line.cues else []
+
+
 def set_cues(line: Line, cues: Sequence[Cue]) -> None:
     line.cues = "" if tuple(cues) == _unedited_track(line).cues else json.dumps(cues)
 

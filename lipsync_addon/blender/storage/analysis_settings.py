@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from contextlib import ExitStack
 from functools import lru_cache
-from pathlib import Path
 
 import bpy
 from bpy.types import Scene
@@ -12,6 +11,7 @@ from bpy.types import Scene
 from ...analysis import AnalysisSettings
 from ...errors import LipSyncError
 from ...files import read_text
+from .. import paths
 from ..transaction import assign
 from . import lines
 from .schema import Line
@@ -46,7 +46,7 @@ def _pronunciations(scene: Scene) -> tuple[str, str]:
         return store.pronunciations.name, store.pronunciations.as_string()
     if not store.pronunciations_file:
         return "", ""
-    path = Path(bpy.path.abspath(store.pronunciations_file.replace("\\", "/")))
+    path = paths.absolute(store.pronunciations_file)
     return path.name, read_text(path, largest_mb=1)
 
 

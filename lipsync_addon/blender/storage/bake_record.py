@@ -8,6 +8,7 @@ from dataclasses import asdict, dataclass
 from functools import lru_cache
 
 from ...motion import MOTION_VERSION, Direction, Placement, Span
+from ..sequencer import stretching, strips
 from ..sequencer.strips import Timing
 from .schema import Line
 
@@ -25,6 +26,13 @@ class BakeRecord:
     @property
     def placement(self) -> Placement:
         return Placement(self.timing.origin, self.timing.first, self.timing.last, self.retiming)
+
+
+def place(line: Line, strip: strips.Strip | None) -> tuple[Timing, float]:
+    """The timing and the frame rate with which a line would be baked now."""
+    timing = strips.timing(strip) if strip else unbounded(line.frame)
+    rate = strips.frame_rate(strip.id_data if strip else line.id_data)
+    return stretching.keyed_timing(line.id_data, timing), rate * stretching.factor(line.id_data)
 
 
 def unbounded(frame: int) -> Timing:

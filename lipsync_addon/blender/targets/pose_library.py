@@ -88,4 +88,4 @@ def _first_fitting(avatar: Avatar, name: str, paths: list[Path]) -> Action | Non
 
 
 def _assets_of(path: Path) -> Any:
-    return bpy.data.libraries.load(str(path), assets_only=True)  # type: ignore[func-returns-value]
+    return bpy.data.libraries.load(str(path), assets_only=True)

@@ -11,7 +11,7 @@ from ...motion import Direction, Performance
 from ...notices import Notice, few
 from ...rigs import Weights
 from ...rigs.mapping import Parts
-from ...rigs.names import is_teeth
+from ...rigs.names import is_eye, is_teeth, words
 from ...rigs.switching import DrawingSet
 from ..avatars import Avatar
 from ..messages import IN_THE_RIG_PANEL
@@ -85,6 +85,7 @@ class Rig:
     def require_mouth(self) -> None:
         """Raises `LipSyncError` if the mapping would move nothing, or lacks what its kind needs."""
         if self.face or self.jaw:
+            self._require_a_head()
             self.require_whole_mapping()
         elif self.mapping:
             raise refusal(
@@ -112,6 +113,25 @@ class Rig:
 
     def unused_names(self) -> list[str]:
         return rigs.unused(self.mapping, self.controls[self.face.label]) if self.face else []
+
+    def _require_a_head(self) -> None:
+        """Eyes and teeth may carry every viseme's name, but they are no mouth."""
+        face = self.face
+        if (
+            self.jaw
+            or not isinstance(face, MeshShapeKeys)
+            or not (is_eye(face.label) or is_teeth(face.label))
+        ):
+            return
+        for member in self.avatar.members:
+            is_head = member.type == "MESH" and not {"head", "face"}.isdisjoint(words(member.name))
+            if is_head and member not in self.avatar.meshes and not self.avatar.settings.own_mapping:
+                raise refusal(
+                    "head-without-shape-keys",
+                    "{head} has no shape keys, so only {part} would move. Import the avatar again with them",
+                    head=member.name,
+                    part=face.holder.name,
+                )
 
     def _require_all_names(self) -> None:
         """Avatars share mappings of shape keys, and do without a few. A lost pose or drawing is a mistake."""

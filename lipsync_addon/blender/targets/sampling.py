@@ -7,6 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 from bpy.types import Scene
 
+from ..sequencer import stretching
 from .target import Target
 
 
@@ -28,7 +29,7 @@ def _play(scene: Scene, targets: Sequence[Target], frames: np.ndarray) -> list[n
     before, subframe = scene.frame_current, scene.frame_subframe
     try:
         for frame in whole:
-            scene.frame_set(int(frame))
+            stretching.show(scene, frame)
             rows.append([target.value() for target in targets])
     finally:
         scene.frame_set(before, subframe=subframe)

@@ -14,7 +14,10 @@ from ...notices import Notice
 from ...track import Cue
 from .. import baking, cue_list
 from ..avatars import Avatar
+from ..baking import status
+from ..baking.status import State
 from ..cue_list import CueList
+from ..sequencer import stretching
 from ..storage import analysis_cache, lines
 from ..storage.settings import SHAPE_LABELS
 from .base import HIDDEN, UNREMEMBERED, AvatarOperator, Outcome
@@ -52,10 +55,17 @@ class _CueOperator(_OfLine, AvatarOperator):
                 raise refusal(
                     "no-such-cue", "{avatar} has no such cue. Bake or import a line first", avatar=avatar.name
                 )
-            index = cues.index_at(scene.frame_current) if index < 0 else index
-            analysis_cache.set_cues(cues.line, self.edit(cues, index, scene.frame_current))
-            lines.choose(scene, cues.line.number)
-            return steps.finish(baking.bake_lines(scene, avatar, [cues.line.number], "KEEP", undo))
+            playhead, number = stretching.playhead(scene), cues.line.number
+            index, warnings = cues.index_at(playhead) if index < 0 else index, []
+            if status.of_lines(scene, avatar)[number].state in (State.REPLACED, State.TRANSCRIPT):
+                # The list showed what is no longer heard. The edit is to what is, at the same moment.
+                frame = cues.frame(index)
+                warnings = steps.finish(baking.bake_lines(scene, avatar, [number], "KEEP", undo))
+                cues = cue_list.of_line(lines.numbered(scene, number))
+                index = max(cues.index_at(frame), min(index, 1, len(cues.cues) - 1))
+            analysis_cache.set_cues(cues.line, self.edit(cues, index, playhead))
+            lines.choose(scene, number)
+            return warnings + steps.finish(baking.bake_lines(scene, avatar, [number], "KEEP", undo))
 
     def _cues(self, scene: Scene, avatar: Avatar) -> CueList | None:
         for line in lines.of_avatar(scene, avatar):
@@ -129,5 +139,5 @@ class LIPSYNC_OT_jump(Operator):
     frame: IntProperty(options=HIDDEN)
 
     def execute(self, context: Context) -> Outcome:
-        context.scene.frame_current = self.frame
+        context.scene.frame_current = stretching.scene_frame(context.scene, self.frame)
         return {"FINISHED"}

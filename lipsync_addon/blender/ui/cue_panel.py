@@ -10,6 +10,7 @@ from .. import cue_list
 from ..avatars import Avatar
 from ..cue_list import CueList
 from ..messages import wording
+from ..sequencer import stretching
 from ..storage import settings
 from . import words_panel
 from .current import current_line
@@ -26,7 +27,7 @@ def draw(layout: UILayout, context: Context, avatar: Avatar) -> None:
     if not cues:
         paragraph(layout, context, wording("Bake or import a line to see its cues"), "INFO")
         return
-    playing = cues.index_at(context.scene.frame_current)
+    playing = cues.index_at(stretching.playhead(context.scene))
     column = layout.column(align=True)
     for index in rows_shown(cues, playing):
         _cue(column, cues, index, index == playing)

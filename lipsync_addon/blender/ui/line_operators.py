@@ -4,17 +4,16 @@ from __future__ import annotations
 
 from contextlib import ExitStack
 from dataclasses import replace
-from pathlib import Path
 
 import bpy
 from bpy.props import BoolProperty, EnumProperty, IntProperty, StringProperty
 from bpy.types import Context, Event, Scene
 
 from ... import steps
-from ...errors import refusal
+from ...errors import LipSyncError, refusal
 from ...motion import PRESETS
 from ...notices import Notice, few
-from .. import baking
+from .. import baking, paths
 from ..avatars import Avatar
 from ..baking import BakeSteps, channels, ownership, status
 from ..sequencer import choice, strips
@@ -29,13 +28,31 @@ class _Baking(JobOperator):
     hand_keys: baking.HandKeys
 
     def bake(
-        self, scene: Scene, avatar: Avatar, numbers: list[int], undo: ExitStack, improve: bool = False
+        self,
+        scene: Scene,
+        avatar: Avatar,
+        numbers: list[int],
+        undo: ExitStack,
+        improve: bool = False,
+        skipped: dict[int, Notice] | None = None,
     ) -> BakeSteps:
-        warnings = yield from baking.bake_lines(scene, avatar, numbers, self.hand_keys, undo, improve)
-        asked = set(numbers)
+        warnings = yield from baking.bake_lines(
+            scene, avatar, numbers, self.hand_keys, undo, improve, skipped
+        )
+        asked = set(numbers) - set(skipped or ())
         done = [line for line in lines.of_avatar(scene, avatar) if line.number in asked and line.baked]
         self.baked = [*self.baked, *((line.name, avatar.name) for line in done)]
         return warnings
+
+    def bake_many(
+        self, scene: Scene, avatar: Avatar, numbers: list[int], undo: ExitStack, improve: bool = False
+    ) -> BakeSteps:
+        """A bad line does not stop the others. If all are bad, that is an error."""
+        skipped: dict[int, Notice] = {}
+        warnings = yield from self.bake(scene, avatar, numbers, undo, improve, skipped)
+        if skipped and skipped.keys() >= set(numbers):
+            raise LipSyncError(next(iter(skipped.values())))
+        return [*skipped.values(), *warnings]
 
 
 class LIPSYNC_OT_bake(_Baking):
@@ -93,9 +110,8 @@ class LIPSYNC_OT_bake_all(_Baking):
             _chosen_line(scene, avatar)
             channels.add_new(scene, avatar, undo)
             others = _warn_of_other_avatars(scene, avatar)
-            return (
-                yield from self.bake(scene, avatar, baking.due(scene, avatar, self.hand_keys), undo)
-            ) + others
+            due = baking.due(scene, avatar, self.hand_keys)
+            return (yield from self.bake_many(scene, avatar, due, undo)) + others
 
 
 class LIPSYNC_OT_bake_scene(_Baking):
@@ -110,12 +126,28 @@ class LIPSYNC_OT_bake_scene(_Baking):
         cast = {each.root: each for each in (avatar, *ownership.speakers(scene))}.values()
         due = [each for each in cast if baking.has_work(scene, each)]
         yield 0
-        for done, each in enumerate(due):
-            with baking.changing(scene, each) as undo:
-                channels.add_new(scene, each, undo)
-                numbers = [n for n, line in status.of_lines(scene, each).items() if line.needs_baking]
-                work = self.bake(scene, each, numbers, undo)
-                warnings += yield from steps.scaled(work, done / len(due), 1 / len(due))
+        failures = []
+        with ExitStack() as whole_job:  # so that Esc, or a question, takes back every avatar's part
+            for done, each in enumerate(due):
+                try:
+                    work = self._bake_avatar(scene, each, whole_job)
+                    warnings += yield from steps.scaled(work, done / len(due), 1 / len(due))
+                except baking.HandKeysInTheWay:
+                    raise
+                except LipSyncError as error:
+                    is_named = error.code == "not-baked"
+                    failures.append(error.notice if is_named else baking.left_as_it_was(each.name, error))
+            if failures and len(failures) == len(due):
+                raise LipSyncError(failures[0])
+        return failures + warnings
+
+    def _bake_avatar(self, scene: Scene, avatar: Avatar, whole_job: ExitStack) -> BakeSteps:
+        with ExitStack() as own:
+            undo = own.enter_context(baking.changing(scene, avatar))
+            channels.add_new(scene, avatar, undo)
+            numbers = [number for number, line in status.of_lines(scene, avatar).items() if line.needs_baking]
+            warnings = yield from self.bake_many(scene, avatar, numbers, undo)
+            whole_job.push(own.pop_all())
         return warnings
 
 
@@ -130,7 +162,7 @@ class LIPSYNC_OT_improve(_Baking):
         scene = context.scene
         with baking.changing(scene, avatar) as undo:
             numbers = [number for number, line in status.of_lines(scene, avatar).items() if line.can_improve]
-            return (yield from self.bake(scene, avatar, numbers, undo, improve=True))
+            return (yield from self.bake_many(scene, avatar, numbers, undo, improve=True))
 
 
 class LIPSYNC_OT_add_lines(AvatarOperator):
@@ -246,13 +278,15 @@ def _spoken_by_others(scene: Scene, avatar: Avatar, numbers: list[int]) -> list[
 
 def _add_sound(scene: Scene, avatar: Avatar, filepath: str, undo: ExitStack) -> strips.Strip:
     """Add a strip at the playhead, as the one that is baked next."""
-    strip = strips.add(scene, Path(bpy.path.abspath(filepath)), scene.frame_current)
+    strip = strips.add(scene, paths.absolute(filepath), scene.frame_current)
     if strip is None:
         raise refusal(
             "built-without-sound",
             "This Blender was built without sound. Analyse on the command line, and import the result",
         )
     undo.callback(strips.remove, strip)
+    if not strip.sound.library:
+        strip.sound.filepath = paths.as_stored(paths.absolute(filepath))
     assign(scene.sequence_editor, "active_strip", strip, undo)
     assign(avatar.settings, "strip", "", undo)
     return strip

@@ -139,6 +139,7 @@ class LIPSYNC_MT_add_lines(Menu):
             strips.channel_of(strip) for strip in strips.sounds(scene) if strips.is_audible(strip)
         )
         self.layout.label(text="Whole Channel")
+        del heard[0]  # Speakers
         for channel, count in sorted(heard.items()):
             text = f"{strips.channel_name(scene, channel)} ({count})"
             self.layout.operator(

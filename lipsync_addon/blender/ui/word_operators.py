@@ -17,7 +17,7 @@ from .. import baking, cue_list
 from ..avatars import Avatar
 from ..baking import analysing
 from ..messages import wording
-from ..sequencer import sounds
+from ..sequencer import sounds, stretching
 from ..storage import lines
 from ..storage.schema import Line
 from ..words import timeline, word_list
@@ -49,7 +49,7 @@ def _find_word(scene: Scene, avatar: Avatar, number: int, index: int) -> tuple[L
             "{avatar} has no such word. Bake a line with a transcript first",
             avatar=avatar.name,
         )
-    return line, words, words.index_at(scene.frame_current) if index < 0 else index
+    return line, words, words.index_at(stretching.playhead(scene)) if index < 0 else index
 
 
 class LIPSYNC_OT_play_word(Operator):
@@ -64,7 +64,7 @@ class LIPSYNC_OT_play_word(Operator):
     _clicks = 0  # so that a word which is still playing gives way to the next
 
     def execute(self, context: Context) -> Outcome:
-        context.scene.frame_current = self.first
+        context.scene.frame_current = stretching.scene_frame(context.scene, self.first)
         return {"FINISHED"}
 
     def invoke(self, context: Context, event: Event) -> Outcome:
@@ -81,7 +81,7 @@ class LIPSYNC_OT_play_word(Operator):
 
     def modal(self, context: Context, event: Event) -> Outcome:
         if self._click == LIPSYNC_OT_play_word._clicks and context.screen.is_animation_playing:
-            if self.first <= context.scene.frame_current <= self.stop:
+            if self.first <= stretching.playhead(context.scene) <= self.stop:
                 return {"PASS_THROUGH"}
             bpy.ops.screen.animation_cancel(restore_frame=False)
             self.execute(context)
@@ -104,13 +104,13 @@ class _WordOperator(AvatarOperator):
         scene = context.scene
         with baking.changing(scene, avatar) as undo:
             line, words, index = _find_word(scene, avatar, self.line, getattr(self, "index", -1))
-            number, has_playhead = line.number, words.starts[index] == scene.frame_current
+            number, has_playhead = line.number, words.starts[index] == stretching.playhead(scene)
             self.edit(line, words, index)
             lines.choose(scene, number)
             warnings = steps.finish(baking.bake_lines(scene, avatar, [number], "KEEP", undo))
         moved = word_list.of_line(lines.numbered(scene, number))
         if has_playhead and moved and index in moved.heard:  # so that the next click moves the same word
-            scene.frame_current = moved.starts[index]
+            scene.frame_current = stretching.scene_frame(scene, moved.starts[index])
         return warnings
 
 

@@ -6,6 +6,7 @@ from bpy.types import Context, UILayout
 
 from ...dialog.phrases import width_of
 from ..messages import wording
+from ..sequencer import stretching
 from ..storage import analysis_cache, lines
 from ..storage.schema import Line
 from ..words import word_list
@@ -21,7 +22,7 @@ def draw_words(layout: UILayout, context: Context, line: Line) -> None:
     if not (words := word_list.of_line(line)):
         return
     layout.separator()
-    current = words.index_at(context.scene.frame_current)
+    current = words.index_at(stretching.playhead(context.scene))
     _page(layout.column(align=True), words, current)
     _start(layout.row(align=True), line, words, current)
     if words.doubtful:

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import zlib
 from collections.abc import Iterator
+from functools import partial
 from itertools import pairwise
 from typing import Any, Literal, NamedTuple
 
 from ...dialog import phrases
 from ...formats.timed_words import printable
+from ..sequencer import stretching
 from ..storage.schema import Line
 from . import word_list
 from .word_list import WordList
@@ -35,7 +37,9 @@ class Tagged(NamedTuple):
 def of_line(line: Line, unit: str) -> list[Label]:
     """In order, with no two on one frame."""
     listed = word_list.of_line(line)
-    labels = [Label(*shown, line.number, unit) for shown in _shown(listed, unit)] if listed else []
+    on_scene = partial(stretching.scene_frame, line.id_data)
+    shown = _shown(listed, unit) if listed else ()
+    labels = [Label(on_scene(first), on_scene(stop), text, line.number, unit) for first, stop, text in shown]
     cut = [label._replace(stop=min(label.stop, after.first)) for label, after in pairwise(labels)]
     return [label for label in cut + labels[-1:] if label.first < label.stop]
 

@@ -10,7 +10,7 @@ from bpy.types import Object, Scene
 from ....motion import MOTION_VERSION, Span
 from ....motion.face import Delivery, Utterance
 from ...avatars import Avatar
-from ...sequencer import strips
+from ...sequencer import stretching
 from ...storage import acting, analysis_cache, bake_record, lines
 from ...storage.schema import Line
 
@@ -41,12 +41,16 @@ def of(scene: Scene, avatar: Avatar) -> Cast:
     )
 
 
+def ends(scene: Scene) -> Span:
+    return stretching.keyed_frame(scene, scene.frame_start), stretching.keyed_frame(scene, scene.frame_end)
+
+
 def frame_range(avatar: Avatar, cast: Cast) -> Span:
     scenes = avatar.root.users_scene
-    first, last = min(each.frame_start for each in scenes), max(each.frame_end for each in scenes)
+    first, last = min(ends(each)[0] for each in scenes), max(ends(each)[1] for each in scenes)
     for start, end in cast.spans:
         first = min(first, start)
-        last = last if end <= last else end + round(_AFTER_LINES_S * strips.frame_rate(scenes[0]))
+        last = last if end <= last else end + round(_AFTER_LINES_S * stretching.keyed_rate(scenes[0]))
     return first, max(last, first + 2)
 
 
@@ -57,7 +61,7 @@ def fingerprint(scene: Scene, avatar: Avatar) -> str:
         for line in _baked(scene)
         if (record := bake_record.read(line))
     ]
-    stage = scene.frame_start, scene.frame_end, strips.frame_rate(scene)
+    stage = *ends(scene), stretching.keyed_rate(scene)
     return f"{zlib.crc32(ascii((MOTION_VERSION, acting.summary(avatar), stage, spoken)).encode()):x}"
 
 

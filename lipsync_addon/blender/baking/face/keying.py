@@ -15,7 +15,7 @@ from ....motion.face import Conversation, act
 from ....notices import Notice
 from ... import avatars
 from ...avatars import Avatar
-from ...sequencer import strips
+from ...sequencer import stretching
 from ...spans import touches
 from ...storage import acting, lines, settings
 from ...targets import turning
@@ -115,7 +115,7 @@ class _Stage:
     """One avatar in its scene, over the frames that are to be keyed."""
 
     def __init__(self, scene: Scene, avatar: Avatar, window: Span | None) -> None:
-        self.scene, self.avatar, self.fps = scene, avatar, strips.frame_rate(scene)
+        self.scene, self.avatar, self.fps = scene, avatar, stretching.keyed_rate(scene)
         self.rig, self.cast = settings.rig(avatar), cast.of(scene, avatar)
         self.skull, self.acting = Skull.of(self.rig), acting.of_avatar(avatar)
         first, last = cast.frame_range(avatar, self.cast)
@@ -128,8 +128,7 @@ class _Stage:
         talk = Conversation.of(self.cast.said, self.cast.heard, self.frames, self.fps)
         self.sight = yield from sight.find(self.scene, self.avatar, self.skull, self.cast, talk)
         moods, strengths = acting.keyed_moods(self.avatar, self.frames)
-        ends = self.scene.frame_start, self.scene.frame_end
-        return act(talk, self.acting, self.sight.aim, moods, strengths, ends)
+        return act(talk, self.acting, self.sight.aim, moods, strengths, cast.ends(self.scene))
 
     def is_left_alone(self, layer: Layer) -> bool:
         is_pushed_down = author(layer) in preflight.pushed_down(self.avatar)

@@ -1,0 +1,101 @@
+"""How far and when the lips open, as learnt from real faces, and how the visemes are to show that.
+
+The viseme table says what shape each sound has. Here its size is set, and a share of it is given to the jaw.
+"""
+
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+from ..track import VISEMES
+from . import viseme_table, voice
+from .natural import WIDEST_VOWEL, Curves
+from .segments import Segments
+from .signals import ease, smooth
+from .viseme_table import AA, CHIN_MM, FF, GAP_MM, PP, SIL
+
+MODEL = Path(__file__).with_name("opening.npy")  # a weight for each of LAGS and each column of `evidence`
+LAGS = range(-10, 11, 2)  # rows
+HEARD_SHARE = 0.5  # of the gap that the analyser heard in the sound itself, if it gives one
+SIZE = 1.12  # a regression falls short of the extremes, and faces were filmed reading quietly
+CHIN_SHARE = 0.35  # of the gap, in ordinary speech
+LEAST_SHAPE, MOST_SHAPE = 0.55, 1.2  # a viseme is scaled within these, so that it can still be read
+SHOUT, MUMBLE = 0.85, 0.3  # the shares of the gap that they add and take away
+HELD_ROWS = (25, 55)  # a vowel this long begins to be a note, and is one
+USUAL_REACH = 150  # rows on each side that tell a voice's usual level
+
+_SHAPED = slice(FF + 1, None)  # the visemes that are scaled: all but rest, press and bite
+_O, _U = VISEMES.index("O"), VISEMES.index("U")
+# The weights at which these hold the jaw up altogether: the teeth meet, or the lips are drawn round.
+_HOLDS_THE_JAW = np.array(
+    [1 / {"SS": 0.4, "CH": 0.3, "U": 0.5, "RR": 0.6}.get(name, np.inf) for name in VISEMES], np.float32
+)
+
+
+def opened(table: Curves, line: Segments, heard: voice.Signals) -> tuple[Curves, np.ndarray]:
+    """The curves at their learnt size, and the opening beyond the visemes' reach, as a weight of `aa`."""
+    visemes = table.visemes
+    own = visemes[:, _SHAPED] @ GAP_MM[_SHAPED]
+    effort = voice.effort(heard, own > 1)
+    wanted = _wanted(visemes, own, _held(line), heard) * (1 + MUMBLE * np.minimum(effort, 0))
+    jaw_is_free = np.clip(1 - visemes @ _HOLDS_THE_JAW, 0, 1)
+    shout = wanted * SHOUT * np.maximum(effort, 0) * (0.25 + 0.75 * jaw_is_free)
+    shown = _shown(visemes, own, wanted, jaw_is_free)
+    jaw = np.maximum(shown[:, AA] - 1, 0) + shout / GAP_MM[AA]
+    change = smooth((wanted + shout + 1) / (own + 1), 3)
+    return Curves(np.minimum(shown, 1), _scaled_vowels(table.vowels, change), table.tongue), jaw
+
+
+def evidence(visemes: np.ndarray, loudness: np.ndarray) -> np.ndarray:
+    """What the gap is worked out from: the table's visemes, and the level against the voice's usual one."""
+    speaking = visemes[:, SIL] < 0.5
+    level = np.clip(loudness - voice.mean_while(loudness, speaking, USUAL_REACH), -25, 15) / 20
+    return np.column_stack([visemes, level * (1 - visemes[:, SIL]), np.ones(len(level))]).astype(np.float32)
+
+
+def lagged(rows: np.ndarray, lag: int) -> np.ndarray:
+    return rows.take(np.arange(len(rows)) + lag, axis=0, mode="clip")
+
+
+def _wanted(visemes: np.ndarray, own: np.ndarray, held: np.ndarray, heard: voice.Signals) -> np.ndarray:
+    """Millimetres. Rests, bites and closures stay as the rules have them."""
+    by_lag = np.einsum("rc,lc->lr", evidence(visemes, heard["loudness"]), weights())
+    gap = np.sum([lagged(rows, lag) for rows, lag in zip(by_lag, LAGS, strict=True)], axis=0)
+    if "gap" in heard:
+        gap += HEARD_SHARE * (smooth(heard["gap"], 2) - gap)
+    ruled = visemes[:, SIL] + visemes[:, PP] / viseme_table.PRESS + visemes[:, FF] / viseme_table.BITE
+    gap = SIZE * np.maximum(smooth(gap, 1), 0) * np.clip(1 - ruled, 0, 1) * (own > 0)
+    return gap + (own - gap) * held
+
+
+def _held(line: Segments) -> np.ndarray:
+    """1 in a long note. The filmed speakers held none, so there the table is played in full."""
+    is_vowel = viseme_table.VOWEL[line.entries] >= 0
+    begins, full = HELD_ROWS
+    return smooth(line.spread(ease((line.lengths - begins) / (full - begins)) * is_vowel), 6)
+
+
+def _shown(visemes: np.ndarray, own: np.ndarray, wanted: np.ndarray, jaw_is_free: np.ndarray) -> np.ndarray:
+    """Most visemes move only the lips, so some `aa` is mixed in until the chin does its share."""
+    own = np.maximum(own, 1e-3)
+    chin_share = np.minimum(visemes @ CHIN_MM / own, CHIN_SHARE)
+    for_chin = wanted * (CHIN_SHARE - chin_share) / (CHIN_MM[AA] / GAP_MM[AA] - chin_share) * jaw_is_free
+    scale = np.clip((wanted - for_chin) / own, LEAST_SHAPE, MOST_SHAPE)
+    shown = visemes.copy()
+    shown[:, _SHAPED] *= scale[:, None]
+    shown[:, AA] += np.maximum(wanted - scale * own, 0) * jaw_is_free / GAP_MM[AA]
+    # Round lips that open less do not pout less.
+    shown[:, _U] += np.maximum(1 - scale, 0) * (0.6 * visemes[:, _U] + 0.5 * visemes[:, _O])
+    return shown
+
+
+def _scaled_vowels(vowels: np.ndarray, change: np.ndarray) -> np.ndarray:
+    """For rigs that have only vowels. They are near their full weight already, so the change is halved."""
+    room = WIDEST_VOWEL / np.maximum(vowels.sum(axis=1), 1e-6)
+    return vowels * np.minimum(np.sqrt(change), room)[:, None]
+
+
+@cache
+def weights() -> np.ndarray:
+    return np.load(MODEL)

@@ -1,0 +1,29 @@
+"""What each signal should be for a take."""
+
+import numpy as np
+
+from lipsync_addon.speech.voice_heads import FEELINGS, USUAL_HERTZ
+
+from .takes import Take
+
+EFFORTS = {"angry": 1.0, "happy": 0.55, "neutral": 0.0, "sad": -1.0}
+LEAD_ROWS = 2  # a mouth that is a little early reads better than one that is a little late
+
+
+def feelings(take: Take) -> np.ndarray:
+    """One value for each of FEELINGS, or NaN where it is not known."""
+    known = {"laugh": float(take.emotion == "laugh")}
+    if take.emotion in EFFORTS:
+        known |= {name: float(take.emotion == name) for name in ("happy", "sad", "angry")}
+        known["effort"] = EFFORTS[take.emotion]
+    return np.array([known.get(name, np.nan) for name in FEELINGS], np.float32)
+
+
+def pitch(take: Take) -> np.ndarray:
+    """NaN where there is none."""
+    return 12 * np.log2(np.where(take.hertz > 0, take.hertz, np.nan) / USUAL_HERTZ)
+
+
+def gap(take: Take) -> np.ndarray:
+    assert take.gap is not None
+    return take.gap.take(np.arange(len(take.gap)) + LEAD_ROWS, mode="clip")
