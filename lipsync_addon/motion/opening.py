@@ -17,16 +17,20 @@ from .viseme_table import AA, CHIN_MM, FF, GAP_MM, PP, SIL
 
 MODEL = Path(__file__).with_name("opening.npy")  # a weight for each of LAGS and each column of `evidence`
 LAGS = range(-10, 11, 2)  # rows
-HEARD_SHARE = 0.5  # of the gap that the analyser heard in the sound itself, if it gives one
-SIZE = 1.12  # a regression falls short of the extremes, and faces were filmed reading quietly
+HEARD_SHARE = 0.55  # of the gap that the analyser heard in the sound itself, if it gives one
+# A regression falls short of the extremes, and the filmed speakers read more quietly than people talk.
+USUAL_MM, CONTRAST, SIZE = 6.0, 1.2, 1.25
+BREATH_ROWS, BREATH_MM = 40, 4.0  # the lips part so long before a phrase, and at most so far
+LONG_PAUSE_ROWS, NO_SOUND_DB = 90, -90  # a shorter pause, or one that was edited in, has no breath
 CHIN_SHARE = 0.35  # of the gap, in ordinary speech
-LEAST_SHAPE, MOST_SHAPE = 0.55, 1.2  # a viseme is scaled within these, so that it can still be read
+LEAST_SHAPE, MOST_SHAPE = 0.45, 1.3  # a viseme is scaled within these, so that it can still be read
 SHOUT, MUMBLE = 0.85, 0.3  # the shares of the gap that they add and take away
 HELD_ROWS = (25, 55)  # a vowel this long begins to be a note, and is one
+HELD_SIZE = 1.1
 USUAL_REACH = 150  # rows on each side that tell a voice's usual level
 
 _SHAPED = slice(FF + 1, None)  # the visemes that are scaled: all but rest, press and bite
-_O, _U = VISEMES.index("O"), VISEMES.index("U")
+_I, _O, _U = (VISEMES.index(name) for name in ("I", "O", "U"))
 # The weights at which these hold the jaw up altogether: the teeth meet, or the lips are drawn round.
 _HOLDS_THE_JAW = np.array(
     [1 / {"SS": 0.4, "CH": 0.3, "U": 0.5, "RR": 0.6}.get(name, np.inf) for name in VISEMES], np.float32
@@ -37,13 +41,13 @@ def opened(table: Curves, line: Segments, heard: voice.Signals) -> tuple[Curves,
     """The curves at their learnt size, and the opening beyond the visemes' reach, as a weight of `aa`."""
     visemes = table.visemes
     own = visemes[:, _SHAPED] @ GAP_MM[_SHAPED]
-    effort = voice.effort(heard, own > 1)
-    wanted = _wanted(visemes, own, _held(line), heard) * (1 + MUMBLE * np.minimum(effort, 0))
+    effort = voice.effort(heard, voice.speaking(visemes))
+    wanted = _wanted(visemes, own, line, heard) * (1 + MUMBLE * np.minimum(effort, 0))
     jaw_is_free = np.clip(1 - visemes @ _HOLDS_THE_JAW, 0, 1)
     shout = wanted * SHOUT * np.maximum(effort, 0) * (0.25 + 0.75 * jaw_is_free)
     shown = _shown(visemes, own, wanted, jaw_is_free)
     jaw = np.maximum(shown[:, AA] - 1, 0) + shout / GAP_MM[AA]
-    change = smooth((wanted + shout + 1) / (own + 1), 3)
+    change = smooth((wanted + shout + 1) / (SIZE * own + 1), 3)
     return Curves(np.minimum(shown, 1), _scaled_vowels(table.vowels, change), table.tongue), jaw
 
 
@@ -58,15 +62,30 @@ def lagged(rows: np.ndarray, lag: int) -> np.ndarray:
     return rows.take(np.arange(len(rows)) + lag, axis=0, mode="clip")
 
 
-def _wanted(visemes: np.ndarray, own: np.ndarray, held: np.ndarray, heard: voice.Signals) -> np.ndarray:
+def _wanted(visemes: np.ndarray, own: np.ndarray, line: Segments, heard: voice.Signals) -> np.ndarray:
     """Millimetres. Rests, bites and closures stay as the rules have them."""
+    gap = _learnt(visemes, heard)
+    rest, lips = visemes[:, SIL], visemes[:, PP] / viseme_table.PRESS + visemes[:, FF] / viseme_table.BITE
+    breath = np.minimum(gap, BREATH_MM) * _breathing(line, heard["loudness"]) * rest
+    gap = gap * np.clip(1 - rest - lips, 0, 1) * (own > 0)
+    return gap + (own * HELD_SIZE - gap) * _held(line) + breath
+
+
+def _learnt(visemes: np.ndarray, heard: voice.Signals) -> np.ndarray:
     by_lag = np.einsum("rc,lc->lr", evidence(visemes, heard["loudness"]), weights())
     gap = np.sum([lagged(rows, lag) for rows, lag in zip(by_lag, LAGS, strict=True)], axis=0)
     if "gap" in heard:
         gap += HEARD_SHARE * (smooth(heard["gap"], 2) - gap)
-    ruled = visemes[:, SIL] + visemes[:, PP] / viseme_table.PRESS + visemes[:, FF] / viseme_table.BITE
-    gap = SIZE * np.maximum(smooth(gap, 1), 0) * np.clip(1 - ruled, 0, 1) * (own > 0)
-    return gap + (own - gap) * held
+    return SIZE * USUAL_MM * (np.maximum(smooth(gap, 1), 0) / USUAL_MM) ** CONTRAST
+
+
+def _breathing(line: Segments, loudness: np.ndarray) -> np.ndarray:
+    """Rises to 1 towards the end of each long pause that speech follows."""
+    needed = np.where(line.starts == 0, LONG_PAUSE_ROWS // 2, LONG_PAUSE_ROWS)
+    has_breath = (viseme_table.SHAPE[line.entries] == "X") & (line.lengths >= needed) & (line.ends < line.rows)
+    has_breath &= loudness[np.maximum(line.ends - BREATH_ROWS // 2, 0)] > NO_SOUND_DB
+    until_speech = line.spread(line.ends) - np.arange(line.rows)
+    return ease(2 * (1 - until_speech / BREATH_ROWS)) * line.spread(has_breath)
 
 
 def _held(line: Segments) -> np.ndarray:
@@ -82,16 +101,17 @@ def _shown(visemes: np.ndarray, own: np.ndarray, wanted: np.ndarray, jaw_is_free
     chin_share = np.minimum(visemes @ CHIN_MM / own, CHIN_SHARE)
     for_chin = wanted * (CHIN_SHARE - chin_share) / (CHIN_MM[AA] / GAP_MM[AA] - chin_share) * jaw_is_free
     scale = np.clip((wanted - for_chin) / own, LEAST_SHAPE, MOST_SHAPE)
-    shown = visemes.copy()
+    shown, lacking = visemes.copy(), np.maximum(wanted - scale * own, 0)
     shown[:, _SHAPED] *= scale[:, None]
-    shown[:, AA] += np.maximum(wanted - scale * own, 0) * jaw_is_free / GAP_MM[AA]
-    # Round lips that open less do not pout less.
-    shown[:, _U] += np.maximum(1 - scale, 0) * (0.6 * visemes[:, _U] + 0.5 * visemes[:, _O])
+    shown[:, AA] += lacking * jaw_is_free / GAP_MM[AA]
+    is_round = np.minimum(visemes[:, _U] * 2, 1)
+    shown[:, _I] += lacking * np.maximum(1 - jaw_is_free - is_round, 0) / GAP_MM[_I]  # bares the teeth on an s
+    shown[:, _U] += 0.5 * np.maximum(1 - scale, 0) * visemes[:, _O]  # an O that opens less does not pout less
     return shown
 
 
 def _scaled_vowels(vowels: np.ndarray, change: np.ndarray) -> np.ndarray:
-    """For rigs that have only vowels. They are near their full weight already, so the change is halved."""
+    """For rigs that have only vowels. They are near their full weight already, so they change less."""
     room = WIDEST_VOWEL / np.maximum(vowels.sum(axis=1), 1e-6)
     return vowels * np.minimum(np.sqrt(change), room)[:, None]
 

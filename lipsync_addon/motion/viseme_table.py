@@ -67,7 +67,7 @@ _SHAPES = {
 }
 ENTRIES = {name: entry for names, entry in (_SOUNDS | _SHAPES).items() for name in names.split()}
 GLIDES = {"ay": "ih", "ey": "ih", "oy": "ih", "aw": "uh", "ow": "uh"}  # where each diphthong ends
-PRESS, BITE = 0.85, 0.75  # the weights of PP in a closure, and of FF with the teeth on the lip
+PRESS, BITE = 0.85, 0.65  # the weights of PP in a closure, and of FF with the teeth on the lip
 
 # How far each of VISEMES parts the lips of Ready Player Me's head, and lowers its chin, in millimetres.
 GAP_MM = np.array([0, 0, 7.2, 12.6, 14.2, 16, 14.8, 6.7, 15.3, 14.1, 16.8, 12.1, 9.3, 24.4, 9.4], np.float32)

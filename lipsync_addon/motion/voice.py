@@ -7,6 +7,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from .signals import ease, runs
+from .viseme_table import PP, SIL
 
 Signals = Mapping[str, np.ndarray]
 
@@ -15,6 +16,11 @@ SENTENCE_BREAK = 45  # rows of rest, after which the voice may be another's, or 
 # The analyser's effort is 0 for plain speech, 1 for acted anger and -1 for acted sadness.
 MUMBLING, RAISED = (-0.25, -0.9), (0.15, 0.75)  # where each begins to show, and is full
 LAUGHING = (0.35, 0.65)
+
+
+def speaking(visemes: np.ndarray) -> np.ndarray:
+    """A breath does not count."""
+    return (visemes[:, PP:].sum(axis=1) > 0.05) & (visemes[:, SIL] < 0.95)
 
 
 def effort(heard: Signals, speaking: np.ndarray) -> np.ndarray:

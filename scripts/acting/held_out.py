@@ -1,4 +1,7 @@
-"""Figures for speakers whom the heads have not met, by which their settings are chosen."""
+"""Figures for speakers whom the heads have not met, by which their settings are chosen.
+
+All filmed clips are of one speaker, so there it is only the clips that are new.
+"""
 
 import zlib
 from collections.abc import Iterator
@@ -16,6 +19,7 @@ from lipsync_addon.speech.quality import BEST
 from lipsync_addon.speech.weights import folded
 from lipsync_addon.track import RATE, Track
 
+from . import targets
 from .takes import Take
 
 FOLDS = 3
@@ -53,6 +57,8 @@ def _figures(take: Take, track: Track) -> dict[str, float]:
     shown = dict(zip(EMOTIONS[:3], delivery.emotions.T, strict=False)) | {"laugh": delivery.laughter}
     figures = {"wide_mm": np.quantile(gap, 0.9)} | {name: each.mean() > 0.2 for name, each in shown.items()}
     if take.gap is not None:
-        figures["gap_r"] = np.corrcoef(gap[:-2], take.gap[2:])[0, 1]
-        figures["gap_size"] = np.quantile(gap, 0.95) / np.quantile(take.gap, 0.95)
+        real = targets.gap(take)
+        ours, real = gap[~np.isnan(real)], real[~np.isnan(real)]
+        figures["gap_r"] = np.corrcoef(ours, real)[0, 1]
+        figures["gap_size"] = np.quantile(ours, 0.95) / np.quantile(real, 0.95)
     return figures

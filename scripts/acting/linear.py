@@ -13,9 +13,9 @@ from .takes import Take
 
 Examples = Iterable[tuple[np.ndarray, np.ndarray]]  # inputs, and one wanted value for each row
 POOLED_ROWS = 50  # of the encoder's: a second
-GAP_LAYERS, PITCH_LAYERS = (1, 2), (0,)
-# Each was chosen on speakers that were left out.
-OPENING_DECAY, GAP_DECAY, PITCH_DECAY, FEELING_DECAY = 0.01, 2.0, 0.003, 0.02
+GAP_LAYERS, PITCH_LAYERS = (1, 2, 3), (0,)
+# Each was chosen on recordings that were left out.
+OPENING_DECAY, GAP_DECAY, PITCH_DECAY, FEELING_DECAY = 0.003, 1.0, 0.003, 0.02
 
 
 def opening_weights(takes: list[Take]) -> np.ndarray:

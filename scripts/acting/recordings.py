@@ -16,14 +16,7 @@ LONGEST_S = 8
 EMOTIONS = {"W": "angry", "F": "happy", "T": "sad", "N": "neutral"}  # the letters of Emo-DB's names
 READ_CLIPS = {"librispeech": 150, "common-voice": 350, "speechocean": 60, "tofugu": 60, "pjs-song": 15}
 SYNTHETIC_LAUGHS = 60
-# Millimetres of lip gap for each of FACEGOOD's controls: estimates from like shapes of a real avatar.
-FACEGOOD_MM = {
-    "mouth_stretch_c": 26,
-    "mouth_oh_c": 8,
-    "mouth_funnel_dl": 6,
-    "mouth_lowerLipDepress_l": 14,
-    "mouth_upperLipRaise_l": 14,
-}
+
 
 
 class Recording(NamedTuple):
@@ -36,7 +29,6 @@ class Recording(NamedTuple):
 
 def all_recordings(speech: Path, faces: Path, work: Path) -> Iterator[Recording]:
     yield from _grid(faces / "grid")
-    yield from _facegood(faces / "facegood")
     for row in read_index(speech / "emodb"):
         samples = debian_corpora.read(speech / "emodb" / row["file"])
         yield Recording("emodb", row["speaker"], samples, EMOTIONS[row["source"][5]])
@@ -59,20 +51,6 @@ def _grid(folder: Path) -> Iterator[Recording]:
         gap = np.column_stack([face["time"], face["gap_mm"]])[~np.isnan(face["gap_mm"])]
         if len(gap) > 0.9 * len(face):
             yield Recording("grid", path.stem, debian_corpora.read(path.with_suffix(".opus")), "neutral", gap)
-
-
-def _facegood(folder: Path) -> Iterator[Recording]:
-    for path in sorted(folder.glob("*.csv")):
-        face, samples = (
-            np.genfromtxt(path, delimiter=",", names=True),
-            debian_corpora.read(path.with_suffix(".opus")),
-        )
-        millimetres = sum(face[control] * size for control, size in FACEGOOD_MM.items())
-        for start in range(0, len(samples) // SAMPLE_RATE - 2, LONGEST_S):
-            piece = samples[start * SAMPLE_RATE : (start + LONGEST_S) * SAMPLE_RATE]
-            yield Recording(
-                "facegood", path.stem, piece, "", np.column_stack([face["time"] - start, millimetres])
-            )
 
 
 def _game_voices(work: Path) -> Iterator[Recording]:

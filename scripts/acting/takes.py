@@ -10,7 +10,7 @@ import pyworld
 from numpy.random import Generator
 
 from lipsync_addon.analysis import Phone
-from lipsync_addon.motion import Direction, natural, segments, viseme_table
+from lipsync_addon.motion import Direction, natural, segments, voice
 from lipsync_addon.motion.emphasis import emphasis
 from lipsync_addon.speech import decoding, features, listening, network
 from lipsync_addon.speech.spectrum import BANDS, WINDOW_S, band_powers, both_banks, log_powers
@@ -23,7 +23,7 @@ from ..training.encoder import FrozenEncoder
 from .recordings import Recording
 
 WINDOW = round(SAMPLE_RATE * WINDOW_S)
-COPIES = {"grid": 3, "facegood": 2, "emodb": 3}
+COPIES = {"grid": 5, "emodb": 3}
 LAUGH_COPIES = 6
 PADDING_S, SHORTEST_S = 0.5, 0.2
 
@@ -57,7 +57,7 @@ class Take(NamedTuple):
 
     @property
     def speaking(self) -> np.ndarray:
-        return self.table[:, viseme_table.PP :].sum(axis=1) > 0.05
+        return voice.speaking(self.table)
 
 
 def all_takes(recordings: Iterable[Recording]) -> list[Take]:

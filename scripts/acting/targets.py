@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from lipsync_addon.motion.viseme_table import SIL
 from lipsync_addon.speech.voice_heads import FEELINGS, USUAL_HERTZ
 
 from .takes import Take
@@ -25,5 +26,7 @@ def pitch(take: Take) -> np.ndarray:
 
 
 def gap(take: Take) -> np.ndarray:
+    """NaN at rest, where the rules shut the lips. A regression would spend itself on telling that apart."""
     assert take.gap is not None
-    return take.gap.take(np.arange(len(take.gap)) + LEAD_ROWS, mode="clip")
+    early = take.gap.take(np.arange(len(take.gap)) + LEAD_ROWS, mode="clip")
+    return np.where(take.table[:, SIL] < 0.3, early, np.nan)

@@ -23,7 +23,7 @@ from .target import Target
 _STEPS = 2.0 ** np.arange(-9, 9)  # a control may travel millimetres or hundreds
 _FINE_STEPS = 33
 _LAST_STEP = re.compile(r'(?:(.*)\.)??(\w+)|(.*?)(\["(?:[^"\\]|\\.)*"\])')
-_INDEX = re.compile(r"\[(\d+)\]$|(?<=location|ion_euler|....scale)\.([xyz])$")
+_INDEX = re.compile(r"\[(\d+)\]$|(?<=location|on_euler|...scale)\.([xyz])$")
 
 
 class Response(NamedTuple):

@@ -39,8 +39,8 @@ class Delivery(NamedTuple):
         signals = track.analysis.signals if track.analysis else {}
         heard = {name: np.resize(signals[name], rows).astype(np.float32) for name in signals.keys() & _HEARD}
         vowel = track.visemes[:, VISEMES.index("aa") :].sum(axis=1)
-        speaking = track.visemes[:, viseme_table.PP :].sum(axis=1) > 0.05
-        voiced = vowel > 0.2
+        speaking = voice.speaking(track.visemes)
+        voiced = (vowel > 0.2) & speaking
 
         melody = np.zeros(rows, np.float32)
         if "pitch" in heard:

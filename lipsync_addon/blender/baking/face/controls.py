@@ -37,7 +37,8 @@ def is_the_animators(rig: Rig, skull: Skull, layer: Layer) -> bool:
     """Whether they animate the part in any of the ways that the rig offers. A body's clip leaves the head."""
     listed = edits.listings(kinds.owners_of(rig.avatar))
     names = {name for each in _sets(rig, layer) for name in controls_in(each)}
-    targets = [t for part in _parts(rig) for t in part.targets([n for n in part.controls() if n in names])]
+    own = {part: [name for name in part.controls() if name in names] for part in _parts(rig)}
+    targets = [target for part in own if own[part] for target in part.targets(own[part])]
     bones = bones_of(skull, layer)
     if layer is Layer.GAZE and any(set(eye.constraints) - {turning.constraint_of(eye)} for eye in bones):
         return True
@@ -56,7 +57,8 @@ def curves(rig: Rig, skull: Skull, played: Performance) -> dict[Part, dict[Targe
         lids = [part for part in parts if not is_eye(part.label)]
         parts = lids if len(lids) < len(parts) else []
     weights = face_weights(sets[0], played, _parting(rig, sets[0]) if played.layer is Layer.MOOD else ())
-    found = {part: part.curves({n: weights[n] for n in part.controls() if n in weights}) for part in parts}
+    own_weights = {part: {name: weights[name] for name in part.controls() if name in weights} for part in parts}
+    found = {part: part.curves(own) for part, own in own_weights.items() if own}
     return {
         part: {t: _from_the_slider(rig, t, curve) for t, curve in own.items() if _shows(part, t)}
         for part, own in found.items()
