@@ -32,17 +32,17 @@ class Curves(NamedTuple):
     tongue: np.ndarray
 
 
-def curves(line: Segments, emphasis: np.ndarray) -> Curves:
+def curves(line: Segments) -> Curves:
     carried = _carried_vowels(line)
     awake, unbitten, parted = _awake(line), _apart(line, "G"), _apart(line, "A")
 
     visemes = smooth(line.spread(_targets(line, carried)), OVERLAP)
-    visemes *= (emphasis * awake * unbitten * parted)[:, None]
+    visemes *= (awake * unbitten * parted)[:, None]
     visemes[:, viseme_table.SIL] = (1 - awake) * unbitten * parted
     visemes[:, viseme_table.FF] += viseme_table.BITE * (1 - unbitten) * parted
     visemes[:, viseme_table.PP] = viseme_table.PRESS * (1 - parted)
 
-    opening = smooth(line.spread(viseme_table.OPENING[line.entries]), VOWEL_OVERLAP) * emphasis
+    opening = smooth(line.spread(viseme_table.OPENING[line.entries]), VOWEL_OVERLAP)
     vowels = _vowel_shares(line, carried)
     vowels *= (np.minimum(opening, WIDEST_VOWEL) * awake * parted)[:, None]
 

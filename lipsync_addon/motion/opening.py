@@ -10,8 +10,10 @@ import numpy as np
 
 from ..track import VISEMES
 from . import viseme_table, voice
+from .direction import Direction
+from .emphasis import emphasis
 from .natural import WIDEST_VOWEL, Curves
-from .segments import Segments
+from .segments import SHORTEST_PAUSE, Segments
 from .signals import ease, smooth
 from .viseme_table import AA, CHIN_MM, FF, GAP_MM, PP, SIL
 
@@ -20,14 +22,13 @@ LAGS = range(-10, 11, 2)  # rows
 HEARD_SHARE = 0.55  # of the gap that the analyser heard in the sound itself, if it gives one
 # A regression falls short of the extremes, and the filmed speakers read more quietly than people talk.
 USUAL_MM, CONTRAST, SIZE = 6.0, 1.2, 1.25
-BREATH_ROWS, BREATH_MM = 40, 4.0  # the lips part so long before a phrase, and at most so far
-LONG_PAUSE_ROWS, NO_SOUND_DB = 90, -90  # a shorter pause, or one that was edited in, has no breath
+# In a pause the lips hang a little apart after the phrase, and part for a breath before the next.
+PARTED_MM, LINGER_ROWS, BREATH_ROWS, PAUSE_SHARE = 4.0, 25, 40, 0.36  # each takes at most this share of it
+NO_SOUND_DB = -90  # silence that was edited in holds no breath
 CHIN_SHARE = 0.35  # of the gap, in ordinary speech
 LEAST_SHAPE, MOST_SHAPE = 0.45, 1.3  # a viseme is scaled within these, so that it can still be read
 SHOUT, MUMBLE = 0.85, 0.3  # the shares of the gap that they add and take away
 HELD_ROWS = (25, 55)  # a vowel this long begins to be a note, and is one
-HELD_SIZE = 1.1
-USUAL_REACH = 150  # rows on each side that tell a voice's usual level
 
 _SHAPED = slice(FF + 1, None)  # the visemes that are scaled: all but rest, press and bite
 _I, _O, _U = (VISEMES.index(name) for name in ("I", "O", "U"))
@@ -42,50 +43,61 @@ def opened(table: Curves, line: Segments, heard: voice.Signals) -> tuple[Curves,
     visemes = table.visemes
     own = visemes[:, _SHAPED] @ GAP_MM[_SHAPED]
     effort = voice.effort(heard, voice.speaking(visemes))
-    wanted = _wanted(visemes, own, line, heard) * (1 + MUMBLE * np.minimum(effort, 0))
+    stress = emphasis(heard["loudness"], Direction.loudness)
+    wanted = _wanted(visemes, own, stress, line, heard) * (1 + MUMBLE * np.minimum(effort, 0))
     jaw_is_free = np.clip(1 - visemes @ _HOLDS_THE_JAW, 0, 1)
     shout = wanted * SHOUT * np.maximum(effort, 0) * (0.25 + 0.75 * jaw_is_free)
     shown = _shown(visemes, own, wanted, jaw_is_free)
     jaw = np.maximum(shown[:, AA] - 1, 0) + shout / GAP_MM[AA]
-    change = smooth((wanted + shout + 1) / (SIZE * own + 1), 3)
+    change = smooth(stress * (wanted + shout + 1) / (SIZE * own + 1), 3)
     return Curves(np.minimum(shown, 1), _scaled_vowels(table.vowels, change), table.tongue), jaw
 
 
-def evidence(visemes: np.ndarray, loudness: np.ndarray) -> np.ndarray:
-    """What the gap is worked out from: the table's visemes, and the level against the voice's usual one."""
-    speaking = visemes[:, SIL] < 0.5
-    level = np.clip(loudness - voice.mean_while(loudness, speaking, USUAL_REACH), -25, 15) / 20
-    return np.column_stack([visemes, level * (1 - visemes[:, SIL]), np.ones(len(level))]).astype(np.float32)
+def evidence(visemes: np.ndarray) -> np.ndarray:
+    """What the gap is worked out from: the table's visemes, and a constant."""
+    return np.column_stack([visemes, np.ones(len(visemes), np.float32)])
 
 
 def lagged(rows: np.ndarray, lag: int) -> np.ndarray:
     return rows.take(np.arange(len(rows)) + lag, axis=0, mode="clip")
 
 
-def _wanted(visemes: np.ndarray, own: np.ndarray, line: Segments, heard: voice.Signals) -> np.ndarray:
+def _wanted(
+    visemes: np.ndarray, own: np.ndarray, stress: np.ndarray, line: Segments, heard: voice.Signals
+) -> np.ndarray:
     """Millimetres. Rests, bites and closures stay as the rules have them."""
-    gap = _learnt(visemes, heard)
+    gap = _learnt(visemes, stress, heard)
     rest, lips = visemes[:, SIL], visemes[:, PP] / viseme_table.PRESS + visemes[:, FF] / viseme_table.BITE
-    breath = np.minimum(gap, BREATH_MM) * _breathing(line, heard["loudness"]) * rest
     gap = gap * np.clip(1 - rest - lips, 0, 1) * (own > 0)
-    return gap + (own * HELD_SIZE - gap) * _held(line) + breath
+    breath = PARTED_MM * smooth(_parted_in_pauses(line, heard["loudness"]), 2) * rest
+    return gap + (own * stress - gap) * _held(line) + breath
 
 
-def _learnt(visemes: np.ndarray, heard: voice.Signals) -> np.ndarray:
-    by_lag = np.einsum("rc,lc->lr", evidence(visemes, heard["loudness"]), weights())
-    gap = np.sum([lagged(rows, lag) for rows, lag in zip(by_lag, LAGS, strict=True)], axis=0)
+def _learnt(visemes: np.ndarray, stress: np.ndarray, heard: voice.Signals) -> np.ndarray:
+    by_lag = np.einsum("rc,lc->lr", evidence(visemes), weights())
+    gap = stress * _full_size(
+        np.sum([lagged(rows, lag) for rows, lag in zip(by_lag, LAGS, strict=True)], axis=0)
+    )
     if "gap" in heard:
-        gap += HEARD_SHARE * (smooth(heard["gap"], 2) - gap)
-    return SIZE * USUAL_MM * (np.maximum(smooth(gap, 1), 0) / USUAL_MM) ** CONTRAST
+        gap += HEARD_SHARE * (_full_size(smooth(heard["gap"], 2)) - gap)
+    return gap
 
 
-def _breathing(line: Segments, loudness: np.ndarray) -> np.ndarray:
-    """Rises to 1 towards the end of each long pause that speech follows."""
-    needed = np.where(line.starts == 0, LONG_PAUSE_ROWS // 2, LONG_PAUSE_ROWS)
-    has_breath = (viseme_table.SHAPE[line.entries] == "X") & (line.lengths >= needed) & (line.ends < line.rows)
-    has_breath &= loudness[np.maximum(line.ends - BREATH_ROWS // 2, 0)] > NO_SOUND_DB
-    until_speech = line.spread(line.ends) - np.arange(line.rows)
-    return ease(2 * (1 - until_speech / BREATH_ROWS)) * line.spread(has_breath)
+def _full_size(regressed: np.ndarray) -> np.ndarray:
+    return SIZE * USUAL_MM * (np.maximum(smooth(regressed, 1), 0) / USUAL_MM) ** CONTRAST
+
+
+def _parted_in_pauses(line: Segments, loudness: np.ndarray) -> np.ndarray:
+    """1 at the edges of each pause that speech follows, and 0 in its heart."""
+    is_pause = (viseme_table.SHAPE[line.entries] == "X") & (line.ends < line.rows)
+    is_pause &= loudness[np.maximum(line.ends - SHORTEST_PAUSE // 2, 0)] > NO_SOUND_DB
+    row, room = (
+        np.arange(line.rows),
+        line.spread(np.maximum(line.lengths - SHORTEST_PAUSE / 2, 1) * PAUSE_SHARE),
+    )
+    after = 1 - (row - line.spread(line.starts)) / np.minimum(room, LINGER_ROWS)
+    before = 1 - (line.spread(line.ends) - row) / np.minimum(room, BREATH_ROWS)
+    return ease(2 * np.maximum(after * line.spread(line.starts > 0), before)) * line.spread(is_pause)
 
 
 def _held(line: Segments) -> np.ndarray:
@@ -105,7 +117,9 @@ def _shown(visemes: np.ndarray, own: np.ndarray, wanted: np.ndarray, jaw_is_free
     shown[:, _SHAPED] *= scale[:, None]
     shown[:, AA] += lacking * jaw_is_free / GAP_MM[AA]
     is_round = np.minimum(visemes[:, _U] * 2, 1)
-    shown[:, _I] += lacking * np.maximum(1 - jaw_is_free - is_round, 0) / GAP_MM[_I]  # bares the teeth on an s
+    shown[:, _I] += (
+        lacking * np.maximum(1 - jaw_is_free - is_round, 0) / GAP_MM[_I]
+    )  # bares the teeth on an s
     shown[:, _U] += 0.5 * np.maximum(1 - scale, 0) * visemes[:, _O]  # an O that opens less does not pout less
     return shown
 

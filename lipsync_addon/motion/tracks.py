@@ -12,8 +12,6 @@ from ..analysis import Analysis
 from ..track import RATE, SILENT_DB, VISEMES, Cue, Phone, Track
 from . import cues as cueing
 from . import natural, opening, segments, viseme_table
-from .direction import Direction
-from .emphasis import emphasis
 from .signals import away_from, runs
 from .voice import Signals
 from .vowels import lawful_vowels
@@ -71,8 +69,7 @@ def from_phones(
     line = segments.of_phones(phones, rows)
     loudness = _fitted(loudness, rows, SILENT_DB)
     heard = {name: _fitted(values, rows, 0) for name, values in (signals or {}).items()}
-    table = natural.curves(line, emphasis(loudness, Direction.loudness))
-    curves, jaw = opening.opened(table, line, heard | {"loudness": loudness})
+    curves, jaw = opening.opened(natural.curves(line), line, heard | {"loudness": loudness})
     cues = cueing.of_sounds(line, duration)
     return Track("sound", duration, cues, *curves, loudness, tuple(phones), jaw=jaw)
 
@@ -82,7 +79,7 @@ def from_cues(cues: Iterable[Cue], duration: float) -> Track:
     cues = cueing.gap_free(cues, duration)
     duration = cues[-1].end
     line = segments.of_cues(cues, _rows_in(duration))
-    curves = natural.curves(line, np.ones(line.rows, np.float32))
+    curves = natural.curves(line)
     return Track("cues", duration, cues, *curves, _nominal_loudness(curves.visemes))
 
 

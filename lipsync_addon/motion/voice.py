@@ -15,7 +15,7 @@ EFFORT_REACH, LAUGH_REACH, SENTENCE_REACH = 45, 25, 200  # rows on each side
 SENTENCE_BREAK = 45  # rows of rest, after which the voice may be another's, or in another mood
 # The analyser's effort is 0 for plain speech, 1 for acted anger and -1 for acted sadness.
 MUMBLING, RAISED = (-0.25, -0.9), (0.15, 0.75)  # where each begins to show, and is full
-LAUGHING = (0.35, 0.65)
+LAUGHING = (0.42, 0.7)
 
 
 def speaking(visemes: np.ndarray) -> np.ndarray:

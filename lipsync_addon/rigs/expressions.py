@@ -27,7 +27,7 @@ _LOOKS: tuple[Expressions, ...] = (
 
 _BROWS: tuple[Expressions, ...] = (
     {
-        "raised": {"browInnerUp": 0.8, "browOuterUp*": 0.9},
+        "raised": {"browInnerUp": 0.36, "browOuterUp*": 0.42},
         "happy": {"browInnerUp": 0.08, "browOuterUp*": 0.15},
         "laughter": {"browInnerUp": 0.25, "browOuterUp*": 0.1},
         "sad": {"browInnerUp": 0.75, "browDown*": 0.3},

@@ -22,8 +22,8 @@ from .version import ANALYSER_VERSION
 SCRATCH_BYTES = 16 << 20
 LONG_ROWS = 30 * RATE  # a shorter sound is over before more threads would pay
 SCORED_ROWS = 4000  # in one slice
-READING = {BEST: 0.05, FAST: 0.3}  # the share of the progress; listening then goes on to LISTENED
-LISTENED, GUIDED = 0.88, 0.97
+READING = {BEST: 0.0625, FAST: 0.25}  # the share of the progress; listening then goes on to LISTENED
+LISTENED, GUIDED = 0.875, 0.97
 
 
 class Bands(NamedTuple):

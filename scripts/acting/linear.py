@@ -23,7 +23,7 @@ def opening_weights(takes: list[Take]) -> np.ndarray:
 
     def examples() -> Iterator[tuple[np.ndarray, np.ndarray]]:
         for take in _filmed(takes):
-            evidence = opening.evidence(take.table, take.loudness)
+            evidence = opening.evidence(take.table)
             yield np.hstack([opening.lagged(evidence, lag) for lag in opening.LAGS]), targets.gap(take)
 
     weight, bias = _ridge(examples(), OPENING_DECAY)

@@ -18,7 +18,6 @@ READ_CLIPS = {"librispeech": 150, "common-voice": 350, "speechocean": 60, "tofug
 SYNTHETIC_LAUGHS = 60
 
 
-
 class Recording(NamedTuple):
     corpus: str
     speaker: str

@@ -10,8 +10,7 @@ import pyworld
 from numpy.random import Generator
 
 from lipsync_addon.analysis import Phone
-from lipsync_addon.motion import Direction, natural, segments, voice
-from lipsync_addon.motion.emphasis import emphasis
+from lipsync_addon.motion import natural, segments, voice
 from lipsync_addon.speech import decoding, features, listening, network
 from lipsync_addon.speech.spectrum import BANDS, WINDOW_S, band_powers, both_banks, log_powers
 from lipsync_addon.steps import finish
@@ -53,7 +52,7 @@ class Take(NamedTuple):
     def table(self) -> np.ndarray:
         """The visemes that the viseme table alone gives."""
         line = segments.of_phones(self.phones, len(self.powers))
-        return natural.curves(line, emphasis(self.loudness, Direction.loudness)).visemes
+        return natural.curves(line).visemes
 
     @property
     def speaking(self) -> np.ndarray:

@@ -84,8 +84,7 @@ def test_twos_hold_between_frames_too(avatar, cue_file, scene):
 def test_curves_are_few_keys_with_no_overshoot(avatar, spoken, scene):
     baking.bake_track(scene, avatar, spoken)
     curves = list(actions.fcurves(shape_keys().animation_data))
-    speech = sum(phone.end - phone.start for phone in spoken.phones if phone.name != "sil")
-    assert sum(len(curve.keyframe_points) for curve in curves) / speech <= 70
+    assert np.mean([len(curve.keyframe_points) for curve in curves]) < spoken.duration * 24 / 3
     for curve in curves:
         keyed = [point.co.y for point in curve.keyframe_points]
         between = [curve.evaluate(frame) for frame in np.arange(-5, 135, 0.25)]

@@ -156,7 +156,8 @@ def test_a_jaw_bone_without_weights_is_reported(avatar, cue_file, capsys):
     keep_only({})
     add_jaw(avatar, (0, -0.1, 0), 0)
     speak(cue_file)
-    assert "Warning" not in capsys.readouterr().out
+    said = capsys.readouterr().out
+    assert "only its jaw moves" in said and "moves no vertex" not in said
     groups = bpy.data.objects[HEAD].vertex_groups
     groups.remove(groups["CC_Base_JawRoot"])
     bpy.data.objects[HEAD].data.update_tag()

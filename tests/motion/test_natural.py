@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from lipsync_addon.motion import from_cues, from_phones
-from lipsync_addon.motion.viseme_table import ENTRIES
+from lipsync_addon.motion.viseme_table import BITE, ENTRIES
 from lipsync_addon.speech.phones import PHONES
 from lipsync_addon.track import VISEMES, VOWELS, Cue
 
@@ -36,7 +36,7 @@ def test_the_shortest_m_closes_the_lips(spoken):
 
 def test_a_bite_shows_nothing_but_ff(spoken):
     row = spoken("aa:30 f:10 uw:30").visemes[32]
-    assert row[VISEMES.index("FF")] == row.sum() > 0.7
+    assert row[VISEMES.index("FF")] == row.sum() == pytest.approx(BITE)
 
 
 def test_the_mouth_leads_the_sound(spoken):

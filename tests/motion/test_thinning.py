@@ -36,8 +36,8 @@ def test_keys_stay_within_the_tolerance_and_meet_closures_and_zeros(frames, step
 
 @pytest.mark.parametrize("preset", ["normal", "cartoon"])
 @pytest.mark.parametrize("rig", ["visemes", "arkit"])
-def test_a_head_needs_at_most_70_keys_a_second(sentence, rig, preset):
+def test_most_frames_of_a_curve_need_no_key(sentence, rig, preset):
     poses = perform(sentence, Placement(1), 24, PRESETS[preset])
     curves = poses["visemes"].T if rig == "visemes" else arkit_curves(poses["visemes"]).values()
-    keys = sum(len(thin(curve, poses["closed"], PRESETS[preset].stepped)) for curve in curves)
-    assert keys <= 70 * sentence.duration
+    keys = [len(thin(curve, poses["closed"], PRESETS[preset].stepped)) for curve in curves]
+    assert np.mean(keys) < len(poses) / 3

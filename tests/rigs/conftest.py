@@ -11,7 +11,9 @@ def one_by_one():
     count = len(VISEMES)
     columns = {"visemes": VISEMES, "shapes": SHAPES, "vowels": VOWELS}
     curves = {name: np.eye(count, len(names), dtype=np.float32) for name, names in columns.items()}
-    return Performance(Layer.MOUTH, 1, curves | {"closed": np.arange(count) == VISEMES.index("PP")})
+    return Performance(
+        Layer.MOUTH, 1, curves | {"jaw": np.zeros(count), "closed": np.arange(count) == VISEMES.index("PP")}
+    )
 
 
 @pytest.fixture(scope="session")

@@ -116,5 +116,5 @@ def test_the_jaw_bone_is_used_where_the_keys_do_not_open_the_mouth(keys, bones, 
 
 
 def test_an_avatar_with_no_mouth_gives_a_false_mapping():
-    assert not detect({"Face": [*OTHER_KEYS, *"ABCDEFGH"]}, ["Head"])
+    assert not detect({"Face": [*OTHER_KEYS, *"JKLMN"]}, ["Head"])
     assert not detect({})

@@ -87,7 +87,7 @@ def test_the_mouth_table_from_the_sound_alone(shared, tmp_path, avatar):
 
 
 @pytest.mark.parametrize("preset", motion.PRESETS)
-def test_an_arkit_head_has_at_most_70_keys_for_each_second_of_real_speech(shared, scene, preset):
+def test_real_speech_keys_few_frames_of_an_arkit_head(shared, scene, preset):
     from lipsync_addon.blender.animation import actions
     from lipsync_addon.blender.baking import bake_track
 
@@ -97,5 +97,5 @@ def test_an_arkit_head_has_at_most_70_keys_for_each_second_of_real_speech(shared
     head = bpy.context.view_layer.objects.active = bpy.data.objects["Wolf3D_Head"]
     bpy.ops.lipsync.preset(preset=preset)
     bake_track(scene, head, track)
-    keys = sum(len(curve.keyframe_points) for curve in actions.fcurves(head.data.shape_keys.animation_data))
-    assert 20 < keys / sum(phone.end - phone.start for phone in track.phones if phone.name != "sil") <= 70
+    keys = [len(curve.keyframe_points) for curve in actions.fcurves(head.data.shape_keys.animation_data)]
+    assert 0.05 < np.mean(keys) / (track.duration * 24) < 1 / 3

@@ -1,7 +1,8 @@
-"""The demo head on its stage, with a little life of its own for the lip sync to play beside."""
+"""The demo head on its stage, acting with its whole face."""
 
 from __future__ import annotations
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -15,26 +16,12 @@ from .demo_head import build_head
 from .loaded_avatar import LoadedAvatar
 from .options import SceneOptions
 
-_BLINK = (
-    (0, 0.0),
-    (1, 0.4),
-    (2, 1.0),
-    (4, 1.0),
-    (5, 0.4),
-    (6, 0.0),
-)  # frames from its start, and how far the eyes are shut
-_BLINKS_AT = (22, 81)
-
 
 def load(options: SceneOptions) -> LoadedAvatar:
     scenes.start(None, options.fps)
+    options = replace(options, acting={"face": True} | options.acting)
     demo = LoadedAvatar(Path("the demo head"), options, avatars.find(build_head()))
     portrait.set_stage(demo)
-    for eye in (mesh for mesh in demo.avatar.meshes if mesh.name.startswith("Eye")):
-        lid = avatars.shape_keys(eye).key_blocks["eyesClosed"]
-        for start in _BLINKS_AT:
-            for frame, lid.value in _BLINK:
-                lid.keyframe_insert("value", frame=start + frame)
     return demo
 
 

@@ -20,27 +20,50 @@ class Expression(NamedTuple):
     tongue_up: float = 0.0
     tongue_out: float = 0.0
     blink: float = 0.0  # 0 to 1
+    wide_eyes: float = 0.0  # the share by which they open farther, or with less than 0 squint
+    look: tuple[float, float] = (0.0, 0.0)  # how far the irises move to the head's left, and up
+    brows: tuple[float, float] = (0.0, 0.0)  # how far their inner and outer ends rise
+    side: int = 0  # 1 if only the head's left takes part, and -1 if only its right
 
 
 EXPRESSIONS = {
     "viseme_sil": Expression(),
     "viseme_PP": Expression(press=0.6, wide=-0.1, smile=-0.2, pout=0.15),
     "viseme_FF": Expression(upper=0.8, lower=0.0, wide=-0.15, bite=1.0, smile=-0.55),
-    "viseme_TH": Expression(jaw=0.8, upper=0.6, lower=0.8, tongue_up=0.9, tongue_out=3.3),
-    "viseme_DD": Expression(jaw=1.0, upper=0.5, lower=0.45, wide=0.15, tongue_up=0.95, tongue_out=0.6),
-    "viseme_kk": Expression(jaw=1.2, upper=0.5, lower=0.5, wide=0.35),
-    "viseme_CH": Expression(jaw=0.3, upper=0.85, lower=1.1, wide=-0.8, pout=1.0, smile=-0.3),
-    "viseme_SS": Expression(jaw=0.1, upper=0.7, lower=1.2, wide=0.55, tongue_up=-0.6),
-    "viseme_nn": Expression(jaw=1.1, upper=0.4, lower=0.3, tongue_up=1.15, tongue_out=0.65),
-    "viseme_RR": Expression(jaw=0.8, upper=0.55, lower=0.35, wide=-1.1, pout=0.7, tongue_up=0.6, smile=-0.3),
-    "viseme_aa": Expression(jaw=2.9, upper=0.65, lower=0.5, wide=0.1),
-    "viseme_E": Expression(jaw=1.6, upper=0.6, lower=0.4, wide=0.7, smile=0.15),
-    "viseme_I": Expression(jaw=0.8, upper=0.55, lower=0.5, wide=1.0, smile=0.3),
-    "viseme_O": Expression(jaw=2.5, upper=0.45, lower=0.3, wide=-1.55, pout=1.0, smile=-0.8, tongue_up=-0.5),
-    "viseme_U": Expression(jaw=0.8, upper=0.15, lower=-0.1, wide=-2.1, pout=1.6, smile=-0.6, tongue_up=-1.2),
-    "mouthOpen": Expression(jaw=2.6),
+    "viseme_TH": Expression(jaw=0.54, upper=0.45, lower=0.54, tongue_up=0.9, tongue_out=3.3),
+    "viseme_DD": Expression(jaw=0.9, upper=0.45, lower=0.41, wide=0.15, tongue_up=0.95, tongue_out=0.6),
+    "viseme_kk": Expression(jaw=1.08, upper=0.45, lower=0.45, wide=0.35),
+    "viseme_CH": Expression(jaw=0.27, upper=0.72, lower=0.81, wide=-0.8, pout=1.0, smile=-0.3),
+    "viseme_SS": Expression(jaw=0.05, upper=0.36, lower=0.42, wide=0.55, tongue_up=-0.6),
+    "viseme_nn": Expression(jaw=1.08, upper=0.41, lower=0.36, tongue_up=1.15, tongue_out=0.65),
+    "viseme_RR": Expression(jaw=0.81, upper=0.5, lower=0.36, wide=-1.1, pout=0.7, tongue_up=0.6, smile=-0.3),
+    "viseme_aa": Expression(jaw=1.57, upper=0.32, lower=0.18, wide=0.1),
+    "viseme_E": Expression(jaw=0.81, upper=0.41, lower=0.27, wide=0.7, smile=0.15),
+    "viseme_I": Expression(jaw=0.45, upper=0.36, lower=0.33, wide=1.0, smile=0.3),
+    "viseme_O": Expression(
+        jaw=2.25, upper=0.41, lower=0.27, wide=-1.55, pout=1.0, smile=-0.8, tongue_up=-0.5
+    ),
+    "viseme_U": Expression(jaw=0.84, upper=0.2, lower=-0.04, wide=-2.1, pout=1.6, smile=-0.6, tongue_up=-1.2),
+    "mouthOpen": Expression(jaw=1.85),
     "mouthSmile": Expression(wide=0.7, smile=0.9),
     "eyesClosed": Expression(blink=1.0),
+    "eyeLookUp": Expression(look=(0, 0.45)),
+    "eyeLookDown": Expression(look=(0, -0.45)),
+    "eyeLookLeft": Expression(look=(0.55, 0)),
+    "eyeLookRight": Expression(look=(-0.55, 0)),
+    "browInnerUp": Expression(brows=(1.5, 0.2)),
+    **{
+        name + side_name: expression._replace(side=side)
+        for side_name, side in (("Left", 1), ("Right", -1))
+        for name, expression in (
+            ("browOuterUp", Expression(brows=(0.2, 1.3))),
+            ("browDown", Expression(brows=(-1.0, 0.1))),
+            ("eyeWide", Expression(wide_eyes=0.25)),
+            ("eyeSquint", Expression(wide_eyes=-0.4)),
+            ("mouthSmile", Expression(wide=0.8, smile=1.3)),
+            ("mouthFrown", Expression(smile=-1.8)),
+        )
+    },
 }
 
 
@@ -55,7 +78,7 @@ TURN = np.linspace(0, 2 * np.pi, 48, endpoint=False)
 COS, SIN = np.cos(TURN), np.sin(TURN)
 RADIUS = 10.0
 MOUTH_TILT = 0.42  # radians below the middle of the face
-MOUTH_HALF_WIDTH = 2.9
+MOUTH_HALF_WIDTH, EYE_FROM_MIDDLE = 2.9, 4.5
 
 
 def head(face: Expression) -> Iterator[Patch]:
@@ -69,7 +92,11 @@ def head(face: Expression) -> Iterator[Patch]:
     for side in (-1, 1):
         yield Patch("Skin", _ball((side * 9.9, 0.3, -1.0), (1.8, 0.9, 2.0)))
         yield Patch("Nose", _ball((side * 10.3, -0.25, -1.0), (0.8, 0.5, 1.15)))
-        yield Patch("Hair", _spot(side * 4.4, 8.5, (1.75, 0.26), (0.0, 0.25), arch=0.5))
+        inner, outer = face.brows if face.side != -side else (0, 0)
+        slope = side * (outer - inner) / 2
+        yield Patch(
+            "Hair", _spot(side * 4.6, 8.2 + (inner + outer) / 2, (1.75, 0.26), (0.0, 0.25), 0.5, slope)
+        )
         yield Patch("Blush", _spot(side * 5.9, 2.0, (1.5, 1.0), (0.02, 0.02)))
 
 
@@ -86,14 +113,15 @@ def teeth(face: Expression) -> Iterator[Patch]:
 
 def eye(face: Expression, side: int) -> Iterator[Patch]:
     """Low domes, one upon another. A blink flattens them until only the lashes show."""
-    height, x, z = 1 - face.blink, side * 4.0, 5.4 - 0.3 * face.blink
+    height = 1 - face.blink + face.wide_eyes * (face.side != -side)
+    x, z, (left, upwards) = side * EYE_FROM_MIDDLE, 5.4 - 0.3 * face.blink, face.look
     arch = -0.6 * face.blink
     yield Patch("Pupil", _spot(x, z + 0.16 * height, (1.92, 0.18 + 1.72 * height), (0.05, 0.0), arch))
     for material, across, up, size, lift in (
         ("White", 0.0, 0.0, (1.75, 1.66), (0.1, 0.06)),
-        ("Iris", -0.2 * side, 0.1, (1.42, 1.52), (0.17, 0.04)),
-        ("Pupil", -0.2 * side, 0.12, (1.0, 1.08), (0.22, 0.02)),
-        ("White", -0.2 * side - 0.48, 0.75, (0.36, 0.36), (0.26, 0.01)),
+        ("Iris", left - 0.12 * side, upwards, (1.25, 1.3), (0.17, 0.04)),
+        ("Pupil", left - 0.12 * side, upwards, (0.84, 0.9), (0.22, 0.02)),
+        ("White", left / 2 - 0.12 * side - 0.36, 0.45 + upwards / 2, (0.27, 0.27), (0.26, 0.01)),
     ):
         size, lift = (size[0], size[1] * height), (lift[0] * height, lift[1] * height)
         yield Patch(material, _spot(x + across, z + up * height, size, lift, arch * (size[0] / 1.9) ** 2))
@@ -123,9 +151,10 @@ def _face_rings(face: Expression) -> np.ndarray:
 
     lip = np.exp(-(((away - 0.4) / 0.4) ** 2))
     roll = face.press + 0.35 * face.bite * (SIN < 0)
-    x = MOUTH_HALF_WIDTH * np.cosh(spread) * COS + face.wide * COS * near
+    moving = COS * face.side >= 0
+    x = MOUTH_HALF_WIDTH * np.cosh(spread) * COS + face.wide * moving * COS * near
     z = away * SIN - roll * np.minimum(away, 0.8) * SIN * near
-    z += near * ((0.55 + face.smile) * COS**2 + face.upper * above - face.lower * below)
+    z += near * ((0.55 + face.smile * moving) * COS**2 + face.upper * above - face.lower * below)
     z -= 0.2 * above * np.exp(-((COS / 0.2) ** 2)) * np.exp(-(((away - 0.8) / 0.5) ** 2))  # Cupid's bow
     z += 0.25 * face.pout * np.minimum(away, 0.8) * SIN * near
     x += 0.3 * face.pout * np.minimum(away, 0.8) * COS * near
@@ -170,13 +199,18 @@ def _skin(x: np.ndarray | float, z: np.ndarray | float, lift: np.ndarray | float
 
 
 def _spot(
-    x: float, z: float, size: tuple[float, float], lift: tuple[float, float], arch: float = 0.0
+    x: float,
+    z: float,
+    size: tuple[float, float],
+    lift: tuple[float, float],
+    arch: float = 0.0,
+    slope: float = 0.0,
 ) -> np.ndarray:
     """An oval dome on the skin. `lift` is the height of its rim, and of its middle above that."""
     out = np.sin(np.linspace(0, np.pi / 2, 6))[:, None]
     across, up = out * COS, out * SIN
     height = lift[0] + lift[1] * (1 - out**2)
-    return _skin(x + size[0] * across, z + size[1] * up - arch * across**2, height)
+    return _skin(x + size[0] * across, z + size[1] * up - arch * across**2 + slope * across, height)
 
 
 def _ball(centre: np.ndarray | tuple[float, float, float], radii: tuple[float, float, float]) -> np.ndarray:

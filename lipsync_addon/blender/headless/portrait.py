@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import ExitStack
 from typing import Any
 
 import bpy
@@ -13,6 +14,9 @@ from ... import motion
 from ...track import Cue
 from ..avatars import Avatar
 from ..sequencer import strips
+from ..storage import settings
+from ..targets.skull import Skull
+from ..transaction import assign
 from .loaded_avatar import LoadedAvatar
 
 _LENS_MM, _SENSOR_MM = 85, 36
@@ -56,14 +60,21 @@ def _find_face(loaded: LoadedAvatar, meshes: list[Object]) -> tuple[np.ndarray, 
     The mouth is what moves when the avatar says "ah", and the head is all that lies above it.
     """
     shut = _points(meshes)
-    with loaded.saying(motion.from_cues([Cue(0, 2, "D")], 2)):
+    with ExitStack() as restore:
+        assign(loaded.avatar.settings, "face", False, restore)
+        restore.enter_context(loaded.saying(motion.from_cues([Cue(0, 2, "D")], 2)))
         travel = [np.linalg.norm(a - b, axis=1) ** 2 for a, b in zip(_points(meshes), shut, strict=True)]
     points = np.concatenate(shut)
     mouth = np.average(points, axis=0, weights=np.concatenate(travel) + 1e-20)
     head = points[points[:, 2] >= mouth[2]]
     middle = (np.percentile(head, 2, axis=0) + np.percentile(head, 98, axis=0)) / 2
     tall = head[:, 2].max() - mouth[2]
-    return np.array([*mouth[:2], mouth[2] + 0.27 * tall]), (mouth - middle) * (1, 1, 0), 1.5 * tall
+    facing, skull = (mouth - middle) * (1, 1, 0), Skull.of(settings.rig(loaded.avatar))
+    if skull.pupils is not None:  # hair and hats say little of where a face ends
+        eyes = np.array(loaded.avatar.root.matrix_world @ Vector(skull.middle))
+        if 0.15 * tall < (to_eyes := eyes[2] - mouth[2]) < 0.8 * tall:
+            return np.array([*mouth[:2], mouth[2] + 0.6 * to_eyes]), facing, min(3.3 * to_eyes, 1.5 * tall)
+    return np.array([*mouth[:2], mouth[2] + 0.27 * tall]), facing, 1.5 * tall
 
 
 def _points(meshes: list[Any]) -> list[np.ndarray]:

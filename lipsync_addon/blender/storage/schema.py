@@ -60,7 +60,7 @@ class LipSyncAnalysis(PropertyGroup):
 class LipSyncLine(LineDirection, PropertyGroup):
     """One thing that an avatar says: a sound strip, or an imported file."""
 
-    avatar: PointerProperty(type=Object)
+    avatar: PointerProperty(type=Object, description="Who says it")
     number: IntProperty()  # the author of its keyframes, in the ledger
     scene_name: StringProperty()  # where it was baked, which tells the original from a copy of the scene
     strip_id: StringProperty()  # empty for an imported file
@@ -95,7 +95,7 @@ class LipSyncLine(LineDirection, PropertyGroup):
     labelled: StringProperty()  # tells whether its markers and subtitles are up to date
     analysis: StringProperty()
     analyser_version: IntProperty()  # these two repeat the analysis, so that a panel need not unpack it
-    quality: StringProperty()
+    quality: StringProperty(description="Which model heard it")
     sound_name: StringProperty()  # these three say what was analysed
     sound_hash: StringProperty()
     text_hash: StringProperty()

@@ -18,7 +18,7 @@ KEY_REACH = 150  # rows on each side that tell a voice's usual pitch and level
 MELODY_SEMITONES, MELODY_DB = 5.0, 10.0  # so far above the usual counts as 1
 # The voice's evidence for an emotion, over a sentence, at which the face begins to show it and shows it
 # fully. A wrong smile is worse than none, so `scripts.acting` prints how often each is passed wrongly.
-EVIDENCE = {"happy": (0.3, 0.55), "sad": (0.6, 0.9), "angry": (0.4, 0.8)}
+EVIDENCE = {"happy": (0.38, 0.6), "sad": (0.6, 0.9), "angry": (0.4, 0.8)}
 CAUTION = 0.75  # an emotion that was only heard is played more mildly than one that was asked for
 
 

@@ -57,7 +57,9 @@ def curves(rig: Rig, skull: Skull, played: Performance) -> dict[Part, dict[Targe
         lids = [part for part in parts if not is_eye(part.label)]
         parts = lids if len(lids) < len(parts) else []
     weights = face_weights(sets[0], played, _parting(rig, sets[0]) if played.layer is Layer.MOOD else ())
-    own_weights = {part: {name: weights[name] for name in part.controls() if name in weights} for part in parts}
+    own_weights = {
+        part: {name: weights[name] for name in part.controls() if name in weights} for part in parts
+    }
     found = {part: part.curves(own) for part, own in own_weights.items() if own}
     return {
         part: {t: _from_the_slider(rig, t, curve) for t, curve in own.items() if _shows(part, t)}
