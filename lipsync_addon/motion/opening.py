@@ -22,6 +22,8 @@ LAGS = range(-10, 11, 2)  # rows
 HEARD_SHARE = 0.55  # of the gap that the analyser heard in the sound itself, if it gives one
 # A regression falls short of the extremes, and the filmed speakers read more quietly than people talk.
 USUAL_MM, CONTRAST, SIZE = 6.0, 1.2, 1.25
+STEADYING = 5  # rows; lips do not follow each wobble of a regression
+STRAINED_MM, WIDEST_MM = 11.0, 17.0  # plain speech meets resistance at the one, and never passes the other
 # In a pause the lips hang a little apart after the phrase, and part for a breath before the next.
 PARTED_MM, LINGER_ROWS, BREATH_ROWS, PAUSE_SHARE = 4.0, 25, 40, 0.36  # each takes at most this share of it
 NO_SOUND_DB = -90  # silence that was edited in holds no breath
@@ -75,16 +77,16 @@ def _wanted(
 
 def _learnt(visemes: np.ndarray, stress: np.ndarray, heard: voice.Signals) -> np.ndarray:
     by_lag = np.einsum("rc,lc->lr", evidence(visemes), weights())
-    gap = stress * _full_size(
-        np.sum([lagged(rows, lag) for rows, lag in zip(by_lag, LAGS, strict=True)], axis=0)
-    )
+    regressed = np.sum([lagged(rows, lag) for rows, lag in zip(by_lag, LAGS, strict=True)], axis=0)
+    gap = stress * _full_size(smooth(regressed, STEADYING))
     if "gap" in heard:
-        gap += HEARD_SHARE * (_full_size(smooth(heard["gap"], 2)) - gap)
+        gap += HEARD_SHARE * (_full_size(smooth(heard["gap"], STEADYING // 2)) - gap)
     return gap
 
 
 def _full_size(regressed: np.ndarray) -> np.ndarray:
-    return SIZE * USUAL_MM * (np.maximum(smooth(regressed, 1), 0) / USUAL_MM) ** CONTRAST
+    gap, room = SIZE * USUAL_MM * (np.maximum(regressed, 0) / USUAL_MM) ** CONTRAST, WIDEST_MM - STRAINED_MM
+    return np.minimum(gap, STRAINED_MM) + room * np.tanh(np.maximum(gap - STRAINED_MM, 0) / room)
 
 
 def _parted_in_pauses(line: Segments, loudness: np.ndarray) -> np.ndarray:

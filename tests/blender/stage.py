@@ -59,7 +59,9 @@ def vertices(frame, mesh=HEAD):
 def expected(track, frames, origin=1, first=-np.inf, last=np.inf, fps=24, **direction):
     """The visemes of a track on these frames, worked out without Blender."""
     poses = motion.perform(track, motion.Placement(origin, first, last), fps, motion.Direction(**direction))
-    return np.column_stack([np.interp(frames, poses.frames, column) for column in poses["visemes"].T[1:]])
+    visemes, aa = poses["visemes"].copy(), VISEMES.index("aa")
+    visemes[:, aa] = np.minimum(visemes[:, aa] + poses["jaw"], 1)  # the demo head has no jawOpen
+    return np.column_stack([np.interp(frames, poses.frames, column) for column in visemes.T[1:]])
 
 
 def assert_speaks(track, frames, mesh=HEAD, **how):

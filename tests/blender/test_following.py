@@ -19,6 +19,7 @@ from tests.blender.stage import (
     one,
     play,
     reopen,
+    retime,
     set_strip,
     snapshot,
     speak,
@@ -37,8 +38,8 @@ def strip(avatar, scene, voice, spoken):
 
 
 def hand_made(frames=range(700)):
-    """The frames on which the mouth is opened farther than a bake opens it."""
-    return [frame for frame in frames if curve("viseme_aa").evaluate(frame) > 0.96]
+    """The frames that play the value that was keyed by hand."""
+    return [frame for frame in frames if abs(curve("viseme_aa").evaluate(frame) - 0.97) < 1e-6]
 
 
 def test_a_key_that_is_trimmed_away_leaves_rest_and_comes_back(strip, spoken, tmp_path, capsys):
@@ -107,11 +108,7 @@ def test_a_key_keeps_its_moment_at_another_frame_rate(strip, scene):
 
 
 def test_a_key_keeps_its_moment_at_another_speed(strip):
-    if not hasattr(strip, "retiming_keys"):
-        pytest.skip("this Blender hides a sound's retiming from Python")
-    strip.retiming_keys.add(timeline_frame=1)
-    end = strip.retiming_keys[-1]
-    end.timeline_frame = 1 + 2 * (end.timeline_frame - 1)
+    retime(strip, 50)
     lipsync.bake_all(hand_keys="KEEP")
     assert hand_made() == [pytest.approx(2 * MOMENT - 1, abs=2)]
 

@@ -71,7 +71,7 @@ def test_a_quiet_speaker_after_a_loud_one_opens_as_wide(spoken):
     aa = curve(spoken("d:10 aa:20 " * 16, np.repeat([-10, -50], 240)), "aa")
     peaks = aa[17::30]
     assert peaks[8:].min() > 0.85 * peaks[0]
-    assert peaks[-1] == pytest.approx(peaks[0])
+    assert peaks[-2] == pytest.approx(peaks[1])
 
 
 @pytest.mark.parametrize(

@@ -3,6 +3,7 @@ import pytest
 
 from lipsync_addon import LipSyncError
 from lipsync_addon.motion import Direction, Placement, blend, from_vowels, perform
+from lipsync_addon.motion.viseme_table import GAP_MM
 from lipsync_addon.track import VISEMES
 
 AA = VISEMES.index("aa")
@@ -68,10 +69,10 @@ def test_lead_moves_everything_earlier(sentence):
 
 
 def test_loudness_sets_how_much_wider_a_loud_syllable_opens(spoken):
-    track = spoken("d:10 aa:20 " * 3, np.repeat([-15, -27, -15], 30))
+    track = spoken("d:10 eh:20 " * 4, np.repeat([-15, -15, -27, -15], 30))
     ratios = []
     for amount in (0, 0.5, 1):
-        loud, quiet = on(perform(track, Placement(0), 100, Direction(loudness=amount)), [17, 47])[:, AA]
+        loud, quiet = on(perform(track, Placement(0), 100, Direction(loudness=amount)), [47, 77]) @ GAP_MM
         ratios.append(loud / quiet)
     assert ratios[0] == pytest.approx(1, abs=0.01)
     assert 1.2 < ratios[1] < ratios[2]

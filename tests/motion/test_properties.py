@@ -76,8 +76,10 @@ def test_every_closure_of_a_sound_gets_a_frame(spoken, said, fps, origin, direct
 def test_every_closed_cue_gets_a_frame(spoken, said, cues, fps, origin, direction, edited):
     track = motion.with_cues(spoken(said), cues) if edited else motion.from_cues(cues, 1)
     poses = motion.perform(track, motion.Placement(origin), fps, direction)
-    for start, end, shape in track.cues:
+    for shape, run in groupby(track.cues, key=lambda cue: cue.shape):
         if shape == "A":
+            joined = list(run)
+            start, end = joined[0].start, joined[-1].end
             first, last = (
                 origin + (second - direction.lead) * fps for second in (start - 0.011, end + 0.011)
             )

@@ -116,9 +116,10 @@ def _put_down(lifted: Lifted, timeline: Timeline, rest: float) -> tuple[History,
 def _on_whole_frames(lifted: Lifted, exact: np.ndarray) -> np.ndarray:
     """What was on a frame is so again, or it would not be seen, unless two keyframes would then be one."""
     rounded = np.where(lifted["on_frame"], np.floor(exact + 0.5 + 1e-6), exact)
-    rounded[:, _HANDLES] = exact[:, _HANDLES] + (rounded - exact)[:, [_KEYFRAME]]
+    nudge = rounded[:, _KEYFRAME] - exact[:, _KEYFRAME]
+    rounded[:, _HANDLES] = exact[:, _HANDLES] + nudge[:, None]
     present = np.flatnonzero(~lifted["deleted"])
-    nearest_first = present[np.argsort(np.abs(rounded - exact)[present, _KEYFRAME], kind="stable")]
+    nearest_first = present[np.argsort(np.abs(nudge[present]), kind="stable")]
     _, winners = np.unique(rounded[nearest_first, _KEYFRAME], return_index=True)
     crowded = np.delete(nearest_first, winners)
     rounded[crowded] = exact[crowded]
