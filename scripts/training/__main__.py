@@ -1,4 +1,4 @@
-"""Train both qualities from a folder of corpora. Stopped at any point, it goes on from where it was."""
+"""Train all that we ship, from speech and faces. Stopped at any point, it goes on from where it was."""
 
 from __future__ import annotations
 

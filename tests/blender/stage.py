@@ -128,6 +128,18 @@ def set_strip(strip, **values):
         setattr(strip, name if hasattr(strip, name) else former[name], value)
 
 
+def edit(strip, operator, **options):
+    bpy.context.scene.sequence_editor.active_strip, strip.select = strip, True
+    with bpy.context.temp_override(
+        **{"sequencer_scene": bpy.context.scene} if bpy.app.version >= (5,) else {}
+    ):
+        operator(**options)
+
+
+def retime(strip, percent):
+    edit(strip, bpy.ops.sequencer.retiming_segment_speed_set, speed=percent)
+
+
 def top_level():
     return strips.top_level(bpy.context.scene)
 

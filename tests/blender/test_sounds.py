@@ -17,10 +17,12 @@ from tests.blender.stage import (
     add_strip,
     assert_refused,
     assert_speaks,
+    edit,
     expected,
     lipsync,
     play,
     reopen,
+    retime,
     set_strip,
     snapshot,
     states,
@@ -43,18 +45,6 @@ def assert_is_like(wanted, frames=FRAMES):
     played = play(frames)
     errors = [np.abs(np.roll(played, shift, axis=0) - wanted).sum() for shift in (0, -1, 1)]
     assert errors[0] == min(errors) < 0.4 * wanted.sum()
-
-
-def edit(strip, operator, **options):
-    bpy.context.scene.sequence_editor.active_strip, strip.select = strip, True
-    with bpy.context.temp_override(
-        **{"sequencer_scene": bpy.context.scene} if bpy.app.version >= (5,) else {}
-    ):
-        operator(**options)
-
-
-def retime(strip, percent):
-    edit(strip, bpy.ops.sequencer.retiming_segment_speed_set, speed=percent)
 
 
 @pytest.fixture

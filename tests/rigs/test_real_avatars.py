@@ -22,11 +22,11 @@ MOUTH_TABLE = {
     "lips_round": (0.9, 1),
     "lips_rest": (0.95, 1),
     "reversals_per_s": (0, 7),
-    "fastest_mm_per_s": (0, 260),
+    "fastest_mm_per_s": (0, 300),
     "narrowest_mm": (-3.5, 0),
-    "widest_mm": (11, 20),
+    "widest_mm": (11, 22),
     "teeth_follow": (0.65, 1),
-    "teeth_widest_mm": (3.5, 9),
+    "teeth_widest_mm": (3.5, 11),
 }
 
 
