@@ -1,17 +1,22 @@
 #!/usr/bin/env python3
-"""Build the Blender extension: one zip per platform, each with the wheels that it needs offline."""
+"""Make a release folder: a zip for each platform, their checksums, and the index of an extension repository."""
 
 from __future__ import annotations
 
 import argparse
+import hashlib
 import json
 import os
 import subprocess
 import sys
 import tempfile
-import tomllib
 import zipfile
 from pathlib import Path
+
+if sys.version_info < (3, 11):  # noqa: UP036 (Apple's tools bring 3.9)
+    sys.exit("build_extension: this needs Python 3.11 or later")
+
+import tomllib
 
 ROOT = Path(__file__).resolve().parent.parent
 PACKAGE = ROOT / "lipsync_addon"
@@ -33,6 +38,7 @@ CFFI = {"3.11": "cffi==2.1.1", "3.12": "cffi==2.0.0", "3.13": "cffi==2.0.0", "3.
 ENCODER = "whisper-tiny-encoder.bin"
 LEFT_OUT = {"encoder_download.py"}  # the zips hold the encoder, and so need no network code
 LARGEST_MB = 80
+SCHEMA_VERSION = "1.0.0"
 
 
 def main() -> None:
@@ -46,13 +52,14 @@ def main() -> None:
     args.output.mkdir(parents=True, exist_ok=True)
     try:
         encoder = download_encoder()
-        for platform in args.platform:
-            archive = build(platform, encoder, args.output)
+        archives = [build(platform, encoder, args.output) for platform in args.platform]
+        for archive in archives:
             if archive.stat().st_size > LARGEST_MB * 10**6:
                 sys.exit(f"build_extension: {archive} is larger than the limit of {LARGEST_MB} MB")
             if args.blender:
                 subprocess.run([args.blender, "--command", "extension", "validate", archive], check=True)
             print(archive)
+        write_repository(archives, args.output)
     except (subprocess.CalledProcessError, OSError) as error:
         sys.exit(f"build_extension: {error}")
 
@@ -65,14 +72,29 @@ def build(platform: str, encoder: Path, folder: Path) -> Path:
         wheels = {f"wheels/{wheel.name}": wheel for wheel in download_wheels(platform, Path(temporary))}
         listing = json.dumps([f"./{name}" for name in wheels], indent=2)
         with zipfile.ZipFile(archive, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as zipped:
-            zipped.writestr(
-                "blender_manifest.toml", f'platforms = ["{platform}"]\nwheels = {listing}\n{manifest}'
-            )
+            added = f'schema_version = "{SCHEMA_VERSION}"\nplatforms = ["{platform}"]\nwheels = {listing}\n'
+            zipped.writestr("blender_manifest.toml", added + manifest)
             extras = {name: ROOT / name for name in ("LICENSE", "CREDITS.md")}
             extras[f"speech/{ENCODER}"] = encoder
             for name, path in (package_files() | extras | wheels).items():
                 zipped.write(path, name)
     return archive
+
+
+def write_repository(archives: list[Path], folder: Path) -> None:
+    """Blender installs and updates from index.json. Its addresses are relative, so it works anywhere."""
+    entries, checksums = [], []
+    for archive in archives:
+        with zipfile.ZipFile(archive) as zipped:
+            facts = tomllib.loads(zipped.read("blender_manifest.toml").decode())
+        del facts["wheels"]
+        digest = hashlib.sha256(archive.read_bytes()).hexdigest()
+        place = {"archive_url": f"./{archive.name}", "archive_size": archive.stat().st_size}
+        entries.append(facts | place | {"archive_hash": f"sha256:{digest}"})
+        checksums.append(f"{digest}  {archive.name}\n")
+    index = {"version": "v1", "blocklist": [], "data": entries}
+    (folder / "index.json").write_bytes(json.dumps(index, indent=2).encode())
+    (folder / "SHA256SUMS").write_bytes("".join(checksums).encode())
 
 
 def package_files() -> dict[str, Path]:

@@ -1,6 +1,7 @@
 """Fixtures that every part of the suite may use."""
 
 import os
+import subprocess
 import sys
 from pathlib import Path
 
@@ -60,6 +61,22 @@ def encoder():
     from lipsync_addon.speech import encoder_file
 
     return encoder_file.find() or pytest.skip("needs the encoder: run `lipsync download`")
+
+
+@pytest.fixture(scope="session")
+def release(tmp_path_factory, encoder):
+    """A release folder. CI builds it once, and names it in $LIPSYNC_RELEASE."""
+    if built := os.environ.get("LIPSYNC_RELEASE"):
+        return Path(built).absolute()
+    folder = tmp_path_factory.mktemp("dist")
+    command = [sys.executable, ROOT / "scripts" / "build_extension.py", "--output", folder]
+    subprocess.run(command, env=os.environ | {"LIPSYNC_ENCODER": str(encoder.parent)}, check=True)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def zips(release):
+    return {path.stem.split("-", 2)[2]: path for path in release.glob("*.zip")}
 
 
 @pytest.fixture(params=["best", "fast"])

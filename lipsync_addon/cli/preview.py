@@ -48,15 +48,19 @@ def run(args: argparse.Namespace) -> int:
     from ..blender.headless.loaded_avatar import LoadedAvatar
 
     track = inputs.load_one(line, args, staging.decode)
+    of_the_stage: list[Notice] = []
     if args.mouths:
-        loaded, left_out = flat_stage.load_pictures(args.mouths, options)
-        for notice in left_out:
-            console.say(f"warning: {notice}")
+        loaded, of_the_stage = flat_stage.load_pictures(args.mouths, options)
     elif avatar := args.avatar or options.scene_file:
         loaded = LoadedAvatar(avatar, options)
-        (flat_stage if loaded.is_drawn else portrait).set_stage(loaded)
+        if loaded.is_drawn:
+            flat_stage.set_stage(loaded)
+        else:
+            of_the_stage = [notice.about(avatar) for notice in portrait.set_stage(loaded)]
     else:
         loaded = demo.load(options)
+    for notice in of_the_stage:
+        console.say(f"warning: {notice}")
     with loaded.saying(track, line if inputs.is_sound(line) else None, audible=True) as warnings:
         for warning in warnings:
             console.say(f"warning: {line}: {warning}")

@@ -13,6 +13,7 @@ from numpy import load
 
 from lipsync_addon.speech import network, phone_head
 
+from ..acting import __main__ as acting
 from . import (
     corpus,
     debian_corpora,
@@ -148,6 +149,7 @@ class Recipe:
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m scripts.training", description=__doc__)
     parser.add_argument("data", type=Path, help="a folder of corpora, laid out as docs/model.md says")
+    parser.add_argument("--faces", type=Path, help="a folder of measured faces, to train the acting too")
     parser.add_argument("--work", type=Path, default=Path("out/training"), help="for corpora and checkpoints")
     parser.add_argument(
         "--output", type=Path, default=network.MODEL.parent, help="a folder; default: the package's"
@@ -157,10 +159,15 @@ def main() -> None:
     args = parser.parse_args()
     if not any(args.data.glob("*/phones.tsv")):
         parser.error(f"{args.data} holds no corpus with a phones.tsv")
+    if args.faces and args.output != network.MODEL.parent:
+        parser.error("--faces trains on what the package hears, so it takes no --output")
     Recipe(args.data, args.work, args.start, args.effort).run()
     args.output.mkdir(parents=True, exist_ok=True)
     for name in (phone_head.MODEL.name, network.MODEL.name):
         print("wrote", shutil.copyfile(args.work / name, args.output / name))
+    if args.faces:
+        network.shipped.cache_clear()
+        acting.train(args.data, args.faces, args.work)
 
 
 if __name__ == "__main__":

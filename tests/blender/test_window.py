@@ -3,7 +3,6 @@
 import os
 import shutil
 import subprocess
-import sys
 from pathlib import Path
 
 import pytest
@@ -13,7 +12,7 @@ import pytest
 @pytest.mark.skipif(
     not (os.environ.get("BLENDER") and shutil.which("xvfb-run")), reason="needs $BLENDER and Xvfb"
 )
-def test_a_session_in_a_real_window(root, tmp_path):
+def test_a_session_in_a_real_window(zips, tmp_path):
     def run(*command):
         environment = os.environ | {"BLENDER_USER_RESOURCES": str(tmp_path / "profile")}
         done = subprocess.run(command, env=environment, capture_output=True, text=True, timeout=900)
@@ -22,9 +21,7 @@ def test_a_session_in_a_real_window(root, tmp_path):
 
     (tmp_path / "profile").mkdir()
     blender, session = os.environ["BLENDER"], Path(__file__).with_name("window_session.py")
-    run(sys.executable, root / "scripts" / "build_extension.py", "--platform=linux-x64", "--output", tmp_path)
-    (extension,) = tmp_path.glob("*linux-x64.zip")
-    run(blender, "-c", "extension", "install-file", "--repo", "user_default", "--enable", extension)
+    run(blender, "-c", "extension", "install-file", "--repo", "user_default", "--enable", zips["linux-x64"])
     window = "xvfb-run", "--auto-servernum", "timeout", "600", blender, "-noaudio", "--enable-event-simulate"
     said = run(*window, "--python", session, "--", tmp_path)
     assert "PASSED" in said and "Traceback" not in said, said

@@ -1,7 +1,10 @@
 """The zips, and what they do once installed. $BLENDER names a real Blender executable."""
 
 import ast
+import hashlib
+import json
 import os
+import shutil
 import sys
 import tomllib
 import zipfile
@@ -12,22 +15,10 @@ import pytest
 bpy = pytest.importorskip("bpy")
 
 ONLY_THE_ZIP = {"LIPSYNC_ENCODER": "", "LIPSYNC_QUALITY": "best", "XDG_DATA_HOME": os.devnull}
+VALIDATOR = bpy.utils.system_resource("SCRIPTS", path="addons_core/bl_pkg/cli") + "/blender_ext.py"
 
 shipping = pytest.mark.shipping
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="installs the Linux zip")
-
-
-@pytest.fixture(scope="module")
-def zips(run, root, tmp_path_factory, encoder):
-    folder = tmp_path_factory.mktemp("dist")
-    run(
-        sys.executable,
-        root / "scripts" / "build_extension.py",
-        "--output",
-        folder,
-        LIPSYNC_ENCODER=encoder.parent,
-    )
-    return {path.stem.split("-", 2)[2]: path for path in folder.iterdir()}
 
 
 @pytest.fixture(scope="module")
@@ -55,9 +46,8 @@ def installed(blender, zips, tmp_path_factory):
 @shipping
 def test_each_platform_gets_a_valid_zip_with_its_own_wheels(zips, run):
     assert sorted(zips) == ["linux-x64", "macos-arm64", "macos-x64", "windows-arm64", "windows-x64"]
-    validator = bpy.utils.system_resource("SCRIPTS", path="addons_core/bl_pkg/cli") + "/blender_ext.py"
     for platform, path in zips.items():
-        run(sys.executable, validator, "validate", path)
+        run(sys.executable, VALIDATOR, "validate", path)
         with zipfile.ZipFile(path) as archive:
             names = archive.namelist()
             manifest = tomllib.loads(archive.read("blender_manifest.toml").decode())
@@ -73,25 +63,65 @@ def test_each_platform_gets_a_valid_zip_with_its_own_wheels(zips, run):
 
 
 @shipping
+def test_the_checksums_are_those_of_the_zips(release, zips):
+    listed = dict(line.split()[::-1] for line in (release / "SHA256SUMS").read_text().splitlines())
+    assert listed == {path.name: hashlib.sha256(path.read_bytes()).hexdigest() for path in zips.values()}
+
+
+@shipping
 @on_linux
-def test_the_extension_works_in_this_version_of_bpy(zips, run, tmp_path, played):
+def test_a_real_blender_installs_and_updates_from_the_release_folder(blender, release, zips, tmp_path):
+    (profile := tmp_path / "profile").mkdir()
+    (folder := tmp_path / "releases").mkdir()
+    manifest = profile / "extensions/studio/lipsync_addon/blender_manifest.toml"
+    for path in (release / "index.json", zips["linux-x64"]):
+        shutil.copy(path, folder)
+    blender(profile, "-c", "extension", "repo-add", "studio", "--url", (folder / "index.json").as_uri())
+    blender(profile, "-c", "extension", "install", "--sync", "--enable", "lipsync_addon")
+    blender(profile, "-c", "lipsync", "demo", cwd=tmp_path)
+    released, version = (
+        manifest.read_text(),
+        json.loads((folder / "index.json").read_bytes())["data"][0]["version"],
+    )
+    manifest.write_text(released.replace(f'\nversion = "{version}"', '\nversion = "0.9.0"'))
+    assert manifest.read_text() != released
+    blender(profile, "-c", "extension", "update", "--sync")
+    assert manifest.read_text() == released
+
+
+def test_blender_refuses_a_zip_of_the_repository(run, root, tmp_path):
+    with zipfile.ZipFile(tmp_path / "main.zip", "w") as archive:
+        for name in ("blender_manifest.toml", "lipsync_addon/__init__.py"):
+            archive.write(root / name, f"main/{name}")
+    assert "schema_version" in run(sys.executable, VALIDATOR, "validate", tmp_path / "main.zip", status=1)
+
+
+@shipping
+@pytest.mark.skipif(sys.platform == "darwin", reason="installs the Linux or the Windows zip")
+def test_the_extension_works_in_this_version_of_bpy(zips, run, tmp_path, played, demo_line):
+    archive = zips["windows-x64" if sys.platform == "win32" else "linux-x64"]
     script = f"""
 import bpy, os, sys
 python = "python%d.%d" % sys.version_info[:2]
 wheels = os.path.join(bpy.utils.user_resource("EXTENSIONS"), ".local", "lib", python, "site-packages")
 os.makedirs(wheels)
 sys.path.insert(0, wheels)  # the zip's wheels before this Python's own
-bpy.ops.extensions.package_install_files(filepath={str(zips["linux-x64"])!r}, repo="user_default")
-from bl_ext.user_default.lipsync_addon import cli
+bpy.ops.extensions.package_install_files(filepath={str(archive)!r}, repo="user_default")
+assert "soundfile" not in sys.modules  # or Windows could not remove the extension
+from bl_ext.user_default.lipsync_addon import cli, system
 status = cli.main(["demo"])
+for quality in ("best", "fast"):
+    words = ["--input", {str(demo_line)!r}, "--dialog-beside", "--quality", quality, "-o", quality + ".blend"]
+    status += cli.main(["bake", "--avatar", "demo.blend", *words])
 print(sys.modules["soundfile"].__file__, sys.modules["_cffi_backend"].__file__, flush=True)
-os._exit(status)
+system.exit_at_once(status)
 """
     profile = tmp_path / "profile"
     profile.mkdir()
     said = run(sys.executable, "-c", script, cwd=tmp_path, BLENDER_USER_RESOURCES=profile, **ONLY_THE_ZIP)
     assert said.splitlines()[-1].count(str(profile)) == 2
-    assert max(played(tmp_path / "demo.blend")["Wolf3D_Head"]["viseme_PP"]) > 0.7
+    for name in ("demo", "best", "fast"):
+        assert max(played(tmp_path / f"{name}.blend")["Wolf3D_Head"]["viseme_PP"]) > 0.7
 
 
 @shipping

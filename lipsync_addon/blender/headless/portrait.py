@@ -11,12 +11,14 @@ from bpy.types import Object
 from mathutils import Vector
 
 from ... import motion
+from ...notices import Notice
 from ...track import Cue
 from ..avatars import Avatar
 from ..sequencer import strips
 from ..storage import settings
 from ..targets.skull import Skull
 from ..transaction import assign
+from . import skins
 from .loaded_avatar import LoadedAvatar
 
 _LENS_MM, _SENSOR_MM = 85, 36
@@ -24,8 +26,8 @@ _BACKDROP = (0.13, 0.22, 0.31)
 _TURN = 0.16  # of the camera around the face: a pout does not show from straight ahead
 
 
-def set_stage(loaded: LoadedAvatar) -> None:
-    """Hold the body still, and give the scene a camera on the face and a look that needs no GPU."""
+def set_stage(loaded: LoadedAvatar) -> list[Notice]:
+    """Hold the body still, with a camera on the face and a look that needs no GPU. Returns warnings."""
     scene: Any = bpy.context.scene  # the stubs lack the engines, views and lights
     parts = _parts(loaded.avatar)
     for part in scene.objects:
@@ -44,6 +46,7 @@ def set_stage(loaded: LoadedAvatar) -> None:
     shading = scene.display.shading
     shading.light, shading.studio_light, shading.color_type = "STUDIO", "paint.sl", "TEXTURE"
     shading.show_specular_highlight = False
+    return skins.prepare(parts)
 
 
 def _parts(avatar: Avatar) -> set[Object]:

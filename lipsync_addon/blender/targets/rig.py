@@ -7,9 +7,10 @@ from contextlib import ExitStack
 
 from ... import rigs
 from ...errors import refusal
-from ...motion import Direction, Performance
+from ...motion import Direction, Layer, Performance
 from ...notices import Notice, few
 from ...rigs import Weights
+from ...rigs.face import controls_in, known_sets
 from ...rigs.mapping import Parts
 from ...rigs.names import is_eye, is_teeth, words
 from ...rigs.switching import DrawingSet
@@ -112,7 +113,13 @@ class Rig:
         return [*unknown, self.mapping.jaw_bone] if self.mapping.jaw_bone and not self.jaw else unknown
 
     def unused_names(self) -> list[str]:
-        return rigs.unused(self.mapping, self.controls[self.face.label]) if self.face else []
+        """Those that show a mood are the face's to use."""
+        if not self.face:
+            return []
+        controls = tuple(self.controls[self.face.label])
+        moods = [] if self.face.switched else known_sets(Layer.MOOD, controls)
+        acted = {name for each in moods[:1] for name in controls_in(each)}
+        return [name for name in rigs.unused(self.mapping, controls) if name not in acted]
 
     def _require_a_head(self) -> None:
         """Eyes and teeth may carry every viseme's name, but they are no mouth."""

@@ -30,9 +30,10 @@ class Skull:
     def of(cls, rig: Rig) -> Skull:
         armature: Any = rig.avatar.armature
         bones = armature.pose.bones if armature and armature.pose else {}
-        head = bones.get(face_bones.head_bone(bones.keys()))
         moving = [name for name, bone in bones.items() if bone.bone.use_deform or bone.bone.children]
-        eyes = tuple(bones[name] for name in face_bones.eye_bones(moving)) if head else ()
+        eyes = tuple(bones[name] for name in face_bones.eye_bones(moving))
+        head = bones.get(face_bones.head_bone(bones.keys())) or _carrier_of(eyes)
+        eyes = eyes if head else ()
         pupils = np.array([eye.bone.head_local for eye in eyes]) if eyes else _pupils_on_meshes(rig)
         middle = _mouth(rig) if pupils is None else pupils.mean(axis=0)
         return cls(head, eyes, pupils, middle, _axes(rig, head, middle))
@@ -49,6 +50,12 @@ class Skull:
 def in_root_space(rig: Rig, mesh: Any, places: np.ndarray) -> np.ndarray:
     matrix = np.array(rig.avatar.root.matrix_world.inverted_safe() @ mesh.matrix_world)
     return places @ matrix[:3, :3].T + matrix[:3, 3]
+
+
+def _carrier_of(eyes: tuple[Any, ...]) -> Any:
+    """A head may have any name, but both eyes hang from it, and it from a body."""
+    shared = [bone for bone in eyes[0].parent_recursive if bone in eyes[1].parent_recursive] if eyes else []
+    return shared[0] if len(shared) > 1 else None
 
 
 def _pupils_on_meshes(rig: Rig) -> np.ndarray | None:
