@@ -1,6 +1,7 @@
 import json
 import os
 import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -197,3 +198,26 @@ def test_a_users_own_scene_beside_the_line_is_kept(bake, save, head_files):
     first, second = bake("--input", save("shot.tsv")), bake("--input", "shot.tsv", "--strength", "0.5")
     assert "shot.blend.bak" in first.err and "warning" not in second.err
     assert [path.read_bytes() for path in Path().glob("*.bak")] == [mine]
+
+
+@needs_sound
+@pytest.mark.skipif(not shutil.which("ffmpeg"), reason="needs ffmpeg")
+@pytest.mark.parametrize("name", ["memo.m4a", "take.mp4", "take.webm"])
+def test_blender_decodes_what_soundfile_cannot(bake, demo_line, played, name):
+    picture = [] if name.endswith("m4a") else ["-f", "lavfi", "-i", "color=s=32x32:r=2", "-shortest"]
+    subprocess.run(["ffmpeg", "-v", "error", "-i", demo_line, *picture, name], check=True)
+    assert bake("--input", name, "-o", "line.blend").status == 0
+    assert max(played("line.blend")["Wolf3D_Head"]["viseme_PP"]) > 0.7
+
+
+def test_a_meshopt_avatar_gets_advice(bake, save):
+    model = {"asset": {"version": "2.0"}, "extensionsRequired": ["EXT_meshopt_compression"]}
+    model["extensionsUsed"] = model["extensionsRequired"]
+    outcome = bake("--input", save("line.tsv"), avatar=save("packed.gltf", json.dumps(model)))
+    assert outcome.status == 1 and ("gltfpack" in outcome.err or bpy.app.version >= (5, 2))
+
+
+def test_an_fbx_holds_no_path_of_the_users(bake, save, here, head_files):
+    assert bake("--input", save("line.tsv"), "-o", "line.fbx").status == 0
+    written = Path("line.fbx").read_bytes()
+    assert not [folder for folder in (here, head_files[".blend"].parent) if folder.name.encode() in written]

@@ -8,8 +8,8 @@ bpy = pytest.importorskip("bpy")
 def test_the_demo_speaks_blinks_and_carries_its_sound(start, played):
     process = start("demo", stdout=subprocess.PIPE)
     chatter, messages = process.communicate(timeout=300)
-    assert process.returncode == 0
-    assert "Saved demo.blend" in messages and "Saved" not in chatter
+    assert (process.returncode, chatter) == (0, "")
+    assert "Saved demo.blend" in messages
     face = played("demo.blend")
     assert min(max(face["Wolf3D_Head"][f"viseme_{name}"]) for name in ("PP", "FF", "aa", "U")) > 0.3
     assert max(face["EyeLeft"]["eyesClosed"]) == 1

@@ -17,6 +17,7 @@ from .changing import changing
 from .rekeying import rekey
 
 _AROUND_S = 5  # of the face, on each side of a playhead that is on no line
+_FADE_S = 1  # on each side of a line, in which its own mood has faded
 
 
 def line_under_playhead(scene: Scene, avatar: Avatar) -> Line | None:
@@ -44,6 +45,9 @@ def adjust_face(scene: Scene, avatar: Avatar, line: Line | None) -> None:
     if avatar.settings.face and avatar.settings.face_baked:
         record, reach = line and bake_record.read(line), round(_AROUND_S * stretching.keyed_rate(scene))
         playhead = stretching.playhead(scene)
-        window = record.span if record else (playhead - reach, playhead + reach)
+        fade = round(_FADE_S * stretching.keyed_rate(scene))
+        window = (
+            (record.span[0] - fade, record.span[1] + fade) if record else (playhead - reach, playhead + reach)
+        )
         with changing(scene, avatar) as undo:
             steps.finish(face.bake(scene, avatar, undo, window=window))

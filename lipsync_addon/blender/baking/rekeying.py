@@ -139,6 +139,7 @@ def _plan(
         replaces_hand_work=hand_keys == "REPLACE",
         timelines=timelines(scope.before),
         removed=removed,
+        off_rest=commit.off_rest(scope.avatar, {target for each in ranges for target in each.curves}),
     )
 
 

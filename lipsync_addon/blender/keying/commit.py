@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Iterable
 from contextlib import ExitStack
 
 import numpy as np
@@ -60,6 +61,12 @@ def unkeyed_value(avatar: Avatar, target: Target) -> float:
         if target.fcurve()
         else target.value()
     )
+
+
+def off_rest(avatar: Avatar, targets: Iterable[Target]) -> set[Target]:
+    """Those that were not at rest before they got F-curves, and would go back there without any."""
+    sliders = json.loads(avatar.settings.sliders)
+    return {target for target in targets if _slider_name(target) in sliders} if sliders else set()
 
 
 def hides_nla(target: Target, rest: float) -> bool:

@@ -29,6 +29,7 @@ def around(
     fcurve, kept = target.fcurve(), edits.present(staying)
     # Keyframes that only lie at rest are left out, unless something else would move the target there.
     needs_holding = not edits.untouched(kept).all() if len(old) else abs(target.value() - rest) > 1e-6
+    needs_holding |= target in rewrite.off_rest
     is_animated = ((kept["author"] == ANIMATOR) & ~within(keyframes.frames(kept), rewrite.occupied)).any()
     new = [old[:0]]
     for each in (each for each in rewrite.ranges if target in each.curves):

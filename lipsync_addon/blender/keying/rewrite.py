@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -46,3 +47,4 @@ class Rewrite:
     replaces_hand_work: bool
     timelines: dict[int, Timeline] = field(default_factory=dict)  # of the lines, as they were
     removed: list[int] = field(default_factory=list)  # the lines that go for good
+    off_rest: Collection[Target] = ()  # targets that need keyframes even to lie at rest
