@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import sys
+from contextlib import suppress
 from pathlib import Path
 from typing import NoReturn
 
@@ -50,6 +51,8 @@ else:
             os.kill(pid, 0)  # only asks
         except OSError as error:
             return isinstance(error, PermissionError)
+        with suppress(OSError):  # in a container, nobody may ever reap a killed worker
+            return not Path(f"/proc/{pid}/stat").read_bytes().rpartition(b") ")[2].startswith(b"Z")
         return True
 
     def is_in_use(error: OSError) -> bool:

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Make a release folder: a zip for each platform, their checksums, and the index of an extension repository."""
+"""Make a release folder: a zip for each platform, their checksums, and a repository's index."""
 
 from __future__ import annotations
 

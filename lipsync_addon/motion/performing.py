@@ -176,6 +176,11 @@ def _directed(track: Track, direction: Direction) -> dict[str, np.ndarray]:
         rows = {name: values * factor for name, values in rows.items()}
         sizeless = slice(viseme_table.FF + 1)  # rest, press and bite
         rows["visemes"][:, sizeless] = track.visemes[:, sizeless]
+        beyond = np.maximum(rows["visemes"] - 1, 0)  # what a viseme cannot show, the jaw opens
+        rows["visemes"] -= beyond
+        rows["visemes"][:, viseme_table.AA] += (
+            beyond @ viseme_table.GAP_MM / viseme_table.GAP_MM[viseme_table.AA]
+        )
     if direction.smoothness != Direction.smoothness:
         # Blurring spares the moments when the lips are shut. A negative amount sharpens.
         shut = runs(track.visemes[:, viseme_table.PARTING].sum(axis=1) == 0)

@@ -132,7 +132,7 @@ def test_deleted_keys_are_an_edit_too(avatar, cue_file, capsys):
     assert snapshot() == before
     lipsync.bake_line(hand_keys="KEEP")
     assert "stay deleted" in capsys.readouterr().out
-    assert snapshot() == before
+    assert snapshot()["animation"]["Key"] == before["animation"]["Key"]  # the face; the teeth now follow it
 
 
 def test_keys_that_hold_the_mouth_shut_are_hand_made_too(avatar, cue_file):

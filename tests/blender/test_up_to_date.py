@@ -1,4 +1,4 @@
-"""Whatever is done to a scene, Bake All leaves each line as a fresh bake would, plus the edits that are kept."""
+"""Whatever is done to a scene, Bake All leaves each line as a fresh bake would, plus the kept edits."""
 
 import shutil
 import tempfile
@@ -103,6 +103,7 @@ class Edit(RuleBasedStateMachine):
         if self.free(slot) and self.statuses()[slot].state is status.State.CURRENT and self.is_heard(slot):
             hand_key(POLISHED, {strips.timing(self.strip(slot)).origin + POLISH_AT: POLISH})
             self.polished.add(slot)
+            self.bake_all()  # until then, Blender holds a curve's last key
 
     @rule()
     def undo_a_removal(self):

@@ -38,7 +38,7 @@ def test_a_glb_has_one_clip_for_the_line_with_the_head_in_it(bake):
 def test_arkit_curves_hold_the_face_and_a_seed_is_a_take(lipsync, save):
     def blinks(*flags):
         assert lipsync("convert", save("line.tsv", LINE), "face.csv", "--arkit", *flags).status == 0
-        with open("face.csv") as file:
+        with Path("face.csv").open() as file:
             return [float(row.get("eyeBlinkLeft", 0)) for row in csv.DictReader(file)]
 
     first = blinks("--face")

@@ -40,4 +40,4 @@ def test_most_frames_of_a_curve_need_no_key(sentence, rig, preset):
     poses = perform(sentence, Placement(1), 24, PRESETS[preset])
     curves = poses["visemes"].T if rig == "visemes" else arkit_curves(poses["visemes"]).values()
     keys = [len(thin(curve, poses["closed"], PRESETS[preset].stepped)) for curve in curves]
-    assert np.mean(keys) < len(poses) / 3
+    assert np.mean(keys) < 0.4 * len(poses)

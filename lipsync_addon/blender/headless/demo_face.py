@@ -44,7 +44,7 @@ EXPRESSIONS = {
         jaw=2.25, upper=0.41, lower=0.27, wide=-1.55, pout=1.0, smile=-0.8, tongue_up=-0.5
     ),
     "viseme_U": Expression(jaw=0.84, upper=0.2, lower=-0.04, wide=-2.1, pout=1.6, smile=-0.6, tongue_up=-1.2),
-    "mouthOpen": Expression(jaw=1.85),
+    "mouthOpen": Expression(jaw=1.95),
     "mouthSmile": Expression(wide=0.7, smile=0.9),
     "eyesClosed": Expression(blink=1.0),
     "eyeLookUp": Expression(look=(0, 0.45)),

@@ -114,7 +114,8 @@ class Models:
             failure = Notice(
                 "cannot-export-gltf", "{path}: Blender cannot export it as glTF", path=self._source
             )
-            call(bpy.ops.export_scene.gltf, failure, filepath=str(path), use_active_scene=True)
+            options = {"use_active_scene": True, "export_optimize_disable_viewport": True}
+            call(bpy.ops.export_scene.gltf, failure, filepath=str(path), **options)
             return Model(path.read_bytes(), clips.still_poses(self._avatar))
 
 

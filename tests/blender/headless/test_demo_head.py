@@ -30,7 +30,7 @@ def lips(viseme):
 @pytest.mark.parametrize("mesh", ["Wolf3D_Head", "Wolf3D_Teeth", "EyeLeft", "EyeRight"])
 def test_it_has_ready_player_mes_names(head, mesh):
     wanted = [*(f"viseme_{name}" for name in VISEMES), "mouthOpen", "mouthSmile", "eyesClosed"]
-    assert bpy.data.objects[mesh].data.shape_keys.key_blocks.keys()[1:] == wanted
+    assert bpy.data.objects[mesh].data.shape_keys.key_blocks.keys()[1 : len(wanted) + 1] == wanted
     assert bpy.data.objects[mesh].find_armature() == head
 
 
@@ -39,7 +39,7 @@ def test_each_viseme_has_the_look_of_its_sound(head):
         dict(zip(VISEMES, column, strict=True)) for column in np.transpose([*map(lips, VISEMES)])
     )
     assert {name for name in VISEMES if gap[name] < 0.5} == {"sil", "PP"}
-    assert max(gap, key=gap.get) == "aa"
+    assert set(sorted(gap, key=gap.get)[-2:]) == {"aa", "O"}  # as on Ready Player Me
     assert sorted(width, key=width.get)[:2] == ["U", "O"]
     assert max(width, key=width.get) == "I"
     assert max(reach, key=reach.get) == "U"
