@@ -28,6 +28,23 @@ PARTS = {
     ],
     # Blender 4.2 differs in its actions, Grease Pencil and exporters.
     "oldest": ["blender/*", "cli/test_bake.py", "cli/test_demo.py", THE_ZIP],
+    # Wine is slow, so it runs what touches files, paths, processes and native libraries.
+    "windows": [
+        "blender/test_baking.py",
+        "blender/test_files.py",
+        "blender/test_real_edits.py",
+        "cli/batch/test_job_list.py",
+        "cli/batch/test_planning.py",
+        "cli/test_analyze.py",
+        "cli/test_backups.py",
+        "cli/test_demo.py",
+        "cli/test_words.py",
+        "speech/test_kernels.py",
+        "speech/test_sound.py",
+        "test_files.py",
+        "test_windows.py",
+        THE_ZIP,
+    ],
 }
 # These import bpy, but test what is the same with every version.
 ALIKE = ["cli/test_manual.py", "scripts/*"]
