@@ -177,3 +177,8 @@ def pytest_unconfigure(config):
         sys.stdout.flush()
         sys.stderr.flush()
         system.exit_at_once(config.stash.get(EXIT_STATUS, pytest.ExitCode.INTERNAL_ERROR))
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("posix") and sys.platform == "win32":
+        pytest.skip("needs POSIX files")

@@ -20,7 +20,7 @@ def test_utf16_is_refused_by_name(tmp_path):
 
 
 def test_a_missing_file_is_named(tmp_path):
-    with pytest.raises(LipSyncError, match=r"gone\.txt: cannot be read: No such file"):
+    with pytest.raises(LipSyncError, match=r"gone\.txt: cannot be read: (No such file|.*not f[io]u?nd)"):
         files.read_text(tmp_path / "gone.txt")
 
 
@@ -52,6 +52,7 @@ def test_the_file_appears_only_at_the_end_in_a_folder_made_for_it(tmp_path):
     assert path.read_text() == "whole"
 
 
+@pytest.mark.posix
 def test_a_replaced_file_keeps_its_permissions_and_its_link(tmp_path):
     real, link = tmp_path / "real.json", tmp_path / "link.json"
     real.write_text("old")
@@ -62,6 +63,7 @@ def test_a_replaced_file_keeps_its_permissions_and_its_link(tmp_path):
     assert (real.read_text(), real.stat().st_mode & 0o777) == ("new", 0o664)
 
 
+@pytest.mark.posix
 def test_a_pipe_is_written_to_and_not_replaced(tmp_path):
     os.mkfifo(pipe := tmp_path / "pipe")
     reader = os.open(pipe, os.O_RDONLY | os.O_NONBLOCK)

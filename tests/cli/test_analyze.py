@@ -46,7 +46,7 @@ def texts(monkeypatch):
     ],
 )
 def test_the_output_and_its_format(lipsync, sound, here, options, output, beginning):
-    assert lipsync("analyze", sound, *options.split()) == (0, "", f"line.ogg -> {output}\n")
+    assert lipsync("analyze", sound, *options.split()) == (0, "", f"line.ogg -> {Path(output)}\n")
     assert Path(output).read_text().startswith(beginning)
     assert {path for path in here.rglob("*") if path.is_file()} == {here / sound, here / output}
 
@@ -132,11 +132,13 @@ def test_a_sound_is_heard_whole_or_refused(lipsync, save, demo_line, options, co
     assert "convert it to WAV" in err
 
 
+@pytest.mark.posix
 def test_a_sounds_name_need_not_be_utf8(lipsync, save, demo_line):
     status, _, err = lipsync("analyze", save("caf\udce9.ogg", demo_line.read_bytes()))
     assert (status, err) == (0, "caf\\udce9.ogg -> caf\\udce9.json\n")
 
 
+@pytest.mark.posix
 def test_a_pipe_is_not_called_a_damaged_sound(start):
     process = start("analyze", "/dev/stdin", "-o", "a.json", stdin=subprocess.PIPE)
     assert "cannot be read from a pipe" in process.communicate("RIFF")[1]

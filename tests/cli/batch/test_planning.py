@@ -35,16 +35,22 @@ def test_two_inputs_with_one_output_are_refused_before_any_work(lipsync, save, s
     save("in/a.tsv"), save("in/z.tsv"), save("in/z.dat")
     status, _, err = lipsync("analyze", "in", "-o", "out", "--shard", shard)
     assert (status, Path("out").exists()) == (2, False)
-    assert "in/z.dat and in/z.tsv would both be written to out/z.json" in err
+    assert "in/z.dat and in/z.tsv would both be written to out/z.json" in err.replace("\\", "/")
 
 
 @pytest.mark.parametrize(
     "words",
-    ["in -f tsv", "in -o link -f tsv", "in/a.tsv -o in -f tsv", "in/b.json -o out --report in/b.json"],
+    [
+        "in -f tsv",
+        pytest.param("in -o link -f tsv", marks=pytest.mark.posix),
+        "in/a.tsv -o in -f tsv",
+        "in/b.json -o out --report in/b.json",
+    ],
 )
 def test_an_input_is_not_replaced_unless_by_name(lipsync, save, words):
     save("in/a.tsv", "0 x\n1 x"), save("in/b.json", "mine")
-    Path("link").symlink_to("in")
+    if "link" in words:
+        Path("link").symlink_to("in")
     status, _, err = lipsync("analyze", *words.split())
     assert status == 2
     assert "would replace it" in err
