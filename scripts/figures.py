@@ -121,7 +121,7 @@ def held_vowels(shared: Path, work: Path) -> None:
 
 
 def other_sounds(shared: Path, work: Path) -> None:
-    """Laughs, cries and music from a game that training does not use."""
+    """Laughs, cries and music from a game that the phones were not trained on."""
     from .training.debian_corpora import unpack
 
     game = unpack(work / "game", ("hedgewars-data",)) / "games/hedgewars/Data"
@@ -144,6 +144,25 @@ def mouth(shared: Path, work: Path) -> None:
         print(f"rpm-{avatar} at {fps} fps:", figures.splitlines()[-1], flush=True)
 
 
+def face(shared: Path, work: Path) -> None:
+    for name in ("read", "talks", "moods"):
+        filmed = shared / "faces/eval" / name
+        inputs = ("--avatar", shared / "characters/rpm-no-glasses.glb", "--input", f"{filmed}.flac")
+        python(*LIPSYNC, "bake", *inputs, "--fps", 30, "--face", "--output", work / "face.blend")
+        figures = python(shared / "bench/face.py", work / "face.blend", f"{filmed}.csv", "--json")
+        print(f"{name}:", figures.splitlines()[-1], flush=True)
+
+
+def switched(shared: Path, work: Path) -> None:
+    """The pictures that show on each frame, scored as cues."""
+    results = work / "switched"
+    results.mkdir(exist_ok=True)
+    sheet = Path(__file__).parent / "benchmarks/exposure_sheet.py"
+    python(sheet, shared / "characters/lisa", shared / f"{TAKE}.flac", results / "take.json")
+    figures = python(shared / "bench/score.py", (shared / TAKE).parent, results, "--json")
+    print("switched at 24 fps:", figures.replace("\n", ""), flush=True)
+
+
 def speed(shared: Path, work: Path) -> None:
     print(
         python(
@@ -156,7 +175,7 @@ def speed(shared: Path, work: Path) -> None:
 def main() -> None:
     parts = {
         part.__name__: part
-        for part in (accuracy, transcripts, voices, held_vowels, other_sounds, mouth, speed)
+        for part in (accuracy, transcripts, voices, held_vowels, other_sounds, mouth, face, switched, speed)
     }
     parser = argparse.ArgumentParser(prog="python -m scripts.figures", description=__doc__)
     parser.add_argument("shared", type=Path, help="the folder with speech/, avatars/ and bench/")
