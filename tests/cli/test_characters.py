@@ -1,6 +1,9 @@
 """Real characters of each kind, from the command line with no mapping."""
 
 import json
+import subprocess
+import sys
+from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
@@ -116,3 +119,30 @@ def test_a_film_of_mouth_pictures(lipsync, shared, save, folder):
     outcome = lipsync("preview", "--mouths", mouths, "--input", line, "-o", "film.mp4", "--size", 64)
     assert outcome.status == 0 and "warning" not in outcome.err
     assert bpy.data.movieclips.load(str(Path("film.mp4").absolute())).frame_duration >= 24
+
+
+WITH_THE_VRM_ADDON = """
+import bpy, addon_utils, json, lipsync_addon, sys
+from lipsync_addon import system
+addon_utils.enable("io_scene_vrm", default_set=True)
+lipsync_addon.register()
+bpy.ops.import_scene.vrm(filepath=sys.argv[1])
+armature = bpy.context.view_layer.objects.active = bpy.data.objects["Face"].find_armature()
+groups = armature.data.vrm_addon_extension.vrm0.blend_shape_master.blend_shape_groups
+blink = next(group for group in groups if group.preset_name == "blink")
+for frame, blink.preview in ((1, 0), (13, 1), (20, 0)):
+    blink.keyframe_insert("preview", frame=frame)
+bpy.ops.lipsync.import_file(filepath=sys.argv[2])
+bpy.context.scene.frame_set(13)
+keys = bpy.data.objects["Face"].data.shape_keys.key_blocks
+print(json.dumps({key.name: key.value for key in keys}), flush=True)
+system.exit_at_once(0)
+"""
+
+
+@pytest.mark.skipif(not find_spec("io_scene_vrm"), reason="needs the package bpy-vrm-format")
+def test_a_blink_keyed_with_the_vrm_addon_leaves_the_vowels(shared, save, root):
+    words = shared / "characters/godette.vrm", save("line.tsv", AH_THEN_OO).absolute()
+    said = subprocess.check_output([sys.executable, "-c", WITH_THE_VRM_ADDON, *words], cwd=root, text=True)
+    shown = json.loads(said.splitlines()[-1])
+    assert shown["blink_left"] == 1 and shown["ah"] > 0.7

@@ -55,6 +55,19 @@ def test_a_face_is_found_at_any_size_place_and_heading(preview, save, head, here
     assert_a_mouth_moves_in_the_lower_middle(preview("--avatar", "giant.blend", "--input", save("ah.tsv")))
 
 
+def test_a_missing_texture_is_named_and_the_face_still_shows(start, save, head, here):
+    skin = bpy.data.objects["Wolf3D_Head"].material_slots[0].material
+    skin.use_nodes = True
+    picture = skin.node_tree.nodes.new("ShaderNodeTexImage")
+    picture.image = bpy.data.images.new("skin", 4, 4)
+    picture.image.source, picture.image.filepath = "FILE", "//gone/skin.png"
+    bpy.ops.wm.save_as_mainfile(filepath=str(here / "bare.blend"))
+    words = "--avatar", "bare.blend", "--input", save("ah.tsv"), "--size", SIZE, "--fps", 6, "-o", "顔 1.mp4"
+    assert "textures are missing: skin.png" in start("preview", *words).communicate(timeout=600)[1]
+    red, green, blue = decoded("rawvideo", np.uint8, "-pix_fmt", "rgb24").reshape(-1, SIZE, SIZE, 3)[0, 56, 34]
+    assert red > green > blue > 20  # skin, and neither magenta nor black
+
+
 def test_a_real_avatar_is_framed(preview, save, shared):
     avatar = shared / "avatars" / "rpm-full.glb"
     assert_a_mouth_moves_in_the_lower_middle(
