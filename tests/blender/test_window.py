@@ -25,3 +25,4 @@ def test_a_session_in_a_real_window(zips, tmp_path):
     window = "xvfb-run", "--auto-servernum", "timeout", "600", blender, "-noaudio", "--enable-event-simulate"
     said = run(*window, "--python", session, "--", tmp_path)
     assert "PASSED" in said and "Traceback" not in said, said
+    assert said.index("Rig: Oculus visemes") < said.index("Baked long for")  # the status bar shows the last

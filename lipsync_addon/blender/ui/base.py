@@ -79,10 +79,13 @@ class AvatarOperator(Operator):
             self.report({"ERROR"}, shown(error.notice))
         return {"CANCELLED"}
 
-    def succeed(self, warnings: Iterable[Notice] | None) -> Outcome:
+    def succeed(self, warnings: Iterable[Notice] | None, summary: str = "") -> Outcome:
+        """The status bar shows the last report, so they go from the least important to the most."""
         notices = list(dict.fromkeys(warnings or ()))
         for rig in filter(names_the_rig, notices):
             self.report({"INFO"}, shown(rig))
+        if summary:
+            self.report({"INFO"}, summary)
         AvatarOperator.warned[:] = [shown(notice) for notice in notices if not names_the_rig(notice)]
         for warning in AvatarOperator.warned:
             self.report({"WARNING"}, warning)
@@ -177,8 +180,7 @@ class JobOperator(AvatarOperator):
             while time.monotonic() < until:
                 JobOperator.progress[:] = [next(self._job)]
         except StopIteration as stop:
-            self.report({"INFO"}, _summary(self.baked))
-            return self.succeed(stop.value)
+            return self.succeed(stop.value, _summary(self.baked))
         self._show(context, progress_text())
         return {"RUNNING_MODAL"}
 

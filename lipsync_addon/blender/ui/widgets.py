@@ -20,7 +20,7 @@ _STATE_ICONS = {
     State.MUTED: "MUTE_IPO_OFF",
     State.GONE: "X",
 }
-_LETTER_WIDTH, _MARGIN = 6.2, 62  # in pixels, at an interface scale of 1
+_LETTER_WIDTH, _MARGIN, _ICON_WIDTH = 6.2, 62, 30  # in pixels, at an interface scale of 1
 
 
 def state_icon(state: State) -> Any:
@@ -29,7 +29,7 @@ def state_icon(state: State) -> Any:
 
 def paragraph(layout: UILayout, context: Context, text: str, icon: Any = "NONE") -> None:
     """Translated text, wrapped to the sidebar."""
-    pixels = context.region.width / context.preferences.system.ui_scale - _MARGIN
+    pixels = context.region.width / context.preferences.system.ui_scale - _MARGIN - _ICON_WIDTH * (icon != "NONE")
     columns = sum(2 if unicodedata.east_asian_width(letter) in "WF" else 1 for letter in text)
     letters = max(int(pixels / _LETTER_WIDTH * len(text) / max(columns, 1)), 8)
     column = layout.column(align=True)
