@@ -1,4 +1,4 @@
-"""Print the figures of docs/accuracy.md on words: which transcripts are used, and how well their words are timed."""
+"""Print the figures on words of docs/accuracy.md: which texts are used, and how well they are timed."""
 
 from __future__ import annotations
 

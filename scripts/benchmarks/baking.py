@@ -88,7 +88,7 @@ def one_round(build: Callable[[], object], take: Path, line: Path, fps: int) -> 
 
 def slider_seconds(build: Callable[[], object], line: Path, fps: int) -> float:
     """The slower of the mouth's sliders and the face's."""
-    avatar, scene = stage(build, line, fps)[0], bpy.context.scene
+    avatar, scene = stage(build, line, fps)[0], bpy.data.scenes[0]
     avatar.settings.face = True
     lipsync.bake()
     heard = adjusting.line_under_playhead(scene, avatar)

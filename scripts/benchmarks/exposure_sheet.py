@@ -24,8 +24,8 @@ FPS = 24
 
 
 def shape_on(frame: int) -> str:
-    bpy.context.scene.frame_set(frame)
-    (shown,) = (picture for picture in bpy.context.object.children if not picture.hide_render)
+    bpy.data.scenes[0].frame_set(frame)
+    (shown,) = (picture for picture in bpy.data.objects["Mouth"].children if not picture.hide_render)
     return shown.name[-1]
 
 
@@ -33,7 +33,7 @@ def main() -> None:
     pictures, sound, output = (str(Path(word).absolute()) for word in sys.argv[1:])
     lipsync_addon.register()
     lipsync: Any = bpy.ops.lipsync  # type: ignore[attr-defined]
-    bpy.context.scene.render.fps = FPS
+    bpy.data.scenes[0].render.fps = FPS
     lipsync.add_mouths(directory=pictures)
     lipsync.bake(filepath=sound)
     frames, cues = range(1, math.ceil(soundfile.info(sound).duration * FPS) + 1), []

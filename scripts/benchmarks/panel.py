@@ -20,7 +20,7 @@ from typing import Any
 
 import bpy
 
-PACKAGE = next(name for name in bpy.context.preferences.addons.keys() if name.endswith("lipsync_addon"))  # noqa: SIM118
+PACKAGE = next(name for name in sys.modules if name.endswith(".lipsync_addon"))
 avatars, demo_head, overview, panels = (
     import_module(f"{PACKAGE}.blender.{name}")
     for name in ("avatars", "headless.demo_head", "ui.overview", "ui.panels")
@@ -36,7 +36,7 @@ spent: list[float] = []  # seconds, for each redraw
 
 
 def timed(draw: Callable[[Any, Any], None], is_main: bool) -> Callable[[Any, Any], None]:
-    def timed_draw(panel: Any, context: Any) -> None:
+    def timed_draw(panel: bpy.types.Panel, context: bpy.types.Context) -> None:
         began = time.thread_time()
         draw(panel, context)
         if is_main:
@@ -72,7 +72,7 @@ def bake_lines(count: int) -> float:
 def survey() -> float:
     overview.forget()
     began = time.thread_time()
-    overview.of(bpy.context, avatars.find(bpy.context.view_layer.objects.active))
+    overview.of(bpy.context, avatars.find(window.view_layer.objects.active))
     return time.thread_time() - began
 
 
@@ -94,7 +94,9 @@ def session() -> Iterator[None]:
             yield
         with bpy.context.temp_override(window=window, area=view):
             bpy.ops.screen.animation_cancel()
-        print(f"{count} lines: redraw {median(spent) * 1000:.2f} ms, survey {survey_s * 1000:.0f} ms,", end=" ")
+        print(
+            f"{count} lines: redraw {median(spent) * 1000:.2f} ms, survey {survey_s * 1000:.0f} ms,", end=" "
+        )
         print(f"baking all again {rebake_s:.2f} s")
 
 

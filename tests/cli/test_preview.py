@@ -64,7 +64,9 @@ def test_a_missing_texture_is_named_and_the_face_still_shows(start, save, head, 
     bpy.ops.wm.save_as_mainfile(filepath=str(here / "bare.blend"))
     words = "--avatar", "bare.blend", "--input", save("ah.tsv"), "--size", SIZE, "--fps", 6, "-o", "顔 1.mp4"
     assert "textures are missing: skin.png" in start("preview", *words).communicate(timeout=600)[1]
-    red, green, blue = decoded("rawvideo", np.uint8, "-pix_fmt", "rgb24").reshape(-1, SIZE, SIZE, 3)[0, 56, 34]
+    red, green, blue = decoded("rawvideo", np.uint8, "-pix_fmt", "rgb24").reshape(-1, SIZE, SIZE, 3)[
+        0, 56, 34
+    ]
     assert red > green > blue > 20  # skin, and neither magenta nor black
 
 

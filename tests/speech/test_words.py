@@ -224,3 +224,16 @@ def test_japanese_with_kanji_is_used(shared):
     sounds = sorted((shared / "speech/eval/ja").glob("*.flac"))[:20]
     tracks = [lipsync_addon.analyze(path, path.with_suffix(".txt").read_text("utf-8")) for path in sounds]
     assert len([track for track in tracks if track.words]) >= 18
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        "Names for act 1\n\nWord,Sounds like\nSiobhan,shivawn\n,\n",
+        'sep=;\r\nNote;Pronunciation;Word\r\n"Irish; rare";shivawn;Siobhan\r\n',
+        "\tword\tphonemes\tby\n\tSiobhan\tshivawn\tAnna\n",
+    ],
+)
+def test_pronunciations_are_found_in_a_spreadsheet_by_its_header(saved):
+    assert corrections.read(saved) == {"siobhan": "shivawn"}
+    assert corrections.read(corrections.used_by("Hello, Siobhan", saved)) == {"siobhan": "shivawn"}

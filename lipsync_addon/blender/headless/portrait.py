@@ -74,7 +74,7 @@ def _find_face(loaded: LoadedAvatar, meshes: list[Object]) -> tuple[np.ndarray, 
     tall = head[:, 2].max() - mouth[2]
     facing, skull = (mouth - middle) * (1, 1, 0), Skull.of(settings.rig(loaded.avatar))
     if skull.pupils is not None:  # hair and hats say little of where a face ends
-        eyes = np.array(loaded.avatar.root.matrix_world @ Vector(skull.middle))
+        eyes = np.array(loaded.avatar.root.matrix_world @ Vector(skull.middle.tolist()))
         if 0.15 * tall < (to_eyes := eyes[2] - mouth[2]) < 0.8 * tall:
             return np.array([*mouth[:2], mouth[2] + 0.6 * to_eyes]), facing, min(3.3 * to_eyes, 1.5 * tall)
     return np.array([*mouth[:2], mouth[2] + 0.27 * tall]), facing, 1.5 * tall

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import csv
 import re
 import unicodedata
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import islice
+from itertools import islice, product
 from typing import NamedTuple
 
 from ...dialog import phonetics
@@ -18,6 +19,7 @@ Correction = Pronunciation | str  # its sounds, or a spelling that sounds like i
 Corrections = dict[str, Correction]  # by lower-case word
 
 _ENTRY = re.compile(r"(.+?)(?:[=\t;,:|＝：]|->|→)(.*)")
+_TITLE_ROWS, _LONGEST_ROW = 20, 10_000
 _COLUMN_NAMES = ("word", "words", "単語")
 _SOUNDS_COLUMN = re.compile("(?i)pron|sounds|phone|読み|発音")
 
@@ -50,14 +52,12 @@ def _listed(text: str) -> list[_Entry]:
 
 
 def _entries(text: str) -> Iterator[_Entry]:
-    for number, line in enumerate(text.removeprefix("\ufeff").splitlines(), 1):
-        line = unicodedata.normalize("NFC", line).partition(" #")[0].strip(' \t\xa0\u3000,;|"')
+    for number, line in _as_pairs(unicodedata.normalize("NFC", text).removeprefix("\ufeff").splitlines()):
+        line = line.partition(" #")[0].strip(' \t\xa0\u3000,;|"')
         if not line or line.startswith("#"):
             continue
         found = _ENTRY.fullmatch(line) or re.fullmatch(r"(\S+)\s+(.*)", line)
         word, sounds = (part.strip(' \t\xa0\u3000",;|>') for part in found.groups()) if found else ("", "")
-        if word.lower() in _COLUMN_NAMES and _SOUNDS_COLUMN.match(sounds):
-            continue
         if not (_plain(word) and (correction := _correction(sounds))) or "\ufffd" in line or len(line) > 500:
             raise refusal(
                 "pronunciation-entry",
@@ -66,6 +66,25 @@ def _entries(text: str) -> Iterator[_Entry]:
                 line=number,
             )
         yield _Entry(_plain(word), correction, line)
+
+
+def _as_pairs(lines: list[str]) -> Iterator[tuple[int, str]]:
+    """Each line with its number. Of a spreadsheet, only the two columns that its header names."""
+    for index, separator in product(range(min(len(lines), _TITLE_ROWS)), ",;\t|="):
+        names = [cell.strip().lower() for cell in _cells(lines[index], separator)]
+        word = next((column for column, name in enumerate(names) if name in _COLUMN_NAMES), None)
+        sounds = next((column for column, name in enumerate(names) if _SOUNDS_COLUMN.match(name)), None)
+        if word is not None and sounds is not None:
+            for number, line in enumerate(lines[index + 1 :], index + 2):
+                cells = _cells(line, separator)
+                is_row = len(cells) > max(word, sounds)
+                yield number, f"{cells[word]}\t{cells[sounds]}" if is_row else line
+            return
+    yield from enumerate(lines, 1)
+
+
+def _cells(line: str, separator: str) -> list[str]:
+    return next(csv.reader([line[:_LONGEST_ROW]], delimiter=separator, skipinitialspace=True), [])
 
 
 def _plain(text: str) -> str:
