@@ -32,7 +32,8 @@ from .model import PhoneHead, SmallNetwork
 
 SINGING = "pjs-song"
 FIRST_HOURS, ALL_HOURS = 4, 36  # of examples that the encoder hears
-FIRST_HEAD_STEPS, SECOND_HEAD_STEPS, HEAD_STEPS, SMALL_STEPS = 300, 1500, 4000, 2500
+FIRST_HEAD_STEPS, SECOND_HEAD_STEPS, HEAD_STEPS = 300, 1500, 4000
+FIRST_SMALL_STEPS, SMALL_STEPS = 2500, 4000
 HEAD_BATCH_ROWS, SMALL_BATCH_ROWS = 6400, 9600
 
 
@@ -55,6 +56,7 @@ class Recipe:
             self.ask_head,
             self.teach_small_network,
             self.train_head,
+            self.teach_small_network_again,
         )
 
     def run(self) -> None:
@@ -112,18 +114,24 @@ class Recipe:
         teacher.write_answers(clips, best, self.work / "answers.npy")
 
     def teach_small_network(self) -> None:
+        self._teach("first-small", self.start, FIRST_SMALL_STEPS, rate=0.25, seed=2)
+
+    def train_head(self) -> None:
+        self._fit_head(phone_head.MODEL.stem, "second-head", HEAD_STEPS, (0.7, 0))
+
+    def teach_small_network_again(self) -> None:
+        self._teach(network.MODEL.stem, self.work / "first-small.npy", SMALL_STEPS, rate=0.3, seed=3)
+
+    def _teach(self, name: str, start: Path, steps: int, rate: float, seed: int) -> None:
         clips, student = self._clips(), SmallNetwork()
-        examples = Examples(clips, 2, unlabelled_too=True)
-        student.adopt(self.start, small_batches.batch(examples, 5 * SMALL_BATCH_ROWS)[0])
+        examples = Examples(clips, seed, unlabelled_too=True)
+        student.adopt(start, small_batches.batch(examples, 5 * SMALL_BATCH_ROWS)[0])
         lesson = Lesson(
             lambda: small_batches.batch(examples, SMALL_BATCH_ROWS),
             timeline.labels(clips),
             load(self.work / "answers.npy"),
         )
-        fit(student, lesson, self._scaled(SMALL_STEPS), (0.25, 0), self.work / network.MODEL.name)
-
-    def train_head(self) -> None:
-        self._fit_head(phone_head.MODEL.stem, "second-head", HEAD_STEPS, (0.7, 0))
+        fit(student, lesson, self._scaled(steps), (rate, 0), self.work / f"{name}.npy")
 
     def _fit_head(
         self, name: str, start: str | None, steps: int, rates: tuple[float, float], without: str = ""
