@@ -44,7 +44,8 @@ def curves(line: Segments) -> Curves:
 
     opening = smooth(line.spread(viseme_table.OPENING[line.entries]), VOWEL_OVERLAP)
     vowels = _vowel_shares(line, carried)
-    vowels *= (np.minimum(opening, WIDEST_VOWEL) * awake * parted)[:, None]
+    # Five vowels have no shape for rest but zero, so they reach it sooner.
+    vowels *= (np.minimum(opening, WIDEST_VOWEL) * awake**1.5 * parted)[:, None]
 
     tongue = smooth(line.spread(viseme_table.TONGUE[line.entries]), 1)
     return Curves(np.minimum(visemes, 1, out=visemes), vowels, tongue)

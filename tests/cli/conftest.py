@@ -41,6 +41,7 @@ def start(here):
     def start(*words, before=(), **options):
         command = [*before, sys.executable, "-m", "lipsync_addon", *map(str, words)]
         options = {"stderr": subprocess.PIPE, "text": True, "start_new_session": True} | options
+        options.setdefault("env", dict(os.environ))  # without what our own bpy has set behind Python's back
         started.append(subprocess.Popen(command, **options))
         return started[-1]
 
