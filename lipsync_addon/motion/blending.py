@@ -48,5 +48,5 @@ def _shared(
         rest[rows[leads]] = np.maximum(rest[rows[leads]], weights[leads, :rest_columns])
         most[rows] = np.maximum(most[rows], amount)
     summed = speech.sum(axis=1)
-    speech *= np.divide(most, summed, out=np.ones_like(most), where=summed > 0)[:, None]
+    speech *= np.divide(most, summed, out=np.ones_like(most), where=summed > most + 1e-6)[:, None]
     return np.minimum(total, 1)

@@ -19,13 +19,14 @@ from .viseme_table import AA, CHIN_MM, FF, GAP_MM, PP, SIL
 
 MODEL = Path(__file__).with_name("opening.npy")  # a weight for each of LAGS and each column of `evidence`
 LAGS = range(-10, 11, 2)  # rows
-HEARD_SHARE = 0.55  # of the gap that the analyser heard in the sound itself, if it gives one
+HEARD_SHARE = 0.65  # of the gap that the analyser heard in the sound itself, if it gives one
 # A regression falls short of the extremes, and the filmed speakers read more quietly than people talk.
 USUAL_MM, CONTRAST, SIZE = 6.0, 1.2, 1.25
-STEADYING = 5  # rows; lips do not follow each wobble of a regression
+STEADYING, HEARD_STEADYING = 5, 3  # rows; lips do not follow each wobble of a regression
 STRAINED_MM, WIDEST_MM = 11.0, 17.0  # plain speech meets resistance at the one, and never passes the other
 # In a pause the lips hang a little apart after the phrase, and part for a breath before the next.
-PARTED_MM, LINGER_ROWS, BREATH_ROWS, PAUSE_SHARE = 4.0, 25, 40, 0.36  # each takes at most this share of it
+PARTED_MM, WIDEST_PARTED_MM, LINGER_ROWS, BREATH_ROWS = 4.0, 9.0, 25, 40
+SHUT_ROWS, PAUSE_SHARE = 12, 0.45  # its heart is shut; each takes at most this share of the rest
 NO_SOUND_DB = -90  # silence that was edited in holds no breath
 CHIN_SHARE = 0.35  # of the gap, in ordinary speech
 LEAST_SHAPE, MOST_SHAPE = 0.45, 1.3  # a viseme is scaled within these, so that it can still be read
@@ -71,7 +72,7 @@ def _wanted(
     gap = _learnt(visemes, stress, heard)
     rest, lips = visemes[:, SIL], visemes[:, PP] / viseme_table.PRESS + visemes[:, FF] / viseme_table.BITE
     gap = gap * np.clip(1 - rest - lips, 0, 1) * (own > 0)
-    breath = PARTED_MM * smooth(_parted_in_pauses(line, heard["loudness"]), 2) * rest
+    breath = _breath_mm(heard) * smooth(_parted_in_pauses(line, heard["loudness"]), 2) * rest
     return gap + (own * stress - gap) * _held(line) + breath
 
 
@@ -80,7 +81,7 @@ def _learnt(visemes: np.ndarray, stress: np.ndarray, heard: voice.Signals) -> np
     regressed = np.sum([lagged(rows, lag) for rows, lag in zip(by_lag, LAGS, strict=True)], axis=0)
     gap = stress * _full_size(smooth(regressed, STEADYING))
     if "gap" in heard:
-        gap += HEARD_SHARE * (_full_size(smooth(heard["gap"], STEADYING // 2)) - gap)
+        gap += HEARD_SHARE * (_full_size(smooth(heard["gap"], HEARD_STEADYING)) - gap)
     return gap
 
 
@@ -89,14 +90,17 @@ def _full_size(regressed: np.ndarray) -> np.ndarray:
     return np.minimum(gap, STRAINED_MM) + room * np.tanh(np.maximum(gap - STRAINED_MM, 0) / room)
 
 
+def _breath_mm(heard: voice.Signals) -> np.ndarray | float:
+    if "gap" not in heard:
+        return PARTED_MM
+    return np.minimum(_full_size(smooth(heard["gap"], 2 * STEADYING)), WIDEST_PARTED_MM)
+
+
 def _parted_in_pauses(line: Segments, loudness: np.ndarray) -> np.ndarray:
     """1 at the edges of each pause that speech follows, and 0 in its heart."""
     is_pause = (viseme_table.SHAPE[line.entries] == "X") & (line.ends < line.rows)
     is_pause &= loudness[np.maximum(line.ends - SHORTEST_PAUSE // 2, 0)] > NO_SOUND_DB
-    row, room = (
-        np.arange(line.rows),
-        line.spread(np.maximum(line.lengths - SHORTEST_PAUSE / 2, 1) * PAUSE_SHARE),
-    )
+    row, room = np.arange(line.rows), line.spread(np.maximum(line.lengths - SHUT_ROWS, 1) * PAUSE_SHARE)
     after = 1 - (row - line.spread(line.starts)) / np.minimum(room, LINGER_ROWS)
     before = 1 - (line.spread(line.ends) - row) / np.minimum(room, BREATH_ROWS)
     return ease(2 * np.maximum(after * line.spread(line.starts > 0), before)) * line.spread(is_pause)
@@ -115,6 +119,7 @@ def _shown(visemes: np.ndarray, own: np.ndarray, wanted: np.ndarray, jaw_is_free
     chin_share = np.minimum(visemes @ CHIN_MM / own, CHIN_SHARE)
     for_chin = wanted * (CHIN_SHARE - chin_share) / (CHIN_MM[AA] / GAP_MM[AA] - chin_share) * jaw_is_free
     scale = np.clip((wanted - for_chin) / own, LEAST_SHAPE, MOST_SHAPE)
+    scale = np.minimum(scale, 1 / np.maximum(visemes[:, _SHAPED].max(axis=1), 1e-3))  # no key passes 1
     shown, lacking = visemes.copy(), np.maximum(wanted - scale * own, 0)
     shown[:, _SHAPED] *= scale[:, None]
     shown[:, AA] += lacking * jaw_is_free / GAP_MM[AA]
