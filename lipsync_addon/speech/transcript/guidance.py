@@ -53,7 +53,8 @@ class Transcript:
             if self._passages:
                 language, found = yield from self._match(sound)
                 placed = timing.placed_words(found, sound.speech)
-                scores[found.rows, found.alignment.phones[found.rows]] += FAVOUR
+                sure = found.rows[~found.doubtful[found.alignment.words[found.rows]]]  # others may be wrong
+                scores[sure, found.alignment.phones[sure]] += FAVOUR
                 self._say_how_much(found.covered)
         except LipSyncError as error:
             self._warnings.append(unused(error.notice))
