@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Generator
 from functools import cache
 
@@ -10,7 +11,7 @@ import numpy as np
 from ..steps import finish
 from ..track import RATE, Phone
 from .kernels import product
-from .phones import INDEX, PHONES
+from .phones import INDEX, PHONES, VOWEL_PHONES
 
 # Phones that look alike lend each other their probability: whether p or b, the lips close.
 ALIKE = (
@@ -31,6 +32,7 @@ PRIOR_POWER = 0.25  # how far rare phones are favoured
 # Added to their log scores: a missed closure shows more than a false one, and short pure vowels get lost.
 FAVOUR = {"p b m f v": 0.2, "a i e o": 1.5, "u": 2.0}
 CHANGE_COST = 1.2
+HELD_S, CLEAR_LEAD = 0.7, 1.0
 WORST = -9.0  # no row alone can rule a phone out
 SLICE_STEPS = 5000
 
@@ -87,4 +89,18 @@ def decoded(scores: np.ndarray, duration: float) -> Generator[float, None, tuple
             current, end = leaders[step - 1], start
         if step % SLICE_STEPS == 0:
             yield 1
-    return tuple(reversed(phones))
+    return _held_steady(phones[::-1], scores)
+
+
+def _held_steady(phones: list[Phone], scores: np.ndarray) -> tuple[Phone, ...]:
+    """Over seconds any doubt outweighs the cost of a change, so a held vowel yields only to a clear one."""
+    steady = phones[:1]
+    for phone in phones[1:]:
+        held = steady[-1]
+        if held.end - held.start >= HELD_S and held.name in VOWEL_PHONES and phone.name in VOWEL_PHONES:
+            rows = scores[round(phone.start * RATE) : math.ceil(phone.end * RATE)]
+            if (rows[:, INDEX[phone.name]] - rows[:, INDEX[held.name]]).mean() < CLEAR_LEAD:
+                steady[-1] = held._replace(end=phone.end)
+                continue
+        steady.append(phone)
+    return tuple(steady)

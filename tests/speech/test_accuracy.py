@@ -8,17 +8,22 @@ import pytest
 
 import lipsync_addon
 
+FLOORS = {
+    ("best", "en", False): {"shapes": 0.96, "closed_f1": 0.98, "bite_f1": 0.96, "parted": 0.96},
+    ("best", "en", True): {"shapes": 0.97, "closed_f1": 0.99, "bite_f1": 0.98},
+    ("best", "en-noisy", False): {"shapes": 0.93, "closed_f1": 0.91},
+    ("best", "ja", False): {"shapes": 0.9, "closed_f1": 0.92, "vowels": 0.86, "vowels_closed": 0.88},
+    ("best", "ja", True): {"shapes": 0.93, "closed_f1": 0.96, "vowels": 0.9},
+    ("fast", "en", False): {"shapes": 0.92, "closed_f1": 0.93, "bite_f1": 0.9, "parted": 0.95},
+    ("fast", "en", True): {"shapes": 0.95, "closed_f1": 0.97, "bite_f1": 0.95},
+    ("fast", "en-noisy", False): {"shapes": 0.85, "closed_f1": 0.76},
+    ("fast", "ja", False): {"shapes": 0.87, "closed_f1": 0.85, "vowels": 0.74, "vowels_closed": 0.83},
+}
 
-@pytest.mark.parametrize(
-    ("name", "with_text", "floors"),
-    [
-        ("en", False, {"shapes": 0.89, "closed_f1": 0.91, "bite_f1": 0.87, "parted": 0.94}),
-        ("en", True, {"shapes": 0.91, "closed_f1": 0.96, "bite_f1": 0.93}),
-        ("en-noisy", False, {"shapes": 0.81, "closed_f1": 0.72}),
-        ("ja", False, {"shapes": 0.8, "closed_f1": 0.75, "vowels": 0.72, "vowels_closed": 0.75}),
-    ],
-)
-def test_real_speech_shows_the_right_shapes(shared, tmp_path, name, with_text, floors):
+
+@pytest.mark.parametrize(("quality", "name", "with_text"), FLOORS, indirect=["quality"])
+def test_real_speech_shows_the_right_shapes(shared, tmp_path, quality, name, with_text):
+    floors = FLOORS[quality, name, with_text]
     folder = shared / "speech/eval" / name
     for sound in (path for path in folder.iterdir() if path.suffix in (".flac", ".ogg", ".opus")):
         text = sound.with_suffix(".txt").read_text(encoding="utf-8") if with_text else None
