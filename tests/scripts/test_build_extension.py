@@ -27,8 +27,8 @@ def blender(run):
     if not os.environ.get("BLENDER"):
         pytest.skip("needs $BLENDER, the path of a Blender executable")
 
-    def blender(profile, *words, **options):
-        command = os.environ["BLENDER"], "--offline-mode", *words
+    def blender(profile, *words, mode="--offline-mode", **options):
+        command = os.environ["BLENDER"], mode, *words
         return run(*command, BLENDER_USER_RESOURCES=profile, **ONLY_THE_ZIP, **options)
 
     return blender
@@ -59,7 +59,7 @@ def test_each_platform_gets_a_valid_zip_with_its_own_wheels(zips, run):
         assert any("OpenAI" in holder for holder in manifest["copyright"])
         assert path.stat().st_size < 80_000_000
         native = [name for name in manifest["wheels"] if not name.endswith("-any.whl")]
-        assert len(native) == 6 and all(platform[:3] in name.rpartition("-")[2] for name in native)
+        assert len(native) == 7 and all(platform[:3] in name.rpartition("-")[2] for name in native)
 
 
 @shipping
@@ -76,8 +76,10 @@ def test_a_real_blender_installs_and_updates_from_the_release_folder(blender, re
     manifest = profile / "extensions/studio/lipsync_addon/blender_manifest.toml"
     for path in (release / "index.json", zips["linux-x64"]):
         shutil.copy(path, folder)
-    blender(profile, "-c", "extension", "repo-add", "studio", "--url", (folder / "index.json").as_uri())
-    blender(profile, "-c", "extension", "install", "--sync", "--enable", "lipsync_addon")
+    # Blender syncs even a folder only when it may go online, so this is made the only repository.
+    extension = partial(blender, profile, "-c", "extension", mode="--online-mode")
+    extension("repo-add", "studio", "--clear-all", "--url", (folder / "index.json").as_uri())
+    extension("install", "--sync", "--enable", "lipsync_addon")
     blender(profile, "-c", "lipsync", "demo", cwd=tmp_path)
     released, version = (
         manifest.read_text(),
@@ -85,7 +87,7 @@ def test_a_real_blender_installs_and_updates_from_the_release_folder(blender, re
     )
     manifest.write_text(released.replace(f'\nversion = "{version}"', '\nversion = "0.9.0"'))
     assert manifest.read_text() != released
-    blender(profile, "-c", "extension", "update", "--sync")
+    extension("update", "--sync")
     assert manifest.read_text() == released
 
 
