@@ -48,5 +48,6 @@ def _shared(
         rest[rows[leads]] = np.maximum(rest[rows[leads]], weights[leads, :rest_columns])
         most[rows] = np.maximum(most[rows], amount)
     summed = speech.sum(axis=1)
-    speech *= np.divide(most, summed, out=np.ones_like(most), where=summed > most + 1e-6)[:, None]
+    is_shared = summed > most + 1e-6  # a line that speaks alone keeps its exact values
+    speech *= np.divide(most, summed, out=np.ones_like(most), where=is_shared)[:, None]
     return np.minimum(total, 1)

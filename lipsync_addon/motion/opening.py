@@ -26,7 +26,8 @@ STEADYING, HEARD_STEADYING = 5, 3  # rows; lips do not follow each wobble of a r
 STRAINED_MM, WIDEST_MM = 11.0, 17.0  # plain speech meets resistance at the one, and never passes the other
 # In a pause the lips hang a little apart after the phrase, and part for a breath before the next.
 PARTED_MM, WIDEST_PARTED_MM, LINGER_ROWS, BREATH_ROWS = 4.0, 9.0, 25, 40
-SHUT_ROWS, PAUSE_SHARE = 12, 0.45  # its heart is shut; each takes at most this share of the rest
+SHUT_ROWS = 12  # in the middle of every pause
+PAUSE_SHARE = 0.45  # of the pause's other rows, the most that lingering or the breath may take
 NO_SOUND_DB = -90  # silence that was edited in holds no breath
 CHIN_SHARE = 0.35  # of the gap, in ordinary speech
 LEAST_SHAPE, MOST_SHAPE = 0.45, 1.3  # a viseme is scaled within these, so that it can still be read

@@ -32,7 +32,8 @@ PRIOR_POWER = 0.25  # how far rare phones are favoured
 # Added to their log scores: a missed closure shows more than a false one, and short pure vowels get lost.
 FAVOUR = {"p b m f v": 0.2, "a i e o": 1.5, "u": 2.0}
 CHANGE_COST = 1.2
-HELD_S, CLEAR_LEAD = 0.7, 1.0
+HELD_S = 0.7  # a vowel this long is being held
+CLEAR_LEAD = 1.0  # the mean lead in log scores that another vowel needs to end it
 WORST = -9.0  # no row alone can rule a phone out
 SLICE_STEPS = 5000
 

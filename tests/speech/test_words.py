@@ -229,6 +229,7 @@ def test_japanese_with_kanji_is_used(shared):
 @pytest.mark.parametrize(
     "saved",
     [
+        "Word: pronunciation\nSiobhan: shivawn\n",
         "Names for act 1\n\nWord,Sounds like\nSiobhan,shivawn\n,\n",
         'sep=;\r\nNote;Pronunciation;Word\r\n"Irish; rare";shivawn;Siobhan\r\n',
         "\tword\tphonemes\tby\n\tSiobhan\tshivawn\tAnna\n",

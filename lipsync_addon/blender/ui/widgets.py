@@ -29,9 +29,8 @@ def state_icon(state: State) -> Any:
 
 def paragraph(layout: UILayout, context: Context, text: str, icon: Any = "NONE") -> None:
     """Translated text, wrapped to the sidebar."""
-    pixels = (
-        context.region.width / context.preferences.system.ui_scale - _MARGIN - _ICON_WIDTH * (icon != "NONE")
-    )
+    margin = _MARGIN if icon == "NONE" else _MARGIN + _ICON_WIDTH
+    pixels = context.region.width / context.preferences.system.ui_scale - margin
     columns = sum(2 if unicodedata.east_asian_width(letter) in "WF" else 1 for letter in text)
     letters = max(int(pixels / _LETTER_WIDTH * len(text) / max(columns, 1)), 8)
     column = layout.column(align=True)

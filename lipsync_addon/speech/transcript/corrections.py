@@ -70,7 +70,7 @@ def _entries(text: str) -> Iterator[_Entry]:
 
 def _as_pairs(lines: list[str]) -> Iterator[tuple[int, str]]:
     """Each line with its number. Of a spreadsheet, only the two columns that its header names."""
-    for index, separator in product(range(min(len(lines), _TITLE_ROWS)), ",;\t|="):
+    for index, separator in product(range(min(len(lines), _TITLE_ROWS)), ",;\t|=:"):
         names = [cell.strip().lower() for cell in _cells(lines[index], separator)]
         word = next((column for column, name in enumerate(names) if name in _COLUMN_NAMES), None)
         sounds = next((column for column, name in enumerate(names) if _SOUNDS_COLUMN.match(name)), None)
