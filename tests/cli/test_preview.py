@@ -77,6 +77,32 @@ def test_a_real_avatar_is_framed(preview, save, shared):
     )
 
 
+@pytest.mark.parametrize("mover", ["Mapping node", "UV Warp"])
+def test_a_sprite_sheet_shows_another_cell_for_another_shape(preview, save, scene, here, mover):
+    sheet = bpy.data.images.new("Sheet", 2, 1)
+    sheet.pixels = (0, 0, 0, 1, 1, 1, 1, 1)  # shut is black, and open is white
+    sheet.pack()
+    bpy.ops.mesh.primitive_plane_add()
+    card, material = bpy.context.object, bpy.data.materials.new("Mouth")
+    material.use_nodes = True
+    card.data.materials.append(material)
+    for corner in card.data.uv_layers[0].data:
+        corner.uv.x /= 2
+    nodes, links = material.node_tree.nodes, material.node_tree.links
+    picture = nodes.new("ShaderNodeTexImage")
+    picture.image = sheet
+    links.new(picture.outputs["Color"], nodes["Principled BSDF"].inputs["Base Color"])
+    if mover == "UV Warp":
+        card.modifiers.new("Cell", "UV_WARP")
+    else:
+        mapping = nodes.new("ShaderNodeMapping")
+        links.new(nodes.new("ShaderNodeTexCoord").outputs["UV"], mapping.inputs["Vector"])
+        links.new(mapping.outputs[0], picture.inputs["Vector"])
+    bpy.ops.wm.save_as_mainfile(filepath=str(here / "card.blend"))
+    middle = preview("--avatar", "card.blend", "--input", save("ah.tsv"))[:, SIZE // 2, SIZE // 2]
+    assert middle[0] < 100 and middle[3] > 180
+
+
 def test_ctrl_c_stops_the_render_and_keeps_the_earlier_film(start, save, here, listing):
     (scratch := here / "scratch").mkdir()
     line = save("long.tsv", "0\tD\n600\tX\n")

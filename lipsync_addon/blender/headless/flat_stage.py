@@ -19,6 +19,7 @@ from .options import SceneOptions
 
 _PAPER = (0.9, 0.9, 0.9)
 _MARGIN = 1.15
+_SAMPLES = 8  # a flat card under an even sky has little noise
 
 
 def load_pictures(folder: Path, options: SceneOptions) -> tuple[LoadedAvatar, list[Notice]]:
@@ -40,11 +41,26 @@ def set_stage(loaded: LoadedAvatar) -> None:
         marker.camera = None
     drawn = [part for part in loaded.avatar.members if part.type in ("MESH", "CURVE", *PENCIL_TYPES)]
     scene.camera = _camera(np.concatenate([_points(part) for part in drawn or [loaded.avatar.root]]))
-    scene.render.engine = "BLENDER_WORKBENCH"
     scene.view_settings.view_transform, scene.view_settings.exposure = "Standard", 0.0
     scene.world = bpy.data.worlds.new("Paper")
     scene.world.color = _PAPER
-    scene.display.shading.light, scene.display.shading.color_type = "FLAT", "TEXTURE"
+    if any(map(_is_switched_by_nodes, drawn)):  # which Workbench ignores
+        scene.render.engine = "CYCLES"
+        cycles = scene.cycles
+        cycles.device, cycles.samples, cycles.use_denoising = "CPU", _SAMPLES, False
+    else:
+        scene.render.engine = "BLENDER_WORKBENCH"
+        scene.display.shading.light, scene.display.shading.color_type = "FLAT", "TEXTURE"
+
+
+def _is_switched_by_nodes(part: Any) -> bool:
+    trees = (slot.material.node_tree for slot in part.material_slots if slot.material)
+    return any(
+        (tree.animation_data and tree.animation_data.drivers)
+        or any(node.type == "MAPPING" for node in tree.nodes)
+        for tree in trees
+        if tree
+    )
 
 
 def _points(part: Any) -> np.ndarray:
