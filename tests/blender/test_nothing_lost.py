@@ -303,8 +303,10 @@ def test_an_error_in_the_middle_leaves_the_scene_intact(
     assert snapshot() == before
 
 
-def test_stopping_at_any_step_leaves_the_scene_unchanged(voice, avatar, scene):
+@pytest.mark.parametrize("with_face", [False, True])
+def test_stopping_at_any_step_leaves_the_scene_unchanged(voice, avatar, scene, with_face):
     strip, character = add_strip(voice), avatars.find(avatar)
+    avatar.lipsync.face = with_face
     before = snapshot()
 
     def job():
@@ -317,9 +319,19 @@ def test_stopping_at_any_step_leaves_the_scene_unchanged(voice, avatar, scene):
     assert shares == sorted(shares) and 0 <= shares[0] < shares[-1] <= 1
     lipsync.remove_all()
     del strip["lipsync"]
-    for stop in (1, len(shares) // 2, len(shares)):
+    for stop in (*range(1, len(shares), len(shares) // 12), len(shares)):
         steps = job()
         for _ in range(stop):
             next(steps)
         steps.close()
         assert snapshot() == before
+
+
+def test_no_step_of_a_bake_writes_more_than_one_curve(voice, avatar, scene):
+    """On a face of many bones, all of them at once would freeze the window for seconds."""
+    character, counts = avatars.find(avatar), [0]
+    with baking.changing(scene, character) as undo:
+        number = stored_lines.for_strip(scene, character, add_strip(voice), undo)
+        for _ in baking.bake_lines(scene, character, [number], "ASK", undo):
+            counts.append(len(actions.fcurves(shape_keys().animation_data)))
+    assert counts[-1] > 8 and np.diff(counts).max() == 1

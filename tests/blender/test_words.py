@@ -15,6 +15,7 @@ from tests.blender.stage import (
     add_strip,
     assert_refused,
     hand_key,
+    key,
     lipsync,
     one,
     play,
@@ -69,6 +70,18 @@ def closures():
     return [
         frame for frame, now, before in zip(FRAMES[1:], shut[1:], shut, strict=False) if now and not before
     ]
+
+
+def test_the_face_follows_a_retimed_word(avatar, tmp_path):
+    """A smile that parts the lips gives way on each m, so it has to move with the word."""
+    for point, opened in zip(key("mouthSmileLeft").data, key("viseme_aa").data, strict=True):
+        point.co = opened.co
+    avatar.lipsync.face, avatar.lipsync.mood = True, "happy"
+    speak(aligned(tmp_path / "moos.TextGrid", "moo", "moo", "moo"))
+    before = one("mouthSmileLeft", FRAMES)
+    lipsync.start_word(index=2, frame=42)
+    after = one("mouthSmileLeft", FRAMES)
+    assert before[37] < after[37] - 0.1 and after[42] < before[42] - 0.1
 
 
 def test_a_words_start_retimes_the_mouth_and_can_be_reset(moos, tmp_path):

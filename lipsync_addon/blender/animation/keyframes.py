@@ -50,8 +50,10 @@ def read(fcurve: FCurve | None, fields: tuple[str, ...] = ALL_FIELDS) -> Keyfram
 
 def write(fcurve: FCurve, keyframes: Keyframes) -> None:
     fcurve.keyframe_points.clear()
-    fcurve.keyframe_points.add(len(keyframes))
-    for name in ALL_FIELDS:
+    fcurve.keyframe_points.add(min(1, len(keyframes)))
+    blank = read(fcurve)
+    fcurve.keyframe_points.add(len(keyframes) - len(blank))
+    for name in (name for name in ALL_FIELDS if (keyframes[name] != blank[name]).any()):  # each takes long
         fcurve.keyframe_points.foreach_set(name, np.ascontiguousarray(keyframes[name]).ravel())
     fcurve.update()
 

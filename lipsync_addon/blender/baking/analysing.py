@@ -37,7 +37,9 @@ def analyse(line: Line, strip: Strip, improve: bool = False) -> Generator[float,
             setattr(line, name, getattr(analysed, name))
     else:
         track = yield from sounds.analysis(strip.sound, how, _wanted_quality(line))
+        yield 1
         analysis_cache.keep(line, motion.analysis_of(track))
+        yield 1
     note_source(line, strip)
     return [warning.about(strip.name) for warning in analysis_cache.analysis(line).warnings]
 

@@ -72,12 +72,14 @@ def rekey(
     warnings += _settle_hand_work(scope, spliced, hand_keys)
 
     listed_before = ledger.count(kinds.owners_of(avatar))
-    warnings += commit.commit(avatar, Layer.MOUTH, spliced, undo)
+    warnings += yield from steps.scaled(commit.commit(avatar, Layer.MOUTH, spliced, undo), 0.7, 0.2)
     afterwards(undo, commit.tidy, avatar, spliced)
     if followers := polish.followers(rig, blended, spliced):
         again = _plan_again(scope, rewrite, polish.with_followers(ranges, followers))
         _key_again(avatar, again, {t for each in followers.values() for t in each if t in spliced}, undo)
+    yield 0.9
     _record(scope, listed_before)
+    yield 0.9
     if with_face:
         acting = face.follow(scene, avatar, undo, is_removal=purpose is not Purpose.BAKE)
         warnings += yield from steps.scaled(acting, 0.9, 0.1)
@@ -95,7 +97,7 @@ def splice_all(
     spliced = {}
     for done, target in enumerate(target for target in targets if target not in blocked):
         spliced[target] = splice(target, targets[target].entries, rewrite, targets[target].parked)
-        yield 0.4 + 0.5 * done / len(targets)
+        yield 0.4 + 0.3 * done / len(targets)
     return spliced
 
 
@@ -161,7 +163,7 @@ def _key_again(avatar: Avatar, rewrite: Rewrite, targets: set[Target], undo: Exi
     listed, unlisted = edits.listings({target.owner for target in targets}), Listing(Layer.MOUTH, NO_ENTRIES)
     own = {target: listed.get(target, unlisted) for target in targets}
     spliced = {target: splice(target, each.entries, rewrite, each.parked) for target, each in own.items()}
-    commit.commit(avatar, Layer.MOUTH, spliced, undo)
+    steps.finish(commit.commit(avatar, Layer.MOUTH, spliced, undo))
     afterwards(undo, commit.tidy, avatar, spliced)
 
 

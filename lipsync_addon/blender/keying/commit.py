@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterable
+from collections.abc import Generator, Iterable
 from contextlib import ExitStack
 
 import numpy as np
@@ -23,17 +23,21 @@ from . import edits
 from .splice import Spliced
 
 
-def commit(avatar: Avatar, layer: Layer, spliced: dict[Target, Spliced], undo: ExitStack) -> list[Notice]:
-    """Returns warnings. F-curves that are now empty stay until `tidy`."""
+def commit(
+    avatar: Avatar, layer: Layer, spliced: dict[Target, Spliced], undo: ExitStack
+) -> Generator[float, None, list[Notice]]:
+    """Yields the share done, and returns warnings. F-curves that are now empty stay until `tidy`."""
     listed = edits.listings({target.owner for target in spliced})
     changed = {target: each for target, each in spliced.items() if _differs(each, listed.get(target))}
     warnings, sliders = [], json.loads(avatar.settings.sliders)
+    written = 0
     for owner in dict.fromkeys(target.owner for target in changed):
         own = {target: each for target, each in changed.items() if target.owner == owner}
         warnings += _prepare_action(avatar, owner, list(own), undo)
         for target, each in own.items():
             _write_fcurve(target, each, sliders, undo)
             listed[target] = Listing(layer, edits.entries_of(each.after), each.parked)
+            yield (written := written + 1) / len(changed)
         _write_ledger(owner, listed, undo)
     assign(avatar.settings, "sliders", json.dumps(sliders), undo)
     return warnings

@@ -32,7 +32,7 @@ _ANSWERS = [
     ("KEEP", "Keep My Work", "Your keys stay, and move with their line. Keys that you deleted stay deleted"),
     ("REPLACE", "Replace My Work", "Your keys within the line are deleted"),
 ]
-_SLICE_S = 0.1
+_SLICE_S = 0.05
 _NAVIGATION = ("MIDDLEMOUSE", "WHEEL", "TRACKPAD", "NDOF", "MOUSEMOVE")
 
 
@@ -164,12 +164,14 @@ class JobOperator(AvatarOperator):
     def cancel(self, context: Context) -> None:
         self._job.close()
         JobOperator.progress.clear()
+        overview.hold(False)
         context.window_manager.event_timer_remove(self._timer)
         self._show(context, None)
 
     def _start(self, context: Context) -> Outcome:
         self._job = self.job(context, active_avatar(context))
         JobOperator.progress[:] = [next(self._job)]  # it reads the context now, while that is the button's
+        overview.hold(True)
         self._timer = context.window_manager.event_timer_add(0.01, window=context.window)
         context.window_manager.modal_handler_add(self)
         return {"RUNNING_MODAL"}

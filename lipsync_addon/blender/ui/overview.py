@@ -49,6 +49,7 @@ class _Cache:
     made_at: float = 0.0
     took: float = 0.0
     is_stale: bool = False
+    is_held: bool = False
 
 
 _cache = _Cache()
@@ -70,6 +71,11 @@ def note_change() -> None:
     _cache.is_stale = True
 
 
+def hold(is_held: bool) -> None:
+    """A scene that a job has half changed is not worth a survey."""
+    _cache.is_held = is_held
+
+
 def is_stale() -> bool:
     return _cache.is_stale
 
@@ -84,6 +90,8 @@ def is_playing(context: Context) -> bool:
 
 
 def _is_due(context: Context) -> bool:
+    if _cache.is_held:
+        return False
     age = time.monotonic() - _cache.made_at
     return age >= _REST * _cache.took and (_cache.is_stale or (age > _RECHECK_S and not is_playing(context)))
 

@@ -76,7 +76,7 @@ def _baked(scene: Scene) -> list[Line]:
 
 
 def _identity(line: Line) -> tuple[str, ...]:
-    return line.analysis, line.cues
+    return line.analysis, line.cues, line.word_starts
 
 
 def _utterance(line: Line, speaker: int = 0) -> Utterance:

@@ -93,7 +93,9 @@ def _key(
         return Writer(avatar, undo, stage.frames)
     anchors = [frame for span in stage.cast.spans for frame in span]
     writer = Writer(avatar, undo, stage.frames, anchors, window, replaces_hand_work)
+    yield 0
     played = yield from stage.perform()
+    yield 0
     wanted = [layer for layer in _ORDER if layer in layers and stage.acting.amounts[layer]]
     left = [layer for layer in wanted if stage.is_left_alone(layer)]
     for layer in (layer for layer in _ORDER if layer in layers):

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from .... import steps
 from ....motion import FACE_LAYERS, Layer, Span
 from ....notices import Notice
 from ...avatars import Avatar
@@ -52,7 +53,7 @@ class Writer:
             rest = curves[target].rest if target in curves else turning.rest_value(target)
             spliced[target] = splice(target, entries[target], rewrite)._replace(rest=rest)
             yield 0
-        self.warnings += commit.commit(self.avatar, layer, spliced, self.undo)
+        self.warnings += yield from steps.scaled(commit.commit(self.avatar, layer, spliced, self.undo), 0, 0)
         afterwards(self.undo, commit.tidy, self.avatar, spliced)
         if self.avatar.armature:
             afterwards(self.undo, turning.remove_idle_empties, self.avatar.armature)
