@@ -32,7 +32,7 @@ _ANSWERS = [
     ("KEEP", "Keep My Work", "Your keys stay, and move with their line. Keys that you deleted stay deleted"),
     ("REPLACE", "Replace My Work", "Your keys within the line are deleted"),
 ]
-_SLICE_S = 0.05
+_SLICE_S = 0.07
 _NAVIGATION = ("MIDDLEMOUSE", "WHEEL", "TRACKPAD", "NDOF", "MOUSEMOVE")
 
 
