@@ -84,6 +84,13 @@ def test_the_face_follows_a_retimed_word(avatar, tmp_path):
     assert before[37] < after[37] - 0.1 and after[42] < before[42] - 0.1
 
 
+def test_a_copy_of_the_scene_sees_that_a_word_was_retimed(moos, scene):
+    copy = scene.copy()
+    lipsync.start_word(index=3, frame=52)
+    with bpy.context.temp_override(scene=copy):
+        assert states() == ["NEW"]
+
+
 def test_a_words_start_retimes_the_mouth_and_can_be_reset(moos, tmp_path):
     heard, first = play(FRAMES), closures()
     hand_key("viseme_TH", {70: 0, 73: 0.8, 76: 0})

@@ -15,7 +15,7 @@ from ...errors import LipSyncError
 from ...notices import Notice
 from .. import avatars
 from ..avatars import Avatar
-from ..storage import ledger, lines
+from ..storage import analysis_cache, ledger, lines
 from ..storage.schema import Line
 from ..targets import kinds
 
@@ -45,7 +45,7 @@ def lines_of_other_scenes(scene: Scene, avatar: Avatar) -> dict[int, Line]:
 
 
 def plays_alike(line: Line, other: Line) -> bool:
-    return (line.baked, line.analysis, line.cues) == (other.baked, other.analysis, other.cues)
+    return line.baked == other.baked and analysis_cache.identity(line) == analysis_cache.identity(other)
 
 
 def part_from_originals(scene: Scene, avatar: Avatar, numbers: list[int]) -> list[int]:

@@ -45,6 +45,11 @@ def track(line: Line) -> Track:
     return motion.with_cues(_unedited_track(line), cues(line)) if line.cues else _unedited_track(line)
 
 
+def identity(line: Line) -> tuple[str, ...]:
+    """Lines that agree in this have the same `track`."""
+    return line.analysis, line.cues, line.word_starts
+
+
 def cues(line: Line) -> tuple[Cue, ...]:
     return _edited_cues(line.cues) if line.cues else _unedited_track(line).cues
 

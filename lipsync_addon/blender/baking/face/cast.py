@@ -57,7 +57,13 @@ def frame_range(avatar: Avatar, cast: Cast) -> Span:
 def fingerprint(scene: Scene, avatar: Avatar) -> str:
     """Of all that the face's keyframes are made from, but for where things stand."""
     spoken = [
-        (line.avatar.name, _identity(line), record.placement, record.direction.lead, acting.of_line(line))
+        (
+            line.avatar.name,
+            analysis_cache.identity(line),
+            record.placement,
+            record.direction.lead,
+            acting.of_line(line),
+        )
         for line in _baked(scene)
         if (record := bake_record.read(line))
     ]
@@ -75,12 +81,8 @@ def _baked(scene: Scene) -> list[Line]:
     return [line for line in lines.store(scene).lines if line.baked and line.avatar in present]
 
 
-def _identity(line: Line) -> tuple[str, ...]:
-    return line.analysis, line.cues, line.word_starts
-
-
 def _utterance(line: Line, speaker: int = 0) -> Utterance:
-    if (key := _identity(line)) not in _deliveries:
+    if (key := analysis_cache.identity(line)) not in _deliveries:
         if len(_deliveries) >= _DELIVERIES_KEPT:
             del _deliveries[next(iter(_deliveries))]
         _deliveries[key] = Delivery.of(analysis_cache.track(line))
