@@ -26,6 +26,7 @@ EXACT_GAP, LOOSE_GAP = (
 SKIPPED_PHONE = 1.0  # its cost for each phone of a word that it skips, in rows
 ROWS_PER_PHONE = 8
 HEAD_START = 0.35  # the evidence that a text has for being given, which a short line needs
+LONE_WORD_HEAD_START = 0.6  # one word is heard with no context, and so heard worst
 BENEFIT_OF_DOUBT = 2.5  # a text that fits as a whole is believed whole, unless its parts fit this much better
 CHANGE_COST = 2.5  # the evidence that it takes to say that the sound leaves the text, or returns to it
 
@@ -69,8 +70,9 @@ def match(
     evidence = np.empty(2 * len(words) + 1)  # gap, word, gap, ..., gap
     evidence[0::2] = unexplained / ROWS_PER_PHONE * 2 * (CHANCE - UNEXPLAINED)
     evidence[1::2] = weights * (CHANCE - misfits)
-    on_text, total = _best_stretches(evidence)
-    whole = HEAD_START + float(evidence.sum())
+    head_start = LONE_WORD_HEAD_START if len(words) == 1 else HEAD_START
+    on_text, total = _best_stretches(evidence, head_start)
+    whole = head_start + float(evidence.sum())
     if whole > max(0, total - BENEFIT_OF_DOUBT):
         on_text[:] = True
     believed = on_text[1::2]
@@ -105,9 +107,9 @@ def _unexplained_before(alignment: Alignment, sound: Sound, count: int) -> np.nd
     return np.bincount(gap_numbers[in_gap], clearness, count + 1)
 
 
-def _best_stretches(evidence: np.ndarray) -> tuple[np.ndarray, float]:
+def _best_stretches(evidence: np.ndarray, head_start: float) -> tuple[np.ndarray, float]:
     """The entries with the greatest sum, when each end of a stretch costs, but at an end of the whole."""
-    taken, left = HEAD_START, 0.0  # the best sums so far, with the latest entry taken or left
+    taken, left = head_start, 0.0  # the best sums so far, with the latest entry taken or left
     changes = []
     for value in evidence.tolist():
         changes.append((taken - CHANGE_COST > left, left - CHANGE_COST > taken))
