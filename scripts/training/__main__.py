@@ -30,10 +30,8 @@ from .fit import Lesson, fit
 from .labelling import label
 from .model import PhoneHead, SmallNetwork
 
-SINGING = "pjs-song"
-FIRST_HOURS, ALL_HOURS = 4, 36  # of examples that the encoder hears
-FIRST_HEAD_STEPS, SECOND_HEAD_STEPS, HEAD_STEPS = 300, 1500, 4000
-FIRST_SMALL_STEPS, SMALL_STEPS = 2500, 4000
+EXAMPLE_HOURS = 36  # that the encoder hears
+FIRST_HEAD_STEPS, HEAD_STEPS, SMALL_STEPS = 1500, 4000, 4000
 HEAD_BATCH_ROWS, SMALL_BATCH_ROWS = 6400, 9600
 
 
@@ -47,16 +45,13 @@ class Recipe:
             self.make_corpora,
             self.label_with_start,
             self.revoice,
-            self.encode_first_examples,
-            self.train_first_head,
             self.encode_examples,
             self.encode_clean_clips,
-            self.train_second_head,
+            self.train_first_head,
             self.label_with_head,
+            self.train_head,
             self.ask_head,
             self.teach_small_network,
-            self.train_head,
-            self.teach_small_network_again,
         )
 
     def run(self) -> None:
@@ -87,60 +82,44 @@ class Recipe:
         self._write("held", lambda: revoicing.held_vowels(self._clips()))
         self._write("revoiced", lambda: revoicing.revoiced(self._clips()))
 
-    def encode_first_examples(self) -> None:
-        encoded.write_examples(self._clips(), FIRST_HOURS * self.effort, self.encoded)
-
-    def train_first_head(self) -> None:
-        """It comes early, so that a fault shows before most of the time is spent."""
-        self._fit_head("first-head", None, FIRST_HEAD_STEPS, (1, 0.3), without=SINGING)
-
     def encode_examples(self) -> None:
-        encoded.write_examples(self._clips(), ALL_HOURS * self.effort, self.encoded)
+        encoded.write_examples(self._clips(), EXAMPLE_HOURS * self.effort, self.encoded)
 
     def encode_clean_clips(self) -> None:
         encoded.write_clean(self._clips(), self.encoded)
 
-    def train_second_head(self) -> None:
-        """The one real singer is still left out, so that this head shows how a new singer is heard."""
-        self._fit_head("second-head", "first-head", SECOND_HEAD_STEPS, (1, 0.15), without=SINGING)
+    def train_first_head(self) -> None:
+        self._fit_head("first-head", None, FIRST_HEAD_STEPS, (1, 0.15))
 
     def label_with_head(self) -> None:
         clips = self._clips()
-        label(clips, teacher.best(self.work / "second-head.npy", clips, self.encoded), self.data, self.work)
+        label(clips, teacher.best(self.work / "first-head.npy", clips, self.encoded), self.data, self.work)
+
+    def train_head(self) -> None:
+        self._fit_head(phone_head.MODEL.stem, "first-head", HEAD_STEPS, (0.7, 0))
 
     def ask_head(self) -> None:
         clips = self._clips()
-        best = teacher.best(self.work / "second-head.npy", clips, self.encoded)
+        best = teacher.best(self.work / phone_head.MODEL.name, clips, self.encoded)
         teacher.write_answers(clips, best, self.work / "answers.npy")
 
     def teach_small_network(self) -> None:
-        self._teach("first-small", self.start, FIRST_SMALL_STEPS, rate=0.25, seed=2)
-
-    def train_head(self) -> None:
-        self._fit_head(phone_head.MODEL.stem, "second-head", HEAD_STEPS, (0.7, 0))
-
-    def teach_small_network_again(self) -> None:
-        self._teach(network.MODEL.stem, self.work / "first-small.npy", SMALL_STEPS, rate=0.3, seed=3)
-
-    def _teach(self, name: str, start: Path, steps: int, rate: float, seed: int) -> None:
         clips, student = self._clips(), SmallNetwork()
-        examples = Examples(clips, seed, unlabelled_too=True)
-        student.adopt(start, small_batches.batch(examples, 5 * SMALL_BATCH_ROWS)[0])
+        examples = Examples(clips, seed=4, unlabelled_too=True)
+        student.adopt(self.start, small_batches.batch(examples, 5 * SMALL_BATCH_ROWS)[0])
         lesson = Lesson(
             lambda: small_batches.batch(examples, SMALL_BATCH_ROWS),
             timeline.labels(clips),
             load(self.work / "answers.npy"),
         )
-        fit(student, lesson, self._scaled(steps), (rate, 0), self.work / f"{name}.npy")
+        fit(student, lesson, self._scaled(SMALL_STEPS), (0.2, 0), self.work / network.MODEL.name)
 
-    def _fit_head(
-        self, name: str, start: str | None, steps: int, rates: tuple[float, float], without: str = ""
-    ) -> None:
+    def _fit_head(self, name: str, start: str | None, steps: int, rates: tuple[float, float]) -> None:
         clips, head = self._clips(), PhoneHead(*encoded.statistics(self.encoded))
         if start:
             head.load_state_dict(torch.load(self.work / f"{start}.pt")[0])
         pieces = encoded.Encoded(self.encoded, clips, seed=steps)
-        lesson = Lesson(lambda: pieces.batch(HEAD_BATCH_ROWS), timeline.labels(clips, without))
+        lesson = Lesson(lambda: pieces.batch(HEAD_BATCH_ROWS), timeline.labels(clips))
         fit(head, lesson, self._scaled(steps), rates, self.work / f"{name}.npy")
 
     def _clips(self) -> list[corpus.Clip]:

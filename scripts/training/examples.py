@@ -30,7 +30,7 @@ SHARES = {
     "revoiced": 0.05,
     "asterisk": 0.015,
     "pjs-song": 0.03,
-    "held": 0.03,
+    "held": 0.04,
     "emodb": 0.02,
     "plain-vowels": 0.012,
     "outbursts": 0.01,
@@ -119,7 +119,7 @@ class Examples:
 
     def _recorded(self, samples: np.ndarray, harshness: float) -> np.ndarray:
         rng = self.rng
-        if rng.random() < 0.6 * harshness:
+        if rng.random() < 0.75 * harshness:
             samples = degrade.in_room(samples, rng)
         if rng.random() < 0.85 * harshness:
             below = rng.uniform(4, 18) if rng.random() < 0.7 else rng.uniform(18, 45)

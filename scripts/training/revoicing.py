@@ -21,7 +21,7 @@ from .synthetic_corpora import between_silences
 CLIPS, LONGEST_S = 560, 4
 SOURCES = ("librispeech", "common-voice", "tofugu", "emodb", "speechocean")
 STYLES = ("sung", "high", "whispered", "shouted", "sung", "high", "whispered")
-HELD_CLIPS, LONGEST_HELD_S = 480, 10
+HELD_CLIPS, LONGEST_HELD_S = 900, 10
 STEADY_VOWELS = ("aa", "a", "a", "ae", "e", "eh", "i", "iy", "o", "ao", "u", "uw")
 SHORTEST_VOWEL_S = 0.11  # a shorter one never reaches its own sound
 ROW_MS = 1000 / RATE

@@ -26,13 +26,13 @@ def first_places(clips: list[Clip]) -> np.ndarray:
     return np.cumsum([2, *(rows_of(clip) + rows_of(clip) % 2 for clip in clips)])
 
 
-def labels(clips: list[Clip], without: str = "") -> np.ndarray:
-    """Places x 3: the phone, the one before it and the one after. The corpus `without` teaches nothing."""
+def labels(clips: list[Clip]) -> np.ndarray:
+    """Places x 3: the phone, the one before it and the one after."""
     firsts = first_places(clips)
     result = np.full((firsts[-1], 3), IGNORED, np.int8)
     result[NO_VOICE, 0] = INDEX[SILENCE]
     for clip, first, last in zip(clips, firsts, firsts[1:], strict=False):
-        if clip.phones and clip.corpus != without:
+        if clip.phones:
             result[first:last] = _rows(clip, last - first)
     return result
 
