@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable
+from copy import copy
 from typing import NamedTuple
 
 import numpy as np
@@ -20,6 +21,8 @@ Bank = Callable[[int, int], np.ndarray]
 WINDOW = round(SAMPLE_RATE * WINDOW_S)
 NO_SPEECH = 0.06  # the share of examples that hold only a background
 HARSH, MILD_HARSHNESS = 0.7, 0.2  # the share of examples recorded badly, and how badly the others are
+# Without scraps, the only short lines would be Japanese words, and any short line would be heard as one.
+SHORT_ROWS, SCRAPS = 200, 0.6  # the share of examples up to this length that are scraps of speech
 OTHER_SHARE = 0.05  # for a corpus that is not listed here
 SHARES = {
     "librispeech": 0.42,
@@ -59,6 +62,16 @@ class Source:
             last = int((spoken[-1].end + 0.5) * SAMPLE_RATE)
         self.samples, self.first_place = clip.samples[first:last], first_place + first // HOP
         self.gain = 1 / degrade.rms(self.samples[::7].astype(np.float32))
+        self._phones = [(int(p.start * SAMPLE_RATE) - first, int(p.end * SAMPLE_RATE) - first) for p in spoken]
+
+    def scrap(self, rng: np.random.Generator) -> Source:
+        """A word's worth of phones, or all of a clip that has no labels."""
+        if not self._phones:
+            return self
+        run = self._phones[rng.integers(max(1, len(self._phones) - 1)) :][: rng.integers(2, 10)]
+        scrap, first = copy(self), run[0][0] // HOP
+        scrap.samples, scrap.first_place = self.samples[first * HOP : run[-1][1]], self.first_place + first
+        return scrap
 
 
 class Examples:
@@ -107,13 +120,17 @@ class Examples:
         samples, places = np.zeros(length, np.float32), np.full(len(centres), NO_VOICE)
         spare = max(len(source.samples) - length, len(source.samples) // 4)
         at = -int(np.clip(rng.uniform(-0.2, 1.2), 0, 1) * spare)
+        if are_scraps := len(centres) <= SHORT_ROWS and rng.random() < SCRAPS:
+            at = int(rng.uniform(0, 0.4) * SAMPLE_RATE)
         while at < length:
+            source = source.scrap(rng) if are_scraps else source
             first, last = max(at, 0), min(at + len(source.samples), length)
             gain = source.gain * degrade.decibels(rng.uniform(-35, 0) if rng.random() < 0.12 else 0)
             samples[first:last] = source.samples[first - at : last - at] * np.float32(gain)
             inside = (centres >= first) & (centres < last)
             places[inside] = source.first_place + (centres[inside] - at) // HOP
             at = last + (int(rng.integers(2 * SAMPLE_RATE)) if rng.random() < 0.15 else 0)
+            at += int(rng.uniform(0.3, 1) * SAMPLE_RATE) if are_scraps else 0
             source = same_speaker[rng.integers(len(same_speaker))]
         return samples, places
 
