@@ -62,7 +62,9 @@ class Source:
             last = int((spoken[-1].end + 0.5) * SAMPLE_RATE)
         self.samples, self.first_place = clip.samples[first:last], first_place + first // HOP
         self.gain = 1 / degrade.rms(self.samples[::7].astype(np.float32))
-        self._phones = [(int(p.start * SAMPLE_RATE) - first, int(p.end * SAMPLE_RATE) - first) for p in spoken]
+        self._phones = [
+            (int(p.start * SAMPLE_RATE) - first, int(p.end * SAMPLE_RATE) - first) for p in spoken
+        ]
 
     def scrap(self, rng: np.random.Generator) -> Source:
         """A word's worth of phones, or all of a clip that has no labels."""
