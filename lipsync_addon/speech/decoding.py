@@ -11,7 +11,8 @@ import numpy as np
 from ..steps import finish
 from ..track import RATE, Phone
 from .kernels import product
-from .phones import INDEX, PHONES, VOWEL_PHONES
+from .phones import INDEX, PHONES, SILENCE, VOWEL_PHONES
+from .quality import BEST, FAST
 
 # Phones that look alike lend each other their probability: whether p or b, the lips close.
 ALIKE = (
@@ -29,8 +30,9 @@ ALIKE = (
 )
 LENT = 0.4
 PRIOR_POWER = 0.25  # how far rare phones are favoured
-# Added to their log scores: a missed closure shows more than a false one, and short pure vowels get lost.
-FAVOUR = {"p b m f v": 0.2, "a i e o": 1.5, "u": 2.0}
+# Added to their log scores. Short pure vowels get lost; `fast` misses closures, and `best` pauses.
+PURE_VOWELS = {"a i e o": 1.5, "u": 2.0}
+FAVOUR = {FAST: PURE_VOWELS | {"p b m f v": 0.2}, BEST: PURE_VOWELS | {SILENCE: 0.3}}
 CHANGE_COST = 1.2
 HELD_S = 0.7  # a vowel this long is being held
 CLEAR_LEAD = 1.0  # the mean lead in log scores that another vowel needs to end it
@@ -48,10 +50,10 @@ def _lending() -> np.ndarray:
     return matrix
 
 
-def scores_of(probabilities: np.ndarray, prior: np.ndarray) -> np.ndarray:
+def scores_of(probabilities: np.ndarray, prior: np.ndarray, quality: str = FAST) -> np.ndarray:
     """Rows x phones: how well each phone would show each row, from 0 for the best down to WORST."""
     weights = prior**-PRIOR_POWER
-    for group, favour in FAVOUR.items():
+    for group, favour in FAVOUR[quality].items():
         weights[[INDEX[phone] for phone in group.split()]] *= np.exp(favour)
     odds = product(probabilities, weights[:, None] * _lending())
     odds /= odds.max(axis=1, keepdims=True)

@@ -136,7 +136,7 @@ def listen(rows: np.ndarray, quality: str) -> listening.Listening:
     for first in range(0, len(phones), SCORED_ROWS):  # in place, since a long take's rows fill much memory
         block = slice(first, first + SCORED_ROWS)
         sureness[block] = phones[block].max(axis=1)
-        phones[block] = decoding.scores_of(phones[block], prior)
+        phones[block] = decoding.scores_of(phones[block], prior, quality)
         yield 1
     voice = (
         dict(zip(voice_heads.SIGNALS[quality], heard["voice"].T.astype(np.float16), strict=True))
