@@ -7,6 +7,7 @@ import sys
 import pytest
 
 import lipsync_addon
+from scripts import word_figures, word_sets
 
 FLOORS = {
     ("best", "en", False): {"shapes": 0.96, "closed_f1": 0.98, "bite_f1": 0.96, "parted": 0.96},
@@ -38,3 +39,17 @@ def test_real_speech_shows_the_right_shapes(shared, tmp_path, quality, name, wit
         assert figures["vowels_rest"] >= 0.95
         assert figures["vowels_largest_step"] <= 0.25
         assert figures["rows_breaking_rules"] == 0
+
+
+@pytest.mark.parametrize("quality", ["best"], indirect=True)
+def test_lone_english_words_are_matched_to_their_texts(shared, tmp_path, quality):
+    read = word_sets.shuffled(word_sets.scoring_set(shared, "en"))[:40]
+    lines = list(word_sets.cut_out(read, 1, tmp_path))
+    assert sum(bool(lipsync_addon.analyze(*line).words) for line in lines) >= 0.9 * len(lines) > 0
+
+
+def test_a_few_words_of_a_wrong_text_are_not_believed(shared, quality):
+    """Mandarin's short words fit by chance most easily."""
+    lines = word_sets.shuffled(word_sets.common_voice(shared, "zh-CN", "zh-TW"))[:40]
+    heard = [lipsync_addon.analyze(line.sound, word_figures.another_text(line, lines)) for line in lines]
+    assert len(heard) == 40 and sum(bool(track.words) for track in heard) <= 2

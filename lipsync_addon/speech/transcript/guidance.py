@@ -21,6 +21,7 @@ WORDS_PER_SLICE = 300
 SHORT_ROWS = 30 * RATE  # a sound up to this long is first tried as exactly its text
 SLACK_S = 1.0  # how far a word may lie outside its subtitle
 LEAST_COVERED, WELL_COVERED, ALL_COVERED = 0.3, 0.7, 0.9  # shares of the speech
+EVIDENCE_FOR_A_PART = 1.5  # of a text that is not believed whole: some few words of any text fit by chance
 CLEARLY_MORE = 0.1  # of the speech, for times to be called wrong
 FAVOUR = 7.0  # below -decoding.WORST, so that a network that is certain overrules the text
 
@@ -76,6 +77,7 @@ class Transcript:
         language, least_evidence = yield from scaled(choosing, 0, 0.1)
         words = yield from scaled(_all_words(Reader(language, self._corrections), self._passages), 0.1, 0.1)
         found = yield from scaled(self._best_match(words, sound), 0.2, 0.8)
+        least_evidence += 0 if found.believed.all() else EVIDENCE_FOR_A_PART
         if found.covered < LEAST_COVERED or found.evidence <= least_evidence:
             raise refusal("text-mismatch", "it does not match the sound")
         return language, found
