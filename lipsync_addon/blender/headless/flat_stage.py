@@ -48,6 +48,9 @@ def set_stage(loaded: LoadedAvatar) -> None:
         scene.render.engine = "CYCLES"
         cycles = scene.cycles
         cycles.device, cycles.samples, cycles.use_denoising = "CPU", _SAMPLES, False
+        if scene.world.node_tree:  # from Blender 5.0, where its plain colour gives no light
+            sky = next(node for node in scene.world.node_tree.nodes if node.type == "BACKGROUND")
+            sky.inputs["Color"].default_value = (*_PAPER, 1)
     else:
         scene.render.engine = "BLENDER_WORKBENCH"
         scene.display.shading.light, scene.display.shading.color_type = "FLAT", "TEXTURE"
