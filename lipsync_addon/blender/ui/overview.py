@@ -57,7 +57,9 @@ _cache = _Cache()
 
 def of(context: Context, avatar: Avatar) -> Overview:
     scene = context.scene
-    subject = scene.session_uid, avatar.root.session_uid, len(lines.store(scene).lines)
+    subject: tuple[int, ...] = scene.session_uid, avatar.root.session_uid, len(lines.store(scene).lines)
+    if _cache.is_held:  # a job may put one line in the place of another
+        subject += tuple(line.number for line in lines.store(scene).lines)
     if not _cache.overview or subject != _cache.subject or _is_due(context):
         began = time.monotonic()
         _cache.overview = _survey(scene, strips.edit_scene(context), avatar)
@@ -74,6 +76,7 @@ def note_change() -> None:
 def hold(is_held: bool) -> None:
     """A scene that a job has half changed is not worth a survey."""
     _cache.is_held = is_held
+    forget()
 
 
 def is_stale() -> bool:
