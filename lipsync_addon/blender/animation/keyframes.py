@@ -49,12 +49,14 @@ def read(fcurve: FCurve | None, fields: tuple[str, ...] = ALL_FIELDS) -> Keyfram
 
 
 def write(fcurve: FCurve, keyframes: Keyframes) -> None:
+    """Setting a field is slow, so those that Blender's blank keyframe has right are skipped."""
     fcurve.keyframe_points.clear()
     fcurve.keyframe_points.add(min(1, len(keyframes)))
     blank = read(fcurve)
     fcurve.keyframe_points.add(len(keyframes) - len(blank))
-    for name in (name for name in ALL_FIELDS if (keyframes[name] != blank[name]).any()):  # each takes long
-        fcurve.keyframe_points.foreach_set(name, np.ascontiguousarray(keyframes[name]).ravel())
+    for name in ALL_FIELDS:
+        if (keyframes[name] != blank[name]).any():
+            fcurve.keyframe_points.foreach_set(name, np.ascontiguousarray(keyframes[name]).ravel())
     fcurve.update()
 
 

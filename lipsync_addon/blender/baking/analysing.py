@@ -37,7 +37,7 @@ def analyse(line: Line, strip: Strip, improve: bool = False) -> Generator[float,
             setattr(line, name, getattr(analysed, name))
     else:
         track = yield from sounds.analysis(strip.sound, how, _wanted_quality(line))
-        yield 1
+        yield 1  # for a long take, packing and unpacking each fill a slice
         analysis_cache.keep(line, motion.analysis_of(track))
         yield 1
     note_source(line, strip)

@@ -77,7 +77,7 @@ def rekey(
     if followers := polish.followers(rig, blended, spliced):
         again = _plan_again(scope, rewrite, polish.with_followers(ranges, followers))
         _key_again(avatar, again, {t for each in followers.values() for t in each if t in spliced}, undo)
-    yield 0.9
+    yield 0.9  # reading a large ledger back fills a slice
     _record(scope, listed_before)
     yield 0.9
     if with_face:

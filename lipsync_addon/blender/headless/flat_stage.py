@@ -45,15 +45,18 @@ def set_stage(loaded: LoadedAvatar) -> None:
     scene.world = bpy.data.worlds.new("Paper")
     scene.world.color = _PAPER
     if any(map(_is_switched_by_nodes, drawn)):  # which Workbench ignores
-        scene.render.engine = "CYCLES"
-        cycles = scene.cycles
-        cycles.device, cycles.samples, cycles.use_denoising = "CPU", _SAMPLES, False
-        if scene.world.node_tree:  # from Blender 5.0, where its plain colour gives no light
-            sky = next(node for node in scene.world.node_tree.nodes if node.type == "BACKGROUND")
-            sky.inputs["Color"].default_value = (*_PAPER, 1)
+        _use_cycles(scene)
     else:
         scene.render.engine = "BLENDER_WORKBENCH"
         scene.display.shading.light, scene.display.shading.color_type = "FLAT", "TEXTURE"
+
+
+def _use_cycles(scene: Any) -> None:
+    scene.render.engine = "CYCLES"
+    scene.cycles.device, scene.cycles.samples, scene.cycles.use_denoising = "CPU", _SAMPLES, False
+    if scene.world.node_tree:  # from Blender 5.0, where a world's plain colour gives no light
+        sky = next(node for node in scene.world.node_tree.nodes if node.type == "BACKGROUND")
+        sky.inputs["Color"].default_value = (*_PAPER, 1)
 
 
 def _is_switched_by_nodes(part: Any) -> bool:

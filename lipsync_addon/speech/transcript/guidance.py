@@ -77,7 +77,8 @@ class Transcript:
         language, least_evidence = yield from scaled(choosing, 0, 0.1)
         words = yield from scaled(_all_words(Reader(language, self._corrections), self._passages), 0.1, 0.1)
         found = yield from scaled(self._best_match(words, sound), 0.2, 0.8)
-        least_evidence += 0 if found.believed.all() else EVIDENCE_FOR_A_PART
+        if not found.believed.all():
+            least_evidence += EVIDENCE_FOR_A_PART
         if found.covered < LEAST_COVERED or found.evidence <= least_evidence:
             raise refusal("text-mismatch", "it does not match the sound")
         return language, found
