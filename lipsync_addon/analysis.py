@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from .directions import Direction
 from .notices import Notice
 
 Origin = Literal["sound", "cues", "vowels"]  # timed phones, heard or from a file; a Rhubarb file; an .adxlip
@@ -72,3 +73,4 @@ class Analysis:
     quality: str = ""  # which of the analyser's models heard it
     doubtful: tuple[int, ...] = ()  # the indices of the words that fit the sound poorly
     language: str = ""  # in which the transcript was read
+    directions: tuple[Direction, ...] = ()  # the transcript's tags

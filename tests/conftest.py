@@ -52,7 +52,7 @@ def shared():
 @pytest.fixture(scope="session")
 def demo_line():
     """The demo's sound. Its text is beside it, with the suffix .txt."""
-    return ROOT / "lipsync_addon" / "blender" / "headless" / "demo_line" / "hello.ogg"
+    return ROOT / "lipsync_addon" / "blender" / "headless" / "demo" / "line" / "hello.ogg"
 
 
 @pytest.fixture(scope="session")
@@ -99,7 +99,7 @@ def scene():
 @pytest.fixture
 def head(scene):
     """The armature of the demo head, active in an empty scene."""
-    from lipsync_addon.blender.headless.demo_head import build_head
+    from lipsync_addon.blender.headless.demo.demo_head import build_head
 
     return build_head()
 
@@ -108,7 +108,7 @@ def head(scene):
 def head_files(tmp_path_factory):
     """The demo head with a beard and a body clip named Nod, saved as each kind of avatar, by suffix."""
     bpy = pytest.importorskip("bpy")
-    from lipsync_addon.blender.headless.demo_head import build_head
+    from lipsync_addon.blender.headless.demo.demo_head import build_head
 
     bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
     armature = build_head()

@@ -41,20 +41,20 @@ def chosen_track(scene: Scene, avatar: Avatar) -> Track:
         )
     frames = record.placement.frames(np.arange(len(track.visemes)) / RATE, record.fps)
     heard = (frames >= record.timing.first) & (frames < record.timing.last)
-    frames = frames[heard] - record.direction.lead * record.fps
+    frames = frames[heard] - record.mouth_settings.lead * record.fps
     rows = track.visemes.copy()
     if rig.face:
         weights = rig.face.played(scene, rig.face_controls, frames)
         gains = (
             1
-            if record.direction.style == "classic" or track.origin == "vowels"
-            else opening.gains(rig, record.direction)
+            if record.mouth_settings.style == "classic" or track.origin == "vowels"
+            else opening.gains(rig, record.mouth_settings)
         )
         rows[heard] = rigs.visemes_of(rig.mapping, weights, near=rows[heard] * gains) / gains
     if rig.jaw and rig.mapping.jaw_degrees:
         mouth = overlap.perform(scene, line.number, record).mouth
         rows[heard] = _with_jaw_edits(scene, rig.jaw, rig.mapping, mouth, rows[heard], frames)
-    edited = motion.from_visemes(rows, track, record.direction.style)
+    edited = motion.from_visemes(rows, track, record.mouth_settings.style)
     return replace(edited, cues=track.cues) if line.cues else edited
 
 

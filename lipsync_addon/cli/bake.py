@@ -16,7 +16,7 @@ from . import batch, inputs, staging
 from .process import UsageError
 
 if TYPE_CHECKING:
-    from ..blender.headless.glb import Clip
+    from ..blender.headless.export.glb import Clip
     from ..blender.headless.loaded_avatar import LoadedAvatar
 
 _FORMATS = ("blend", "glb", "fbx")

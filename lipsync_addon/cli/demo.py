@@ -12,7 +12,7 @@ from .process import UsageError
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "-o", "--output", type=Path, default=Path("demo.blend"), metavar="FILE", help="default: demo.blend"
+        "-o", "--output", type=Path, default=Path("stage.blend"), metavar="FILE", help="default: stage.blend"
     )
 
 
@@ -22,10 +22,10 @@ def run(args: argparse.Namespace) -> int:
             Notice("wrong-suffix", "{path}: the name must end in {suffix}", path=args.output, suffix=".blend")
         )
     staging.start_blender()
-    from ..blender.headless import demo
+    from ..blender.headless.demo import stage
 
     track = inputs.load(staging.DEMO_SOUND, staging.DEMO_SOUND.with_suffix(".txt"))
-    for warning in demo.save(track, staging.DEMO_SOUND, args.output):
+    for warning in stage.save(track, staging.DEMO_SOUND, args.output):
         console.say(f"warning: {warning}")
     console.say(f"Saved {args.output}. Open it in Blender and press Space.")
     return 0

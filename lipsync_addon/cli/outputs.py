@@ -7,7 +7,7 @@ from pathlib import Path
 
 from .. import formats
 from ..notices import Notice
-from . import acting
+from . import face_flags
 from .process import UsageError
 
 FORMATS = tuple(suffix[1:] for suffix in formats.WRITABLE)
@@ -18,7 +18,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--preston-blair", action="store_true", help="write a .dat with Preston Blair's names"
     )
-    acting.add_arguments(parser, "with --arkit: also the curves of eyes, brows, head and mood")
+    face_flags.add_arguments(parser, "with --arkit: also the curves of eyes, brows, head and mood")
 
 
 def options(args: argparse.Namespace) -> formats.FileOptions:
@@ -26,7 +26,7 @@ def options(args: argparse.Namespace) -> formats.FileOptions:
         raise UsageError(
             Notice("face-needs-arkit", "only ARKit's curves hold a face: add --arkit and -f csv")
         )
-    acting.warn_if_idle(args)
+    face_flags.warn_if_idle(args)
     face = (args.mood or "auto", args.seed or 0) if args.face else None
     return formats.FileOptions(
         args.dat_fps, args.preston_blair, arkit=args.arkit, speaker=args.speaker, face=face

@@ -44,8 +44,9 @@ def run(args: argparse.Namespace) -> int:
         args.dialog_beside = True
     options = replace(staging.options(args), hand_keys="REPLACE")  # nothing is saved, so no key is lost
     staging.start_blender()
-    from ..blender.headless import demo, film, flat_stage, portrait
+    from ..blender.headless.demo import stage
     from ..blender.headless.loaded_avatar import LoadedAvatar
+    from ..blender.headless.preview import film, flat_stage, portrait
 
     track = inputs.load_one(line, args, staging.decode)
     of_the_stage: list[Notice] = []
@@ -58,7 +59,7 @@ def run(args: argparse.Namespace) -> int:
         else:
             of_the_stage = [notice.about(avatar) for notice in portrait.set_stage(loaded)]
     else:
-        loaded = demo.load(options)
+        loaded = stage.load(options)
     for notice in of_the_stage:
         console.say(f"warning: {notice}")
     with loaded.saying(track, line if inputs.is_sound(line) else None, audible=True) as warnings:

@@ -10,12 +10,12 @@ from pathlib import Path
 from .. import rigs
 from ..blender.headless.options import SceneOptions
 from ..errors import LipSyncError, refusal
-from ..motion import LIMITS, PRESETS, Direction
-from ..motion.direction import SETTINGS, STYLES
-from . import acting, inputs
+from ..motion import LIMITS, PRESETS, MouthSettings
+from ..motion.mouth_settings import SETTINGS, STYLES
+from . import face_flags, inputs
 from .process import UsageError
 
-DEMO_SOUND = Path(__file__).parents[1] / "blender" / "headless" / "demo_line" / "hello.ogg"
+DEMO_SOUND = Path(__file__).parents[1] / "blender" / "headless" / "demo" / "line" / "hello.ogg"
 _SLOWEST_FPS, _FASTEST_FPS = 1, 240
 _SLIDERS = {
     "strength": "how far the mouth moves",
@@ -35,21 +35,23 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--style", choices=STYLES, help="default: natural")
     add("--preset", choices=PRESETS, help="a starting point for the settings below")
     for name, meaning in _SLIDERS.items():
-        limits = "{:g} to {:g}, default {:g}".format(*LIMITS[name], getattr(Direction, name))
+        limits = "{:g} to {:g}, default {:g}".format(*LIMITS[name], getattr(MouthSettings, name))
         add(f"--{name}", type=float, metavar="X", help=f"{meaning} ({limits})")
     add("--stepped", action="store_const", const=True, help="hold each pose for two frames")
-    acting.add_arguments(parser, "also blinks, gaze, brows, head and mood")
+    face_flags.add_arguments(parser, "also blinks, gaze, brows, head and mood")
 
 
 def options(args: argparse.Namespace) -> SceneOptions:
-    direction = {name: getattr(PRESETS[args.preset], name) for name in SETTINGS if args.preset}
-    direction |= {name: given for name in SETTINGS if (given := getattr(args, name)) is not None}
+    mouth_settings = {name: getattr(PRESETS[args.preset], name) for name in SETTINGS if args.preset}
+    mouth_settings |= {name: given for name in SETTINGS if (given := getattr(args, name)) is not None}
     try:
-        Direction(**direction)
+        MouthSettings(**mouth_settings)
     except LipSyncError as error:
         raise UsageError(error.notice) from None
     mapping = rigs.read_mapping(args.mapping) if args.mapping else None
-    return SceneOptions(_open_scene(), args.object, args.fps, direction, mapping, acting=acting.given(args))
+    return SceneOptions(
+        _open_scene(), args.object, args.fps, mouth_settings, mapping, acting=face_flags.given(args)
+    )
 
 
 def start_blender() -> None:
@@ -68,7 +70,7 @@ def start_blender() -> None:
 
 def decode(source: Path, target: Path) -> None:
     """Blender's decoder, for m4a and video. Call `start_blender` first."""
-    from ..blender.headless import scenes
+    from ..blender.headless.loading import scenes
 
     scenes.decode(source, target)
 

@@ -2,7 +2,7 @@
 
 from .blending import blend
 from .cues import gap_free
-from .direction import LIMITS, PRESETS, Direction
+from .mouth_settings import LIMITS, PRESETS, MouthSettings
 from .performance import FACE_LAYERS, MOTION_VERSION, Layer, Performance, Span
 from .performing import Placement, perform
 from .thinning import thin
@@ -13,7 +13,7 @@ __all__ = [
     "FACE_LAYERS",
     "LIMITS",
     "PRESETS",
-    "Direction",
+    "MouthSettings",
     "Placement",
     "MOTION_VERSION",
     "Layer",

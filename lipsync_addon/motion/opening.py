@@ -10,8 +10,8 @@ import numpy as np
 
 from ..track import VISEMES
 from . import viseme_table, voice
-from .direction import Direction
 from .emphasis import emphasis
+from .mouth_settings import MouthSettings
 from .natural import WIDEST_VOWEL, Curves
 from .segments import SHORTEST_PAUSE, Segments
 from .signals import ease, smooth
@@ -47,7 +47,7 @@ def opened(table: Curves, line: Segments, heard: voice.Signals) -> tuple[Curves,
     visemes = table.visemes
     own = visemes[:, _SHAPED] @ GAP_MM[_SHAPED]
     effort = voice.effort(heard, voice.speaking(visemes))
-    stress = emphasis(heard["loudness"], Direction.loudness)
+    stress = emphasis(heard["loudness"], MouthSettings.loudness)
     wanted = _wanted(visemes, own, stress, line, heard) * (1 + MUMBLE * np.minimum(effort, 0))
     jaw_is_free = np.clip(1 - visemes @ _HOLDS_THE_JAW, 0, 1)
     shout = wanted * SHOUT * np.maximum(effort, 0) * (0.25 + 0.75 * jaw_is_free)

@@ -11,8 +11,8 @@ import numpy as np
 
 from ..track import RATE, SHAPES, Track
 from . import classic, cued, natural, segments, viseme_table
-from .direction import LIMITS, Direction
 from .emphasis import emphasis
+from .mouth_settings import LIMITS, MouthSettings
 from .performance import SHUT, Layer, Performance
 from .signals import away_from, ease, runs, sample, smooth
 from .vowels import lawful_vowels
@@ -50,15 +50,15 @@ def perform(
     track: Track,
     placement: Placement,
     fps: float,
-    direction: Direction,
+    mouth_settings: MouthSettings,
     strengths: Callable[[np.ndarray], np.ndarray | None] | None = None,
 ) -> Performance:
     """The mouth on each frame of a line, with a few frames on each side that lead from and to rest.
 
     `strengths` gives the strength on some frames, if it is keyed.
     """
-    clock = _Clock.of(track, placement, fps, direction)
-    if direction.style == "classic" and track.origin != "vowels":
+    clock = _Clock.of(track, placement, fps, mouth_settings)
+    if mouth_settings.style == "classic" and track.origin != "vowels":
         shapes = classic.played(track.cues, clock.seconds)
         curves = {
             "visemes": shapes @ classic.TO_VISEMES,
@@ -68,14 +68,16 @@ def perform(
         }
         closed = np.zeros(len(clock.frames), bool)
     else:
-        rows = _directed(track, direction)
+        rows = _directed(track, mouth_settings)
         curves = {name: sample(values, clock.seconds * RATE) for name, values in rows.items()}
         closed = _closures(track, clock) | ((clock.presence == 1) & _pressed(curves["visemes"]))
 
-    verbatim = direction.style == "classic" or track.origin == "vowels"
+    verbatim = mouth_settings.style == "classic" or track.origin == "vowels"
     keyed = strengths(clock.frames) if strengths else None
     strength = (
-        np.full(len(closed), direction.strength) if keyed is None else np.clip(keyed, *LIMITS["strength"])
+        np.full(len(closed), mouth_settings.strength)
+        if keyed is None
+        else np.clip(keyed, *LIMITS["strength"])
     )
     if not verbatim:
         for values in (curves["visemes"], curves["jaw"]):
@@ -100,12 +102,12 @@ class _Clock(NamedTuple):
     presence: np.ndarray  # 1 while the line is performed, easing to 0 outside
 
     @classmethod
-    def of(cls, track: Track, placement: Placement, fps: float, direction: Direction) -> _Clock:
-        lead_frames = direction.lead * fps
+    def of(cls, track: Track, placement: Placement, fps: float, mouth_settings: MouthSettings) -> _Clock:
+        lead_frames = mouth_settings.lead * fps
         begin, end = placement.frames(np.array([0, track.duration]), fps)
         begin = max(begin, placement.first) - lead_frames
         end = max(min(end, placement.last) - lead_frames, begin)
-        hold = 2 if direction.stepped else 1
+        hold = 2 if mouth_settings.stepped else 1
         frames = _frames(begin - EASE_S * fps, end + EASE_S * fps, hold)
         middles = frames + (hold - 1) / 2
         outside = np.maximum(begin - middles, middles - end) / (EASE_S * fps)
@@ -165,11 +167,11 @@ def _pressed(visemes: np.ndarray) -> np.ndarray:
     return (visemes[:, SHUT] > viseme_table.PRESS / 2) & ~visemes[:, viseme_table.PARTING].any(axis=1)
 
 
-def _directed(track: Track, direction: Direction) -> dict[str, np.ndarray]:
+def _directed(track: Track, mouth_settings: MouthSettings) -> dict[str, np.ndarray]:
     """The track's rows, with the direction's loudness and smoothness."""
     rows = {"visemes": track.visemes, "shapes": _shape_rows(track), "vowels": track.vowels}
     rows["jaw"] = np.zeros((len(track.visemes), 1), np.float32) if track.jaw is None else track.jaw[:, None]
-    more_emphasis = direction.loudness - Direction.loudness
+    more_emphasis = mouth_settings.loudness - MouthSettings.loudness
     # Only a sound's track has emphasis to take away, and cues have no loudness to add it from.
     if (track.origin == "sound" and more_emphasis) or (track.origin == "vowels" and more_emphasis > 0):
         factor = emphasis(track.loudness, more_emphasis)[:, None]
@@ -181,11 +183,11 @@ def _directed(track: Track, direction: Direction) -> dict[str, np.ndarray]:
         rows["visemes"][:, viseme_table.AA] += (
             beyond @ viseme_table.GAP_MM / viseme_table.GAP_MM[viseme_table.AA]
         )
-    if direction.smoothness != Direction.smoothness:
+    if mouth_settings.smoothness != MouthSettings.smoothness:
         # Blurring spares the moments when the lips are shut. A negative amount sharpens.
         shut = runs(track.visemes[:, viseme_table.PARTING].sum(axis=1) == 0)
         amount = away_from(*shut, len(track.visemes), natural.LIP_TRAVEL, natural.LIP_TRAVEL)[:, None]
-        amount *= 2 * (direction.smoothness - Direction.smoothness)
+        amount *= 2 * (mouth_settings.smoothness - MouthSettings.smoothness)
         rows = {name: np.maximum(old + (smooth(old, BLUR) - old) * amount, 0) for name, old in rows.items()}
     return rows
 

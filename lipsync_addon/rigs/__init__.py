@@ -3,11 +3,11 @@
 from .arkit import arkit_curves
 from .bindings import Weights
 from .detection import detect
-from .leftovers import unused
 from .mapping import HEAVIEST, Mapping
 from .mapping_file import read_mapping, write_mapping
 from .mouth import exact_frames, face_parts, has_deep_jaw, jaw_angles, mouth_weights
 from .unmixing import opened_to, visemes_of
+from .unused_shapes import unused
 
 __all__ = [
     "HEAVIEST",

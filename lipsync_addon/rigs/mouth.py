@@ -6,7 +6,7 @@ import math
 
 import numpy as np
 
-from ..motion import Direction, Performance
+from ..motion import MouthSettings, Performance
 from ..motion.classic import CLASSIC_VISEMES
 from ..motion.viseme_table import VOWEL_COLUMNS
 from ..track import SHAPES, VISEMES
@@ -18,10 +18,10 @@ from .teeth import teeth_weights
 
 
 def mouth_weights(
-    mapping: Mapping, parts: Parts, mouth: Performance, direction: Direction
+    mapping: Mapping, parts: Parts, mouth: Performance, mouth_settings: MouthSettings
 ) -> dict[str, Weights]:
     """The weights of the controls that speech moves, by part."""
-    mouth, binding = _for_rig(mapping, mouth), _binding(mapping, direction.style)
+    mouth, binding = _for_rig(mapping, mouth), _binding(mapping, mouth_settings.style)
     blended, faces = binding.weights(mouth), face_parts(mapping, parts)
     # A control that only the eyes or the teeth have was put in the mapping for them.
     not_on_a_face = blended.keys() - {control for part in faces for control in parts[part]}
@@ -30,7 +30,7 @@ def mouth_weights(
         own = [name for name in blended if name in controls and (part in faces or name in not_on_a_face)]
         weights[part] = {name: blended[name] for name in own}
         if faces and is_teeth(part) and part not in faces:
-            weights[part] |= teeth_weights(controls, blended, mouth["visemes"], mouth["jaw"], direction)
+            weights[part] |= teeth_weights(controls, blended, mouth["visemes"], mouth["jaw"], mouth_settings)
         elif mouth["jaw"].any() and not is_eye(part) and (jaw := ending_in("jawOpen", controls)):
             weights[part].setdefault(jaw, mouth["jaw"])  # the face, and with it a beard or a tongue
     return {part: moved for part, moved in weights.items() if moved}

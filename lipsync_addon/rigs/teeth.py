@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..motion import Direction
+from ..motion import MouthSettings
 from ..track import VISEMES, VOWELS
 from .names import ending_in
 
@@ -20,17 +20,17 @@ def teeth_weights(
     face: dict[str, np.ndarray],
     visemes: np.ndarray,
     jaw: np.ndarray,
-    direction: Direction,
+    mouth_settings: MouthSettings,
 ) -> dict[str, np.ndarray]:
     """The curves of teeth that have these `keys`, beside a face with these curves and a spare `jaw`."""
     mouth_open, jaw_open = ending_in("mouthOpen", keys), ending_in("jawOpen", keys)
-    drop = (_drop(face, visemes, direction.style) + jaw * OWN_JAW) * direction.teeth
+    drop = (_drop(face, visemes, mouth_settings.style) + jaw * OWN_JAW) * mouth_settings.teeth
     if mouth_open:
         curves = {mouth_open: drop}
-        if jaw_open and direction.style == "natural" and drop.max(initial=0) > 1:
+        if jaw_open and mouth_settings.style == "natural" and drop.max(initial=0) > 1:
             curves[jaw_open] = (drop - 1) / OWN_JAW  # past mouthOpen's reach
-    elif curves := {key: curve * direction.teeth for key, curve in face.items() if key in keys}:
-        curves |= {jaw_open: jaw * direction.teeth} if jaw_open and jaw.any() else {}
+    elif curves := {key: curve * mouth_settings.teeth for key, curve in face.items() if key in keys}:
+        curves |= {jaw_open: jaw * mouth_settings.teeth} if jaw_open and jaw.any() else {}
     elif jaw_open:
         curves = {jaw_open: drop / OWN_JAW}
     return {key: np.clip(curve, 0, 1) for key, curve in curves.items()}

@@ -31,10 +31,10 @@ import lipsync_addon  # noqa: E402
 from lipsync_addon.blender import avatars  # noqa: E402
 from lipsync_addon.blender.animation import actions  # noqa: E402
 from lipsync_addon.blender.baking import adjusting  # noqa: E402
-from lipsync_addon.blender.headless.demo_head import build_head  # noqa: E402
+from lipsync_addon.blender.headless.demo.demo_head import build_head  # noqa: E402
 from lipsync_addon.blender.sequencer import strips  # noqa: E402
 
-DEMO_LINE = ROOT / "lipsync_addon/blender/headless/demo_line/hello.ogg"
+DEMO_LINE = ROOT / "lipsync_addon/blender/headless/demo/line/hello.ogg"
 ROUNDS = 3
 BONES = 100
 lipsync: Any = bpy.ops.lipsync  # type: ignore[attr-defined]

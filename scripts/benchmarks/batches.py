@@ -22,7 +22,7 @@ import numpy as np
 import soundfile
 
 ROOT = Path(__file__).resolve().parents[2]
-DEMO_LINE = ROOT / "lipsync_addon/blender/headless/demo_line/hello.ogg"
+DEMO_LINE = ROOT / "lipsync_addon/blender/headless/demo/line/hello.ogg"
 RATE, LINE_S, ROUNDS = 48_000, 4, 3
 
 

@@ -25,7 +25,7 @@ avatars, demo_head, overview, panels = (
     import_module(f"{PACKAGE}.blender.{name}")
     for name in ("avatars", "headless.demo_head", "ui.overview", "ui.panels")
 )
-LINE = Path(str(demo_head.__file__)).with_name("demo_line") / "hello.ogg"
+LINE = Path(str(demo_head.__file__)).with_name("line") / "hello.ogg"
 LINE_FRAMES, REDRAWS = 160, 60
 
 lipsync: Any = bpy.ops.lipsync  # type: ignore[attr-defined]

@@ -56,9 +56,11 @@ def vertices(frame, mesh=HEAD):
     return points.reshape(-1, 3)
 
 
-def expected(track, frames, origin=1, first=-np.inf, last=np.inf, fps=24, **direction):
+def expected(track, frames, origin=1, first=-np.inf, last=np.inf, fps=24, **mouth_settings):
     """The visemes of a track on these frames, worked out without Blender."""
-    poses = motion.perform(track, motion.Placement(origin, first, last), fps, motion.Direction(**direction))
+    poses = motion.perform(
+        track, motion.Placement(origin, first, last), fps, motion.MouthSettings(**mouth_settings)
+    )
     visemes, aa = poses["visemes"].copy(), VISEMES.index("aa")
     visemes[:, aa] = np.minimum(visemes[:, aa] + poses["jaw"], 1)  # the demo head has no jawOpen
     return np.column_stack([np.interp(frames, poses.frames, column) for column in visemes.T[1:]])

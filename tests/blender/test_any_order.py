@@ -26,9 +26,9 @@ def test_the_order_of_edits_does_not_matter(avatar, scene, cue_file, steps, step
         elif len(stored.lines) > 1:
             lipsync.remove_line()
 
-    track, direction = lipsync_addon.read(cue_file), motion.Direction(stepped=stepped)
+    track, mouth_settings = lipsync_addon.read(cue_file), motion.MouthSettings(stepped=stepped)
     poses = motion.blend(
-        [motion.perform(track, motion.Placement(line.frame), 24, direction) for line in lines()]
+        [motion.perform(track, motion.Placement(line.frame), 24, mouth_settings) for line in lines()]
     )
     wanted = np.zeros((200, 14))
     wanted[poses.frames] = poses["visemes"][:, 1:]

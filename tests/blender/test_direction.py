@@ -30,8 +30,8 @@ from tests.blender.stage import (
 FRAMES = range(-5, 135)
 
 
-def closures(track, **direction):
-    poses = motion.perform(track, motion.Placement(1), 24, motion.Direction(**direction))
+def closures(track, **mouth_settings):
+    poses = motion.perform(track, motion.Placement(1), 24, motion.MouthSettings(**mouth_settings))
     assert poses["closed"].sum() >= 2
     return poses.frames[poses["closed"]].tolist()
 

@@ -7,7 +7,7 @@ from mathutils import Vector
 
 from lipsync_addon.blender import avatars
 from lipsync_addon.blender.baking import adjusting, face
-from lipsync_addon.blender.headless.demo_head import build_head
+from lipsync_addon.blender.headless.demo.demo_head import build_head
 from tests.blender.stage import (
     HEAD,
     activate,

@@ -7,7 +7,7 @@ import pytest
 import lipsync_addon
 from lipsync_addon.blender import avatars, baking
 from lipsync_addon.blender.animation import actions, keyframes
-from lipsync_addon.blender.headless.demo_head import build_head
+from lipsync_addon.blender.headless.demo.demo_head import build_head
 from lipsync_addon.blender.storage import lines as stored_lines
 from tests.blender.stage import (
     HEAD,

@@ -11,7 +11,7 @@ import lipsync_addon
 from lipsync_addon import rigs
 from lipsync_addon.blender import baking
 from lipsync_addon.blender.animation import actions
-from lipsync_addon.blender.headless.demo_head import build_head
+from lipsync_addon.blender.headless.demo.demo_head import build_head
 from tests.blender.stage import (
     HEAD,
     TEETH,

@@ -23,7 +23,7 @@ import lipsync_addon
 from lipsync_addon.blender import avatars
 from lipsync_addon.blender.animation import keyframes
 from lipsync_addon.blender.baking import status
-from lipsync_addon.blender.headless.demo_head import build_head
+from lipsync_addon.blender.headless.demo.demo_head import build_head
 from lipsync_addon.blender.sequencer import strips
 from tests.blender.stage import (
     THINNED,

@@ -47,7 +47,7 @@ def is_speaking():
 def session(folder):
     import soundfile
 
-    samples, rate = soundfile.read(Path(demo_head.__file__).with_name("demo_line") / "hello.ogg")
+    samples, rate = soundfile.read(Path(demo_head.__file__).with_name("line") / "hello.ogg")
     soundfile.write(folder / "long.wav", np.tile(samples, 40), rate)
     bpy.data.batch_remove(bpy.data.objects)
     with bpy.context.temp_override(window=window, area=view):

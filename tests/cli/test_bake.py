@@ -148,7 +148,7 @@ def test_hand_made_keys_go_only_on_the_users_say(bake, save, head, played):
 
 
 def test_one_of_two_avatars_must_be_chosen(bake, save, head, played):
-    from lipsync_addon.blender.headless.demo_head import build_head
+    from lipsync_addon.blender.headless.demo.demo_head import build_head
 
     build_head()
     avatar = save_scene("two.blend")

@@ -26,7 +26,7 @@ def blocks(page, language):
 @pytest.fixture(scope="module")
 def avatar(tmp_path_factory):
     bpy = pytest.importorskip("bpy")
-    from lipsync_addon.blender.headless.demo_head import build_head
+    from lipsync_addon.blender.headless.demo.demo_head import build_head
 
     path = tmp_path_factory.mktemp("manual") / "avatar.blend"
     bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)

@@ -3,10 +3,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lipsync_addon.motion import Direction, Placement, from_cues, perform
+from lipsync_addon.motion import MouthSettings, Placement, from_cues, perform
 from lipsync_addon.track import SHAPES, VISEMES, Cue
 
-CLASSIC = Direction(style="classic")
+CLASSIC = MouthSettings(style="classic")
 KEYS = dict(zip("XABCDEFGH", ["sil", "PP", "kk", "I", "aa", "O", "U", "FF", "TH"], strict=True))
 
 

@@ -2,12 +2,12 @@ import numpy as np
 import pytest
 
 from lipsync_addon import LipSyncError
-from lipsync_addon.motion import Direction, Placement, blend, from_vowels, perform
+from lipsync_addon.motion import MouthSettings, Placement, blend, from_vowels, perform
 from lipsync_addon.motion.viseme_table import GAP_MM
 from lipsync_addon.track import VISEMES
 
 AA = VISEMES.index("aa")
-PLAIN = Direction()
+PLAIN = MouthSettings()
 
 
 def on(poses, frames):
@@ -46,25 +46,27 @@ def test_a_retimed_line_follows_its_map(spoken):
 def test_imported_vowels_reach_the_frames_as_they_are(style):
     vowels = np.zeros((100, 5))
     vowels[:, 0] = np.arange(100) / 100
-    poses = perform(from_vowels(vowels, np.zeros(100), np.full(100, -96)), Placement(0), 25, Direction(style))
+    poses = perform(
+        from_vowels(vowels, np.zeros(100), np.full(100, -96)), Placement(0), 25, MouthSettings(style)
+    )
     assert on(poses, range(25))[:, AA] == pytest.approx(np.arange(25) / 25)
 
 
 def test_strength_scales_the_opening_and_not_the_press(sentence):
-    full, half = (perform(sentence, Placement(1), 24, Direction(strength=value)) for value in (1, 0.5))
+    full, half = (perform(sentence, Placement(1), 24, MouthSettings(strength=value)) for value in (1, 0.5))
     assert half["visemes"][:, AA].max() == pytest.approx(full["visemes"][:, AA].max() / 2)
     np.testing.assert_array_equal(half["visemes"][half["closed"]], full["visemes"][full["closed"]])
-    assert not perform(sentence, Placement(1), 24, Direction(strength=0))["visemes"].any()
+    assert not perform(sentence, Placement(1), 24, MouthSettings(strength=0))["visemes"].any()
 
 
 def test_smoothness_calms_the_curves(sentence):
-    poses = [perform(sentence, Placement(1), 60, Direction(smoothness=value)) for value in (0, 0.5, 1)]
+    poses = [perform(sentence, Placement(1), 60, MouthSettings(smoothness=value)) for value in (0, 0.5, 1)]
     crisp, plain, soft = (np.abs(np.diff(each["visemes"], axis=0)).sum() for each in poses)
     assert crisp > plain > soft
 
 
 def test_lead_moves_everything_earlier(sentence):
-    plain, early = (perform(sentence, Placement(1), 25, Direction(lead=value)) for value in (0, 0.08))
+    plain, early = (perform(sentence, Placement(1), 25, MouthSettings(lead=value)) for value in (0, 0.08))
     np.testing.assert_allclose(on(early, range(1, 70)), on(plain, range(3, 72)), atol=1e-6)
 
 
@@ -72,7 +74,7 @@ def test_loudness_sets_how_much_wider_a_loud_syllable_opens(spoken):
     track = spoken("d:10 eh:20 " * 4, np.repeat([-15, -15, -27, -15], 30))
     ratios = []
     for amount in (0, 0.5, 1):
-        loud, quiet = on(perform(track, Placement(0), 100, Direction(loudness=amount)), [47, 77]) @ GAP_MM
+        loud, quiet = on(perform(track, Placement(0), 100, MouthSettings(loudness=amount)), [47, 77]) @ GAP_MM
         ratios.append(loud / quiet)
     assert ratios[0] == pytest.approx(1, abs=0.01)
     assert 1.2 < ratios[1] < ratios[2]
@@ -80,7 +82,7 @@ def test_loudness_sets_how_much_wider_a_loud_syllable_opens(spoken):
 
 @pytest.mark.parametrize("origin", [1, 2, 7.5])
 def test_stepped_poses_are_held_on_the_same_twos_in_any_line(sentence, origin):
-    poses = perform(sentence, Placement(origin), 24, Direction(stepped=True))
+    poses = perform(sentence, Placement(origin), 24, MouthSettings(stepped=True))
     assert poses.first_frame % 2 == 1
     np.testing.assert_array_equal(poses["visemes"][::2], poses["visemes"][1::2])
     assert poses["closed"].sum() >= 8
@@ -89,15 +91,15 @@ def test_stepped_poses_are_held_on_the_same_twos_in_any_line(sentence, origin):
 @pytest.mark.parametrize("setting", [{"style": "loud"}, {"strength": -1}, {"lead": float("nan")}])
 def test_a_setting_out_of_range_is_refused(setting):
     with pytest.raises(LipSyncError, match=f"The {next(iter(setting))} must be"):
-        Direction(**setting)
+        MouthSettings(**setting)
 
 
 @pytest.mark.parametrize("style", ["natural", "classic"])
 @pytest.mark.parametrize("cut", [12, 27, 52])
 def test_the_halves_of_a_split_line_blend_to_the_whole(sentence, cut, style):
-    direction = Direction(style)
-    halves = [perform(sentence, Placement(1, *part), 24, direction) for part in ((1, cut), (cut, 200))]
-    whole = perform(sentence, Placement(1), 24, direction)
+    mouth_settings = MouthSettings(style)
+    halves = [perform(sentence, Placement(1, *part), 24, mouth_settings) for part in ((1, cut), (cut, 200))]
+    whole = perform(sentence, Placement(1), 24, mouth_settings)
     np.testing.assert_allclose(blend(halves)["visemes"], whole["visemes"], atol=0.03)
 
 

@@ -17,8 +17,10 @@ CUES = st.lists(st.builds(Cue, st.floats(-0.1, 3), st.floats(0, 3), st.sampled_f
 RATES = st.sampled_from([12, 24000 / 1001, 24, 30000 / 1001, 60]) | st.floats(1, 240)
 ORIGINS = st.floats(-1000, 1000)
 SETTINGS = {name: st.floats(*limits) for name, limits in motion.LIMITS.items()}
-NATURAL = st.builds(motion.Direction, stepped=st.booleans(), **SETTINGS)
-ANY = st.builds(motion.Direction, st.sampled_from(["natural", "classic"]), stepped=st.booleans(), **SETTINGS)
+NATURAL = st.builds(motion.MouthSettings, stepped=st.booleans(), **SETTINGS)
+ANY = st.builds(
+    motion.MouthSettings, st.sampled_from(["natural", "classic"]), stepped=st.booleans(), **SETTINGS
+)
 
 
 def assert_lawful(vowels):
@@ -38,8 +40,8 @@ def assert_whole(track):
     assert_lawful(track.vowels)
 
 
-def assert_shut_within(poses, first, last, direction):
-    reach = 1 if direction.stepped else 0.5
+def assert_shut_within(poses, first, last, mouth_settings):
+    reach = 1 if mouth_settings.stepped else 0.5
     near = (poses.frames >= first - reach) & (poses.frames <= last + reach)
     assert (near & poses["closed"]).any()
     assert not poses["visemes"][poses["closed"], 2:].any()
@@ -59,38 +61,40 @@ def test_every_kind_of_track_is_whole(spoken, said, cues, seed):
 
 @settings(max_examples=200)
 @given(SAID, RATES, ORIGINS, NATURAL)
-def test_every_closure_of_a_sound_gets_a_frame(spoken, said, fps, origin, direction):
+def test_every_closure_of_a_sound_gets_a_frame(spoken, said, fps, origin, mouth_settings):
     track = spoken(said)
-    poses = motion.perform(track, motion.Placement(origin), fps, direction)
+    poses = motion.perform(track, motion.Placement(origin), fps, mouth_settings)
     for closes, run in groupby(track.phones, lambda phone: phone.name in ("p", "b", "m")):
         if closes:
             starts, ends, _ = zip(*run, strict=True)
             first, last = (
-                origin + (second - direction.lead) * fps for second in (starts[0] - 0.03, ends[-1])
+                origin + (second - mouth_settings.lead) * fps for second in (starts[0] - 0.03, ends[-1])
             )
-            assert_shut_within(poses, first, last, direction)
+            assert_shut_within(poses, first, last, mouth_settings)
 
 
 @settings(max_examples=200)
 @given(SAID, CUES, RATES, ORIGINS, NATURAL, st.booleans())
-def test_every_closed_cue_gets_a_frame(spoken, said, cues, fps, origin, direction, edited):
+def test_every_closed_cue_gets_a_frame(spoken, said, cues, fps, origin, mouth_settings, edited):
     track = motion.with_cues(spoken(said), cues) if edited else motion.from_cues(cues, 1)
-    poses = motion.perform(track, motion.Placement(origin), fps, direction)
+    poses = motion.perform(track, motion.Placement(origin), fps, mouth_settings)
     for shape, run in groupby(track.cues, key=lambda cue: cue.shape):
         if shape == "A":
             joined = list(run)
             start, end = joined[0].start, joined[-1].end
             first, last = (
-                origin + (second - direction.lead) * fps for second in (start - 0.011, end + 0.011)
+                origin + (second - mouth_settings.lead) * fps for second in (start - 0.011, end + 0.011)
             )
-            assert_shut_within(poses, first, last, direction)
+            assert_shut_within(poses, first, last, mouth_settings)
 
 
 @given(SAID, RATES, ORIGINS, st.floats(0, 30), ANY)
-def test_poses_are_in_range_repeatable_and_start_and_end_at_rest(spoken, said, fps, origin, trim, direction):
+def test_poses_are_in_range_repeatable_and_start_and_end_at_rest(
+    spoken, said, fps, origin, trim, mouth_settings
+):
     def joined():
         places = (motion.Placement(origin, origin + trim), motion.Placement(origin + trim))
-        return motion.blend([motion.perform(spoken(said), place, fps, direction) for place in places])
+        return motion.blend([motion.perform(spoken(said), place, fps, mouth_settings) for place in places])
 
     poses, again = joined(), joined()
     for form in ("visemes", "shapes", "vowels"):

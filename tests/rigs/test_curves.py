@@ -4,15 +4,15 @@ import numpy as np
 import pytest
 
 from lipsync_addon import rigs
-from lipsync_addon.motion import Direction
+from lipsync_addon.motion import MouthSettings
 from lipsync_addon.track import SHAPES, VISEMES
 
-NATURAL, CLASSIC = Direction(), Direction(style="classic")
+NATURAL, CLASSIC = MouthSettings(), MouthSettings(style="classic")
 AA = VISEMES.index("aa")
 
 
-def curves_of(meshes, poses, direction=NATURAL, mapping=None):
-    weights = rigs.mouth_weights(mapping or rigs.detect(meshes), meshes, poses, direction)
+def curves_of(meshes, poses, mouth_settings=NATURAL, mapping=None):
+    weights = rigs.mouth_weights(mapping or rigs.detect(meshes), meshes, poses, mouth_settings)
     return {(mesh, key): curve for mesh, curves in weights.items() for key, curve in curves.items()}
 
 
@@ -33,16 +33,18 @@ def test_the_only_mesh_is_the_face_whatever_its_name(one_by_one, viseme_keys, me
 
 
 @pytest.mark.parametrize(
-    ("direction", "aa_to_u"),
+    ("mouth_settings", "aa_to_u"),
     [
         (NATURAL, [0.8, 0.43, 0, 0.73, 0]),
-        (Direction(teeth=0.5), [0.4, 0.215, 0, 0.365, 0]),
+        (MouthSettings(teeth=0.5), [0.4, 0.215, 0, 0.365, 0]),
         (CLASSIC, [1] * 5),
     ],
 )
-def test_teeth_go_by_mouth_open_alone(one_by_one, viseme_keys, direction, aa_to_u):
+def test_teeth_go_by_mouth_open_alone(one_by_one, viseme_keys, mouth_settings, aa_to_u):
     keys = [*viseme_keys, "mouthOpen", "jawOpen"]
-    teeth = of_mesh(curves_of({"Head": keys, "Wolf3D_Teeth": keys}, one_by_one, direction), "Wolf3D_Teeth")
+    teeth = of_mesh(
+        curves_of({"Head": keys, "Wolf3D_Teeth": keys}, one_by_one, mouth_settings), "Wolf3D_Teeth"
+    )
     assert list(teeth) == ["mouthOpen"]
     assert teeth["mouthOpen"] == pytest.approx([0] * AA + aa_to_u)
 
@@ -91,10 +93,10 @@ def test_only_closures_are_exact_unless_the_values_are_verbatim(one_by_one, vise
     assert rigs.exact_frames(mapping, replace(one_by_one, verbatim=True)).all()
 
 
-@pytest.mark.parametrize("direction", [NATURAL, CLASSIC])
-def test_a_shape_may_have_a_list_of_keys(one_by_one, direction):
+@pytest.mark.parametrize("mouth_settings", [NATURAL, CLASSIC])
+def test_a_shape_may_have_a_list_of_keys(one_by_one, mouth_settings):
     mapping = rigs.Mapping.of_rows([], [("D", "jaw", 0.5), ("D", "lips", 1), ("E", "jaw", 0.25)])
-    curves = curves_of({"Head": ["jaw", "lips"]}, one_by_one, direction, mapping)
+    curves = curves_of({"Head": ["jaw", "lips"]}, one_by_one, mouth_settings, mapping)
     assert curves["Head", "jaw"][: len(SHAPES)].tolist() == [0, 0, 0, 0, 0.5, 0.25, 0, 0, 0]
     assert curves["Head", "lips"][SHAPES.index("D")] == 1
 

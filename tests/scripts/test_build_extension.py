@@ -53,7 +53,7 @@ def test_each_platform_gets_a_valid_zip_with_its_own_wheels(zips, run):
             manifest = tomllib.loads(archive.read("blender_manifest.toml").decode())
         assert manifest["platforms"] == [platform]
         assert manifest["wheels"] == [f"./{name}" for name in names if name.endswith(".whl")]
-        assert {"__init__.py", "LICENSE", "blender/headless/demo_line/hello.ogg"} <= set(names)
+        assert {"__init__.py", "LICENSE", "blender/headless/demo/line/hello.ogg"} <= set(names)
         assert {"CREDITS.md", "speech/whisper-tiny-encoder.bin"} <= set(names)
         assert "speech/encoder_download.py" not in names
         assert any("OpenAI" in holder for holder in manifest["copyright"])

@@ -1,7 +1,7 @@
 """Baking and removing lines. Each job either succeeds, or leaves the scene as it was."""
 
 from .changing import changing
-from .hand_work import HandKeys, HandKeysInTheWay
+from .hand_edits import HandKeys, HandKeysInTheWay
 from .jobs import bake_face, bake_lines, bake_track, due, has_work, left_as_it_was, remove_lines
 from .rekeying import BakeSteps
 

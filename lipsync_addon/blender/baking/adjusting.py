@@ -10,7 +10,7 @@ from ... import steps
 from ...motion import MOTION_VERSION
 from ..avatars import Avatar
 from ..sequencer import stretching
-from ..storage import bake_record, directing, lines, settings
+from ..storage import bake_record, lines, mouth_properties, settings
 from ..storage.schema import Line
 from . import face, ownership
 from .changing import changing
@@ -32,10 +32,10 @@ def line_under_playhead(scene: Scene, avatar: Avatar) -> Line | None:
 def adjust_mouth(scene: Scene, avatar: Avatar, line: Line) -> None:
     """Hand edits are kept. A line that is out of date in another way stays so."""
     record = bake_record.read(line)
-    direction = directing.of_line(line, settings.direction(avatar))
+    mouth_settings = mouth_properties.of_line(line, settings.mouth_settings(avatar))
     is_another_scenes = line.number in ownership.lines_of_other_scenes(scene, avatar)
-    if record and record.direction != direction and not is_another_scenes:
-        wanted = {line.number: replace(record, direction=direction, motion_version=MOTION_VERSION)}
+    if record and record.mouth_settings != mouth_settings and not is_another_scenes:
+        wanted = {line.number: replace(record, mouth_settings=mouth_settings, motion_version=MOTION_VERSION)}
         with changing(scene, avatar) as undo:
             steps.finish(rekey(scene, avatar, dict(wanted), "KEEP", undo, with_face=False))
 

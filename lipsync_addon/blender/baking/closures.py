@@ -11,11 +11,11 @@ from ...motion import Performance
 from ...notices import Notice, few
 from ...track import VISEMES
 from ..animation import keyframes
-from ..keying import edits
+from ..keying.hand_edits import edits
 from ..storage.ledger import Listing
-from ..targets import lips
+from ..targets.kinds.shape_keys import MeshShapeKeys
+from ..targets.measuring import lips
 from ..targets.sampling import sample
-from ..targets.shape_keys import MeshShapeKeys
 from ..targets.target import Curve, Target
 
 _CLOSERS = re.compile("mouth.?close|mth.?close|shrug.?lower", re.IGNORECASE)

@@ -10,19 +10,19 @@ from bpy.types import Object, Scene
 
 from ... import motion, rigs, steps
 from ...errors import LipSyncError
-from ...motion import Direction
+from ...motion import MouthSettings
 from ...notices import Notice
 from ...track import Track
 from .. import avatars
 from ..avatars import Avatar
 from ..sequencer import mixer, stretching, strips
-from ..storage import analysis_cache, analysis_settings, bake_record, directing, lines, settings
+from ..storage import analysis_cache, analysis_settings, bake_record, lines, mouth_properties, settings
 from ..storage.bake_record import BakeRecord
 from ..storage.schema import Line
-from ..targets import reporting
+from ..targets.mapping import reporting
 from . import analysing, channels, face, ownership, preflight, status
 from .changing import changing
-from .hand_work import HandKeys, HandKeysInTheWay, settle_cues
+from .hand_edits import HandKeys, HandKeysInTheWay, settle_cues
 from .rekeying import BakeSteps, Purpose, rekey
 from .scope import line_pushed_down, unheard
 from .status import State
@@ -36,7 +36,7 @@ def bake_track(
     track: Track,
     strip: strips.Strip | None = None,
     frame: int = 1,
-    direction: Direction | None = None,
+    mouth_settings: MouthSettings | None = None,
     mapping: rigs.Mapping | None = None,
     hand_keys: HandKeys = "ASK",
     name: str = "Line",
@@ -47,9 +47,9 @@ def bake_track(
     """
     avatar = avatars.find(part)
     with changing(scene, avatar) as undo:
-        if direction:
-            undo.callback(settings.set_direction, avatar, directing.of_holder(avatar.settings))
-            settings.set_direction(avatar, direction)
+        if mouth_settings:
+            undo.callback(settings.set_mouth_settings, avatar, mouth_properties.of_holder(avatar.settings))
+            settings.set_mouth_settings(avatar, mouth_settings)
         if mapping is not None:
             undo.callback(settings.set_mapping, avatar, settings.own_mapping(avatar))
             settings.set_mapping(avatar, mapping)
@@ -125,7 +125,7 @@ def bake_lines(
     warnings = [reporting.summary(rig), *reporting.warnings(rig)] + ownership.warn_of_others(scene, avatar)
     numbers = ownership.part_from_originals(scene, avatar, lines.with_pieces(scene, avatar, numbers, undo))
     marked, wanted = lines.marked_strips(scene), dict[int, BakeRecord | None]()
-    usual, mapping = settings.direction(avatar), settings.mapping_hash(rig.mapping)
+    usual, mapping = settings.mouth_settings(avatar), settings.mapping_hash(rig.mapping)
     pushed_down = preflight.pushed_down(avatar)
     for done, number in enumerate(numbers):
         line = lines.numbered(scene, number)
@@ -144,7 +144,7 @@ def bake_lines(
                 )
             timing, fps = bake_record.place(line, strip)
             retiming = _retiming(line, strip) if strip else ()
-            wanted[number] = BakeRecord(timing, retiming, fps, directing.of_line(line, usual), mapping)
+            wanted[number] = BakeRecord(timing, retiming, fps, mouth_properties.of_line(line, usual), mapping)
         except LipSyncError as error:
             if skipped is None or isinstance(error, HandKeysInTheWay):
                 raise

@@ -7,15 +7,16 @@ import zlib
 import numpy as np
 
 from ... import rigs
-from ...motion import Direction, Performance
+from ...motion import MouthSettings, Performance
 from ...motion.viseme_table import JAW_OPEN_MM
 from ...rigs import calibration
 from ...rigs.names import ending_in
-from ..keying import edits
-from ..targets import detecting, lips
+from ..keying.hand_edits import edits
+from ..targets.kinds.shape_keys import MeshShapeKeys, offsets
+from ..targets.mapping import detection
+from ..targets.measuring import lips
+from ..targets.measuring.head_bones import HeadRig
 from ..targets.rig import Rig
-from ..targets.shape_keys import MeshShapeKeys, offsets
-from ..targets.skull import Skull
 from ..targets.target import Curve, Part, Target
 from . import closures
 
@@ -32,17 +33,19 @@ def spare_jaws(rig: Rig) -> dict[Part, Target]:
     return {mesh: mesh.target(name) for mesh in meshes if (name := ending_in("jawOpen", mesh.controls()))}
 
 
-def fitted(rig: Rig, mouth: Performance, direction: Direction) -> Performance:
+def fitted(rig: Rig, mouth: Performance, mouth_settings: MouthSettings) -> Performance:
     """The mouth as this head has to play it. `jaw` is then the weight of its spare jawOpen."""
     if mouth.verbatim:
         return mouth
     jaw = spare_jaws(rig).get(rig.face) if rig.face else None
-    jaw_gap = _gaps(rig, direction).get(jaw.name(), JAW_OPEN_MM) if jaw and not _is_the_animators(jaw) else 0
-    return calibration.fitted(mouth, gains(rig, direction), jaw_gap, rigs.has_deep_jaw(rig.mapping))
+    jaw_gap = (
+        _gaps(rig, mouth_settings).get(jaw.name(), JAW_OPEN_MM) if jaw and not _is_the_animators(jaw) else 0
+    )
+    return calibration.fitted(mouth, gains(rig, mouth_settings), jaw_gap, rigs.has_deep_jaw(rig.mapping))
 
 
-def gains(rig: Rig, direction: Direction) -> np.ndarray:
-    return calibration.gains(detecting.detect(rig.avatar), rig.mapping, _gaps(rig, direction))
+def gains(rig: Rig, mouth_settings: MouthSettings) -> np.ndarray:
+    return calibration.gains(detection.detect(rig.avatar), rig.mapping, _gaps(rig, mouth_settings))
 
 
 def leave_the_animators_jaws(rig: Rig, by_part: dict[Part, dict[Target, Curve]]) -> None:
@@ -55,18 +58,18 @@ def _is_the_animators(jaw: Target) -> bool:
     return closures.is_in_use(jaw, edits.listings([jaw.owner]).get(jaw))
 
 
-def _gaps(rig: Rig, direction: Direction) -> dict[str, float]:
+def _gaps(rig: Rig, mouth_settings: MouthSettings) -> dict[str, float]:
     """How far each shape key parts the lips, in millimetres of a head of the reference's size."""
     face = rig.face
-    if not (direction.calibrated and isinstance(face, MeshShapeKeys)):
+    if not (mouth_settings.calibrated and isinstance(face, MeshShapeKeys)):
         return {}
-    wide = lips.wide_vowel(face, detecting.detect(rig.avatar))
+    wide = lips.wide_vowel(face, detection.detect(rig.avatar))
     shapes = [offsets(face.key_blocks[name]).tobytes() for name in rig.face_controls]
     identity = (*map(zlib.crc32, shapes), *wide, face.holder.session_uid)
     if identity not in _measured:
         if len(_measured) >= _HEADS_KEPT:
             _measured.clear()
-        eye_distance = Skull.of(rig).eye_distance
+        eye_distance = HeadRig.of(rig).eye_distance
         to_root = (rig.avatar.root.matrix_world.inverted_safe() @ face.holder.matrix_world).median_scale
         scale = to_root * calibration.EYE_DISTANCE_MM / eye_distance if eye_distance and wide else 0
         _measured[identity] = (

@@ -11,11 +11,11 @@ import numpy as np
 from bpy.types import Scene
 
 from ... import motion, rigs
-from ...motion import Direction, Performance, Span
+from ...motion import MouthSettings, Performance, Span
 from ...notices import Notice
 from ..keying.rewrite import CurveRange
 from ..spans import merged, touches, within
-from ..storage import analysis_cache, directing, lines
+from ..storage import analysis_cache, lines, mouth_properties
 from ..storage.bake_record import BakeRecord
 from ..targets.rig import Rig
 from ..targets.target import Part, Target
@@ -37,14 +37,16 @@ class Blended(NamedTuple):
     parts: dict[Target, Part]  # which part each of its targets belongs to
     warnings: list[Notice]
     visemes: np.ndarray  # on its frames
-    direction: Direction
+    mouth_settings: MouthSettings
 
 
 def perform(scene: Scene, number: int, record: BakeRecord) -> PerformedLine:
     track = analysis_cache.track(lines.numbered(scene, number))
     root = lines.numbered(scene, number).avatar
-    strengths = partial(directing.over_time, root, "strength") if record.direction.strength_keys else None
-    mouth = motion.perform(track, record.placement, record.fps, record.direction, strengths)
+    strengths = (
+        partial(mouth_properties.over_time, root, "strength") if record.mouth_settings.strength_keys else None
+    )
+    mouth = motion.perform(track, record.placement, record.fps, record.mouth_settings, strengths)
     # Blender's glTF export shifts an action that has keyframes before frame 0, away from its sound.
     if mouth.first_frame < 0 <= record.timing.first:
         mouth = mouth.starting_on(0)
@@ -62,8 +64,8 @@ def blended(scene: Scene, rig: Rig, performed: list[PerformedLine], spans: list[
 
 def _blend(scene: Scene, rig: Rig, group: list[PerformedLine], span: Span) -> Blended:
     mouth = motion.blend([line.mouth for line in group]) if len(group) > 1 else group[0].mouth
-    mouth = opening.fitted(rig, mouth, group[0].record.direction)
-    by_part = rig.mouth_curves(mouth, group[0].record.direction, group[0].record.fps)
+    mouth = opening.fitted(rig, mouth, group[0].record.mouth_settings)
+    by_part = rig.mouth_curves(mouth, group[0].record.mouth_settings, group[0].record.fps)
     opening.leave_the_animators_jaws(rig, by_part)
     warnings = []
     if (face := rig.sculpted_face) and face in by_part:
@@ -83,7 +85,7 @@ def _blend(scene: Scene, rig: Rig, group: list[PerformedLine], span: Span) -> Bl
         parts,
         warnings,
         mouth["visemes"][inside],
-        group[0].record.direction,
+        group[0].record.mouth_settings,
     )
 
 
@@ -92,5 +94,5 @@ def _authors(frames: np.ndarray, group: list[PerformedLine]) -> tuple[np.ndarray
     authors, stepped = np.zeros(len(frames), int), np.zeros(len(frames), bool)
     for number, record, _ in sorted(group, key=lambda line: line.record.span):
         own = within(frames, [record.span]) & ((authors == 0) | (frames >= record.timing.first))
-        authors[own], stepped[own] = number, record.direction.stepped
+        authors[own], stepped[own] = number, record.mouth_settings.stepped
     return authors, stepped

@@ -14,7 +14,8 @@ from ... import steps
 from ...motion import Layer, Span
 from ...notices import Notice
 from ..avatars import Avatar
-from ..keying import commit, edits
+from ..keying import commit
+from ..keying.hand_edits import edits
 from ..keying.rewrite import CurveRange, Rewrite
 from ..keying.splice import Spliced, splice
 from ..spans import merged
@@ -26,8 +27,8 @@ from ..targets import kinds
 from ..targets.rig import Rig
 from ..targets.target import Part, Target
 from ..transaction import afterwards
-from . import face, hand_work, opening, overlap, ownership, polish, preflight
-from .hand_work import HandKeys
+from . import face, follower_meshes, hand_edits, opening, overlap, ownership, preflight
+from .hand_edits import HandKeys
 from .scope import Scope, timelines
 
 BakeSteps = Generator[float, None, list[Notice]]  # yields the share done, and returns warnings
@@ -74,8 +75,8 @@ def rekey(
     listed_before = ledger.count(kinds.owners_of(avatar))
     warnings += yield from steps.scaled(commit.commit(avatar, Layer.MOUTH, spliced, undo), 0.7, 0.2)
     afterwards(undo, commit.tidy, avatar, spliced)
-    if followers := polish.followers(rig, blended, spliced):
-        again = _plan_again(scope, rewrite, polish.with_followers(ranges, followers))
+    if followers := follower_meshes.followers(rig, blended, spliced):
+        again = _plan_again(scope, rewrite, follower_meshes.with_followers(ranges, followers))
         _key_again(avatar, again, {t for each in followers.values() for t in each if t in spliced}, undo)
     yield 0.9  # reading a large ledger back fills a slice
     _record(scope, listed_before)
@@ -189,11 +190,11 @@ def _leave_the_animators_jaw(rig: Rig, rewrite: Rewrite, spliced: dict[Target, S
 
 def _settle_hand_work(scope: Scope, spliced: dict[Target, Spliced], hand_keys: HandKeys) -> list[Notice]:
     warnings = []
-    for settle in (hand_work.settle_nla, hand_work.settle_keyframes, hand_work.settle_deletions):
+    for settle in (hand_edits.settle_nla, hand_edits.settle_keyframes, hand_edits.settle_deletions):
         warnings += settle(scope.avatar, spliced, hand_keys)
-    warnings += hand_work.warn_of_parked_edits(spliced)
+    warnings += hand_edits.warn_of_parked_edits(spliced)
     for number in scope.after:
-        warnings += hand_work.settle_unlisted_deletions(lines.numbered(scope.scene, number), hand_keys)
+        warnings += hand_edits.settle_unlisted_deletions(lines.numbered(scope.scene, number), hand_keys)
     return warnings
 
 

@@ -15,8 +15,8 @@ from ..keying.timeline import Timeline
 from ..spans import merged, outside, touches, which_touch
 from ..storage import bake_record, lines
 from ..storage.bake_record import BakeRecord
-from . import hand_work, overlap, ownership, preflight, status
-from .hand_work import HandKeys
+from . import hand_edits, overlap, ownership, preflight, status
+from .hand_edits import HandKeys
 from .status import State
 
 
@@ -60,7 +60,7 @@ class Scope:
             if not beneath:
                 continue
             own = lines.numbered(self.scene, line.number)
-            warnings.append(hand_work.settle_other_scene(own, self.elsewhere[beneath[0]], hand_keys))
+            warnings.append(hand_edits.settle_other_scene(own, self.elsewhere[beneath[0]], hand_keys))
             if hand_keys == "KEEP":
                 self.performed.remove(line)
             else:
@@ -134,7 +134,7 @@ def touching(records: dict[int, BakeRecord], spans: list[Span]) -> dict[int, Bak
 
 def timelines(records: dict[int, BakeRecord]) -> dict[int, Timeline]:
     return {
-        number: Timeline(record.placement, record.fps, record.direction.lead, record.span)
+        number: Timeline(record.placement, record.fps, record.mouth_settings.lead, record.span)
         for number, record in records.items()
     }
 

@@ -12,10 +12,10 @@ from bpy.types import Scene
 from ...motion import MOTION_VERSION, Layer
 from ..animation import keyframes
 from ..avatars import Avatar
-from ..keying import edits
+from ..keying.hand_edits import edits
 from ..sequencer import stretching, strips
 from ..spans import within
-from ..storage import bake_record, directing, ledger, lines, settings
+from ..storage import bake_record, ledger, lines, mouth_properties, settings
 from ..storage.bake_record import BakeRecord
 from ..storage.schema import Line
 from ..targets import kinds
@@ -50,7 +50,7 @@ def of_lines(scene: Scene, avatar: Avatar) -> dict[int, Status]:
     """The status of each of the avatar's lines, by its number."""
     rig, marked = settings.rig(avatar), lines.marked_strips(scene)
     survey, originals = _Survey(rig), ownership.lines_of_other_scenes(scene, avatar)
-    usual, mapping = settings.direction(avatar), settings.mapping_hash(rig.mapping)
+    usual, mapping = settings.mouth_settings(avatar), settings.mapping_hash(rig.mapping)
     result = {}
     for line in lines.of_avatar(scene, avatar):
         strip = marked.get(line.strip_id, [None])[0]
@@ -59,8 +59,8 @@ def of_lines(scene: Scene, avatar: Avatar) -> dict[int, Status]:
         )
         record = bake_record.read(line) if is_keyed else None
         state = _of_source(line, strip, record)
-        present_settings = directing.of_line(line, usual), mapping
-        if record and state is State.CURRENT and (record.direction, record.mapping) != present_settings:
+        present_settings = mouth_properties.of_line(line, usual), mapping
+        if record and state is State.CURRENT and (record.mouth_settings, record.mapping) != present_settings:
             state = State.SETTINGS
         first, end = _heard_frames(line, strip)
         result[line.number] = Status(

@@ -16,7 +16,7 @@ from . import overlap
 def as_played(scene: Scene, rig: Rig, face: Part, number: int, record: BakeRecord, track: Track) -> list[Cue]:
     """The track's cues, but for the frames that show another drawing than was baked."""
     mouth, drawings = overlap.perform(scene, number, record).mouth, rig.drawings(face)
-    baked = drawings.sheet(mouth, record.fps, record.direction.stepped)
+    baked = drawings.sheet(mouth, record.fps, record.mouth_settings.stepped)
     played = face.played(scene, rig.face_controls, mouth.frames)
     known = list(dict.fromkeys([*baked.drawings, *map(drawings.of_shape, SHAPES), *drawings.all]))
     distances = [
@@ -24,7 +24,7 @@ def as_played(scene: Scene, rig: Rig, face: Part, number: int, record: BakeRecor
     ]
     shown = np.argmin(np.array(distances), axis=0)
 
-    edges = np.append(mouth.frames, mouth.frames[-1] + 1) + record.direction.lead * record.fps
+    edges = np.append(mouth.frames, mouth.frames[-1] + 1) + record.mouth_settings.lead * record.fps
     seconds = np.clip(record.placement.seconds(edges, record.fps), 0, track.duration)
     cue_starts = [cue.start for cue in track.cues]
     starts = np.unique(np.append(seconds[seconds < track.duration], cue_starts))

@@ -20,14 +20,15 @@ from .. import baking
 from ..animation import keyframes
 from ..avatars import Avatar
 from ..baking import HandKeysInTheWay
-from ..keying import edits
+from ..keying.hand_edits import edits
 from ..sequencer import stretching, strips
 from ..storage import lines, settings
 from ..targets import kinds
 from ..targets.rig import Rig
 from ..transaction import assign
-from . import clips, engines, scenes
-from .glb import Clip
+from .export import clips, engines
+from .export.glb import Clip
+from .loading import scenes
 from .options import SceneOptions
 
 _LAST_FRAME = 1_048_574  # of any scene
@@ -123,8 +124,16 @@ class LoadedAvatar:
             yield self._warnings + warnings
 
     def _bake(self, track: Track, strip: strips.Strip | None) -> list[Notice]:
-        direction = replace(settings.direction(self.avatar), **self._options.direction)
-        arguments = bpy.context.scene, self.avatar.root, track, strip, 1, direction, self._options.mapping
+        mouth_settings = replace(settings.mouth_settings(self.avatar), **self._options.mouth_settings)
+        arguments = (
+            bpy.context.scene,
+            self.avatar.root,
+            track,
+            strip,
+            1,
+            mouth_settings,
+            self._options.mapping,
+        )
         try:
             return baking.bake_track(*arguments)
         except HandKeysInTheWay as error:

@@ -16,7 +16,7 @@ class SceneOptions:
     scene_file: Path | None = None  # what a model is imported into
     object_name: str | None = None  # chooses among several avatars
     fps: float | None = None
-    direction: dict[str, Any] = field(default_factory=dict)  # settings that replace the avatar's own
+    mouth_settings: dict[str, Any] = field(default_factory=dict)  # settings that replace the avatar's own
     mapping: Mapping | None = None
     hand_keys: HandKeys = "ASK"
     acting: dict[str, Any] = field(

@@ -19,7 +19,7 @@ from ..storage.ledger import Listing
 from ..targets import kinds
 from ..targets.target import Target
 from ..transaction import assign
-from . import edits
+from .hand_edits import edits
 from .splice import Spliced
 
 

@@ -10,9 +10,9 @@ from ...motion import Span
 from ..animation import keyframes
 from ..spans import within
 from ..targets.target import Curve, Target
-from . import edits, gaps
-from .edits import ANIMATOR, History
-from .gaps import Gap
+from .hand_edits import edits, gaps
+from .hand_edits.edits import ANIMATOR, History
+from .hand_edits.gaps import Gap
 from .rewrite import CurveRange, Rewrite
 
 

@@ -11,9 +11,10 @@ from ..animation.keyframes import Keyframes
 from ..spans import within
 from ..storage.entries import NOTHING_PARKED, Entries, Lifted
 from ..targets.target import Target
-from . import edits, following, gaps, new_keyframes
-from .edits import ANIMATOR, History
-from .following import HandEdits
+from . import new_keyframes
+from .hand_edits import edits, following, gaps
+from .hand_edits.edits import ANIMATOR, History
+from .hand_edits.following import HandEdits
 from .rewrite import Rewrite
 from .timeline import Timeline
 

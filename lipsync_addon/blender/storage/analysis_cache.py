@@ -16,6 +16,7 @@ import numpy as np
 from ... import motion
 from ...analysis import Analysis, Cue, Phone, Word
 from ...dialog import retiming
+from ...directions import Direction
 from ...notices import Notice
 from ...track import Track
 from .schema import Line
@@ -110,6 +111,7 @@ def _unpacked(packed: bytes) -> Analysis:
         signals = dict(arrays)
     plain = json.loads(signals.pop("fields").tobytes())
     plain |= {name: tuple(kind(*item) for item in plain[name]) for name, kind in _TIMED.items()}
+    plain["directions"] = tuple(Direction(*each) for each in plain.get("directions", ()))
     plain["doubtful"] = tuple(plain.get("doubtful", ()))
     plain["warnings"] = tuple(map(Notice.from_json, plain["warnings"]))
     return Analysis(signals=signals, **plain)

@@ -7,7 +7,7 @@ import math
 from dataclasses import asdict, dataclass
 from functools import lru_cache
 
-from ...motion import MOTION_VERSION, Direction, Placement, Span
+from ...motion import MOTION_VERSION, MouthSettings, Placement, Span
 from ..sequencer import stretching, strips
 from ..sequencer.strips import Timing
 from .schema import Line
@@ -18,7 +18,7 @@ class BakeRecord:
     timing: Timing
     retiming: tuple[tuple[float, float], ...]  # (frame, second), measured only for retimed strips
     fps: float
-    direction: Direction
+    mouth_settings: MouthSettings
     mapping: str  # a hash
     span: Span = (0, 0)  # the frames of its first and last keyframe
     motion_version: int = MOTION_VERSION
@@ -56,7 +56,7 @@ def _parsed(text: str) -> BakeRecord:
         Timing(origin, first, last, tuple(retiming_keys)),
         tuple(map(tuple, stored["retiming"])),
         stored["fps"],
-        Direction(**stored["direction"]),
+        MouthSettings(**stored.get("mouth_settings") or stored["direction"]),
         stored["mapping"],
         tuple(stored["span"]),
         stored.get("motion_version", 1),

@@ -12,19 +12,19 @@ from bpy.types import Scene
 from ..avatars import Avatar
 from ..sequencer import strips
 from ..transaction import assign
-from . import directing, schema
+from . import mouth_properties, schema
 from .schema import Line, LipSyncLine
 
 ANALYSIS_FIELDS = ("analysis", "analyser_version", "quality", "sound_name", "sound_hash", "text_hash")
 _SETTINGS = ("transcript", "text", "text_file", "language", "speaker", "channel")
 _INHERITED = (
     *ANALYSIS_FIELDS,
-    *directing.LINE_FIELDS,
+    *mouth_properties.LINE_FIELDS,
     *_SETTINGS,
     "cues",
     "word_starts",
 )  # by a piece of a split strip
-_FIELDS = ("name", *LipSyncLine.__annotations__, *directing.LINE_FIELDS)
+_FIELDS = ("name", *LipSyncLine.__annotations__, *mouth_properties.LINE_FIELDS)
 _LARGEST_NUMBER = 2**31 - 1
 
 _indices: dict[int, int] = {}  # where each line stood when it was last looked for

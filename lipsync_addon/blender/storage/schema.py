@@ -19,7 +19,7 @@ from bpy.props import (
 from bpy.types import Object, PropertyGroup, Text
 
 from ...errors import refusal
-from .directing import LineDirection
+from .mouth_properties import LineMouth
 
 VERSION = 2
 
@@ -57,7 +57,7 @@ class LipSyncAnalysis(PropertyGroup):
     data: StringProperty()
 
 
-class LipSyncLine(LineDirection, PropertyGroup):
+class LipSyncLine(LineMouth, PropertyGroup):
     """One thing that an avatar says: a sound strip, or an imported file."""
 
     avatar: PointerProperty(type=Object, description="Who says it")

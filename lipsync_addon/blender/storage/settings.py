@@ -18,17 +18,18 @@ from bpy.props import (
 from bpy.types import Context, PropertyGroup
 
 from ... import rigs
-from ...motion import Direction
+from ...motion import MouthSettings
 from ...track import SHAPES, VISEMES
 from .. import avatars
 from ..avatars import Avatar
 from ..sequencer import strips
-from ..targets import detecting, kinds, pose_library
+from ..targets import kinds
+from ..targets.mapping import detection, pose_library
 from ..targets.rig import Rig
-from . import directing
-from .acting import AvatarActing
-from .directing import FIXED as _FIXED
-from .directing import OVERRIDABLE
+from . import mouth_properties
+from .face_properties import AvatarActing
+from .mouth_properties import FIXED as _FIXED
+from .mouth_properties import OVERRIDABLE
 
 SHAPE_LABELS = {
     "X": "X  Rest",
@@ -79,7 +80,7 @@ class LipSyncMappingRow(PropertyGroup):
     )
 
 
-class LipSyncAvatar(directing.AvatarDirection, AvatarActing, PropertyGroup):
+class LipSyncAvatar(mouth_properties.AvatarMouth, AvatarActing, PropertyGroup):
     version: IntProperty(**_FIXED)
     sliders: StringProperty(
         default="{}", **_FIXED
@@ -112,19 +113,19 @@ class LipSyncAvatar(directing.AvatarDirection, AvatarActing, PropertyGroup):
     )
 
 
-def direction(avatar: Avatar) -> Direction:
-    return directing.of_avatar(avatar.root)
+def mouth_settings(avatar: Avatar) -> MouthSettings:
+    return mouth_properties.of_avatar(avatar.root)
 
 
-def set_direction(avatar: Avatar, direction: Direction) -> None:
-    directing.assign_to(avatar.settings, direction)
+def set_mouth_settings(avatar: Avatar, mouth_settings: MouthSettings) -> None:
+    mouth_properties.assign_to(avatar.settings, mouth_settings)
 
 
 def mapping(avatar: Avatar) -> rigs.Mapping:
     """The avatar's own mapping, or else the one that its names suggest."""
     settings = avatar.settings
     if not settings.own_mapping:
-        return detecting.detect(avatar)
+        return detection.detect(avatar)
     rows: dict[str, list[tuple[str, str, float]]] = {"viseme": [], "shape": []}
     for row in settings.rows:
         kind, name = row.target.split()

@@ -7,7 +7,7 @@ from contextlib import ExitStack
 
 from ... import rigs
 from ...errors import refusal
-from ...motion import Direction, Layer, Performance
+from ...motion import Layer, MouthSettings, Performance
 from ...notices import Notice, few
 from ...rigs import Weights
 from ...rigs.face import controls_in, known_sets
@@ -17,9 +17,9 @@ from ...rigs.switching import DrawingSet
 from ..avatars import Avatar
 from ..messages import IN_THE_RIG_PANEL
 from . import kinds
-from .jaw_bone import JawBone
-from .rigify import RigifyFace
-from .shape_keys import MeshShapeKeys
+from .kinds.jaw_bone import JawBone
+from .kinds.rigify import RigifyFace
+from .kinds.shape_keys import MeshShapeKeys
 from .target import Curve, Part, Target
 
 
@@ -67,14 +67,14 @@ class Rig:
             self.parts[label].prepare(undo)
 
     def mouth_curves(
-        self, mouth: Performance, direction: Direction, fps: float
+        self, mouth: Performance, mouth_settings: MouthSettings, fps: float
     ) -> dict[Part, dict[Target, Curve]]:
-        weights = self._switched_weights(mouth, direction, fps)
+        weights = self._switched_weights(mouth, mouth_settings, fps)
         if not self.mapping.switched:
             blended = {
                 label: names for label, names in self.speaking.items() if not self.parts[label].switched
             }
-            by_label = rigs.mouth_weights(self.mapping, blended, mouth, direction)
+            by_label = rigs.mouth_weights(self.mapping, blended, mouth, mouth_settings)
             weights |= {self.parts[label]: each for label, each in by_label.items()}
         if self.jaw and self.jaw not in weights:
             weights[self.jaw] = {self.mapping.jaw_bone: rigs.jaw_angles(self.mapping, mouth)}
@@ -163,14 +163,16 @@ class Rig:
                 where=IN_THE_RIG_PANEL,
             )
 
-    def _switched_weights(self, mouth: Performance, direction: Direction, fps: float) -> dict[Part, Weights]:
+    def _switched_weights(
+        self, mouth: Performance, mouth_settings: MouthSettings, fps: float
+    ) -> dict[Part, Weights]:
         weights = {}
         faces = rigs.face_parts(self.mapping, self.speaking)
         for label in self.speaking:
             part = self.parts[label]
             is_switched = part.switched or (self.mapping.switched and (label in faces or is_teeth(label)))
             if is_switched and (drawings := self.drawings(part)).can_open:
-                sheet = drawings.sheet(mouth, fps, direction.stepped)
+                sheet = drawings.sheet(mouth, fps, mouth_settings.stepped)
                 weights[part] = sheet.weights()
                 if self.jaw and part == self.face:
                     angles = sheet.openings() * math.radians(self.mapping.jaw_degrees)

@@ -141,3 +141,13 @@ class LIPSYNC_OT_jump(Operator):
     def execute(self, context: Context) -> Outcome:
         context.scene.frame_current = stretching.scene_frame(context.scene, self.frame)
         return {"FINISHED"}
+
+
+CLASSES = (
+    LIPSYNC_OT_change_cue,
+    LIPSYNC_OT_move_cue,
+    LIPSYNC_OT_add_cue,
+    LIPSYNC_OT_delete_cue,
+    LIPSYNC_OT_reset_cues,
+    LIPSYNC_OT_jump,
+)

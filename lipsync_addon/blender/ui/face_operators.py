@@ -15,7 +15,7 @@ from .. import baking
 from ..avatars import Avatar
 from ..baking import BakeSteps, face
 from ..messages import wording
-from ..storage import acting
+from ..storage import face_properties
 from ..transaction import assign
 from .base import HIDDEN, AvatarOperator, JobOperator, hand_keys
 
@@ -69,4 +69,7 @@ def _layers(part: str) -> tuple[Layer, ...]:
 
 
 def _switch(avatar: Avatar, layer: Layer, is_on: bool, undo: ExitStack) -> None:
-    assign(avatar.settings, acting.switch_name(layer), is_on, undo)
+    assign(avatar.settings, face_properties.switch_name(layer), is_on, undo)
+
+
+CLASSES = (LIPSYNC_OT_bake_face, LIPSYNC_OT_remove_face)

@@ -7,7 +7,7 @@ from bpy.types import Context, UILayout
 from ...motion import FACE_LAYERS, Layer
 from ..avatars import Avatar
 from ..baking import face
-from ..storage import acting
+from ..storage import face_properties
 from . import current, overview
 from .translations import CONTEXT
 
@@ -29,12 +29,12 @@ def draw(layout: UILayout, context: Context, avatar: Avatar) -> None:
     column, absent = layout.column(align=True), _lacking_parts(context, avatar)
     for layer in FACE_LAYERS:
         split = column.split(factor=0.35, align=True)
-        split.prop(settings, acting.switch_name(layer), text=layer.title(), text_ctxt=CONTEXT)
+        split.prop(settings, face_properties.switch_name(layer), text=layer.title(), text_ctxt=CONTEXT)
         row = split.row(align=True)
         if layer in absent:
             row.label(text="Not on this rig")
             continue
-        row.prop(settings, acting.amount_name(layer), text="", slider=True)
+        row.prop(settings, face_properties.amount_name(layer), text="", slider=True)
         row.operator("lipsync.bake_face", text="", icon="FILE_REFRESH").part = layer.name
         row.operator("lipsync.remove_face", text="", icon="X").part = layer.name
     layout.prop(settings, "face_from_rest")

@@ -167,3 +167,6 @@ def draw_import(menu: Any, context: Context) -> None:
 
 def draw_export(menu: Any, context: Context) -> None:
     menu.layout.operator(LIPSYNC_OT_export_file.bl_idname, text="Lip Sync (.adxlip, Rhubarb)")
+
+
+CLASSES = (LIPSYNC_OT_import_file, LIPSYNC_OT_export_file, LIPSYNC_FH_file, LIPSYNC_FH_sound)

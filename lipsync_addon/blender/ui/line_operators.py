@@ -17,7 +17,7 @@ from .. import baking, paths
 from ..avatars import Avatar
 from ..baking import BakeSteps, channels, ownership, status
 from ..sequencer import choice, strips
-from ..storage import directing, lines
+from ..storage import lines, mouth_properties
 from ..storage.schema import Line
 from ..transaction import assign, transaction
 from . import live
@@ -243,7 +243,7 @@ class LIPSYNC_OT_preset(AvatarOperator):
     def run(self, context: Context, avatar: Avatar) -> None:
         line = lines.chosen(context.scene, avatar)
         holder = line if line and line.directed else avatar.settings
-        directing.assign_to(holder, replace(PRESETS[self.preset], style=holder.style))
+        mouth_properties.assign_to(holder, replace(PRESETS[self.preset], style=holder.style))
         if self.options.is_invoke and not bpy.app.background:
             live.show_change(holder, "mouth")
 
@@ -290,3 +290,17 @@ def _add_sound(scene: Scene, avatar: Avatar, filepath: str, undo: ExitStack) -> 
     assign(scene.sequence_editor, "active_strip", strip, undo)
     assign(avatar.settings, "strip", "", undo)
     return strip
+
+
+CLASSES = (
+    LIPSYNC_OT_bake,
+    LIPSYNC_OT_bake_line,
+    LIPSYNC_OT_bake_all,
+    LIPSYNC_OT_bake_scene,
+    LIPSYNC_OT_improve,
+    LIPSYNC_OT_add_lines,
+    LIPSYNC_OT_add_sound,
+    LIPSYNC_OT_remove_line,
+    LIPSYNC_OT_remove_all,
+    LIPSYNC_OT_preset,
+)

@@ -9,18 +9,20 @@ import bpy
 from bpy.types import Scene
 
 from ...errors import LipSyncError
-from ...motion import Direction
+from ...motion import MouthSettings
 from .. import avatars
 from ..baking import adjusting
-from ..storage import directing
+from ..storage import mouth_properties
 from .base import JobOperator
 
 
 def show_change(holder: Any, what: str) -> None:
     """`holder` is a line, or an avatar's settings."""
     line = holder if isinstance(holder.id_data, Scene) else None
-    if line and what == "directed" and directing.of_holder(line) == Direction():
-        directing.assign_to(line, directing.of_holder(line.avatar.lipsync))  # it starts as the avatar's
+    if line and what == "directed" and mouth_properties.of_holder(line) == MouthSettings():
+        mouth_properties.assign_to(
+            line, mouth_properties.of_holder(line.avatar.lipsync)
+        )  # it starts as the avatar's
     if JobOperator.progress:
         return
     with suppress(LipSyncError):  # the line is then out of date, and its bake will say what is wrong

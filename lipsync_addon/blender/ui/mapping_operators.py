@@ -14,7 +14,7 @@ from .. import baking, picture_mouths
 from ..avatars import Avatar
 from ..storage import settings
 from ..storage.schema import RELATIVE
-from ..targets import reporting, taking
+from ..targets.mapping import pose_capture, reporting
 from ..transaction import transaction
 from .base import HIDDEN, AvatarOperator, Outcome, file_path
 from .file_operators import FileOperator
@@ -114,7 +114,7 @@ class LIPSYNC_OT_show_shape(AvatarOperator):
         with transaction() as undo:
             rig = settings.rig(avatar)
             rig.prepare(undo)
-            taking.show(rig, *self.target.split())
+            pose_capture.show(rig, *self.target.split())
 
 
 class LIPSYNC_OT_take_shape(AvatarOperator):
@@ -131,8 +131,8 @@ class LIPSYNC_OT_take_shape(AvatarOperator):
         kind, shape = self.target.split()
         with baking.changing(context.scene, avatar) as undo:
             rig = settings.rig(avatar)
-            mix = taking.take(context, rig, shape, shape in ("X", "sil"), undo)
-            settings.set_mapping(avatar, taking.mapping_with(rig, kind, shape, mix))
+            mix = pose_capture.take(context, rig, shape, shape in ("X", "sil"), undo)
+            settings.set_mapping(avatar, pose_capture.mapping_with(rig, kind, shape, mix))
 
 
 class LIPSYNC_OT_add_mouths(AvatarOperator):
@@ -168,3 +168,16 @@ class LIPSYNC_OT_add_mouths(AvatarOperator):
 def draw_add(menu: Menu, context: Context) -> None:
     menu.layout.operator_context = "INVOKE_DEFAULT"
     menu.layout.operator("lipsync.add_mouths", text="Lip Sync Mouth", icon="RENDERLAYERS")
+
+
+CLASSES = (
+    LIPSYNC_OT_edit_mapping,
+    LIPSYNC_OT_reset_mapping,
+    LIPSYNC_OT_add_mapping_row,
+    LIPSYNC_OT_remove_mapping_row,
+    LIPSYNC_OT_load_mapping,
+    LIPSYNC_OT_save_mapping,
+    LIPSYNC_OT_show_shape,
+    LIPSYNC_OT_take_shape,
+    LIPSYNC_OT_add_mouths,
+)

@@ -11,7 +11,7 @@ from ...track import SHAPES, VISEMES
 from ..avatars import Avatar
 from ..messages import shown, wording
 from ..storage import settings
-from ..targets import reporting
+from ..targets.mapping import reporting
 from . import overview
 from .widgets import paragraph
 

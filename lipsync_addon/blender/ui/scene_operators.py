@@ -66,3 +66,6 @@ class LIPSYNC_OT_sync_audio(Operator):
     def execute(self, context: Context) -> Outcome:
         context.scene.sync_mode = "AUDIO_SYNC"
         return {"FINISHED"}
+
+
+CLASSES = (LIPSYNC_OT_choose_avatar, LIPSYNC_OT_choose_sound, LIPSYNC_OT_fit_scene, LIPSYNC_OT_sync_audio)

@@ -150,3 +150,13 @@ class LIPSYNC_MT_add_lines(Menu):
         self.layout.operator("lipsync.add_lines", text="Selected Strips", icon="RESTRICT_SELECT_OFF")
         self.layout.operator_context = "INVOKE_DEFAULT"
         self.layout.operator("lipsync.import_file", icon="IMPORT")
+
+
+CLASSES = (
+    LIPSYNC_UL_lines,
+    LIPSYNC_UL_mapping,
+    LIPSYNC_MT_avatars,
+    LIPSYNC_MT_sounds,
+    LIPSYNC_MT_add_lines,
+    LIPSYNC_MT_more,
+)

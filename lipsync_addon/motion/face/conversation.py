@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ...directions import Direction
 from ...track import RATE
 from ..performing import Placement
 from ..signals import sample
@@ -19,9 +20,13 @@ class Utterance(NamedTuple):
     delivery: Delivery
     placement: Placement
     lead: float = 0.0  # seconds
-    speaker: int = 0  # among those whom the character hears
+    speaker: str = ""  # who says it, as `attention` names them. Chance never depends on it
     mood: str = ""  # the line's own, if it has one
     mood_strength: float = 1.0
+    seed: int = 0  # the line's own take
+    directions: tuple[Direction, ...] = ()  # for its speaker
+    for_listener: tuple[Direction, ...] = ()  # in a line that is heard: those for this character
+    addressee: str = ""  # whom it is said to, named as a speaker is
 
 
 class Moments(NamedTuple):

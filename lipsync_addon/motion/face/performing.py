@@ -14,7 +14,7 @@ from ..signals import ease
 from . import blinks, brows, gaze, head, mood
 from .acting import MOODS, Acting
 from .chance import Chance
-from .conversation import Conversation, Speech, Utterance
+from .conversation import Conversation, Utterance
 from .delivery import Delivery
 from .gestures import softened
 
@@ -23,15 +23,15 @@ FROM_REST_S = 0.3
 PARTING_S = 0.16  # an expression that parts the lips takes so long to give way to a closure
 
 
-def attention(heard: Speech) -> np.ndarray:
-    """On each frame, the speaker who began last, or before anyone has, the first. There must be one."""
+def attention(talk: Conversation, follows_speakers: bool = True) -> tuple[list[str], np.ndarray]:
+    """What is looked at, and each frame's index in that: a name, "camera", or "" for the usual target."""
     turns = []
-    for said in heard.utterances:
-        starts = said.placement.frames(np.append(said.delivery.phrases[:, 0], math.inf), heard.fps)
+    for said in talk.heard.utterances if follows_speakers else ():
+        starts = said.placement.frames(np.append(said.delivery.phrases[:, 0], math.inf), talk.fps)
         turns.append((max(min(starts[0], said.placement.last), said.placement.first), said.speaker))
-    starts, speakers = np.transpose(sorted(turns))
-    latest = np.searchsorted(starts, heard.frames - NOTICING_S * heard.fps, side="right") - 1
-    return speakers[np.maximum(latest, 0)].astype(int)
+    starts, names = zip(*sorted(turns) or [(0, "")], strict=True)
+    latest = np.searchsorted(starts, talk.said.frames - NOTICING_S * talk.fps, side="right") - 1
+    return list(names), np.maximum(latest, 0)
 
 
 def act(
@@ -41,6 +41,7 @@ def act(
     moods: np.ndarray | None = None,
     strengths: np.ndarray | None = None,
     ends: tuple[int, int] | None = None,
+    edited: dict[Layer, list[tuple[float, float]]] | None = None,
 ) -> dict[Layer, Performance]:
     """Every layer, also those that are off. The curves are listed at `Performance`.
 

@@ -14,10 +14,10 @@ from pathlib import Path
 import bpy
 
 import lipsync_addon
-from lipsync_addon.blender.headless import demo_head
+from lipsync_addon.blender.headless.demo import demo_head
 from tests.blender.stage import HEAD, TEETH, curve, hand_key, lipsync, nudge, play, shape_keys, speak
 
-SOUND = Path(demo_head.__file__).with_name("demo_line") / "hello.ogg"
+SOUND = Path(demo_head.__file__).with_name("line") / "hello.ogg"
 FRAMES = range(0, 760, 3)
 
 

@@ -1,6 +1,6 @@
 """Keying the face beyond the mouth. It spans the scene, and belongs to no one line."""
 
-from .cast import is_out_of_date
+from .characters import is_out_of_date
 from .controls import lacking
 from .keying import bake, follow
 

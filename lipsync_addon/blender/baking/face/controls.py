@@ -13,46 +13,51 @@ from ....rigs.face import controls_in, face_weights, known_sets
 from ....rigs.names import is_eye, is_teeth
 from ...animation import actions, keyframes
 from ...avatars import Avatar
-from ...keying import commit, edits
+from ...keying import commit
+from ...keying.hand_edits import edits
 from ...storage import settings
-from ...targets import kinds, lips, turning
+from ...targets import kinds
+from ...targets.bones import additive_rotation
+from ...targets.kinds.shape_keys import MeshShapeKeys, ShapeKeyValue
+from ...targets.measuring import lips
+from ...targets.measuring.head_bones import HeadRig
 from ...targets.rig import Rig
-from ...targets.shape_keys import MeshShapeKeys, ShapeKeyValue
-from ...targets.skull import Skull
 from ...targets.target import Curve, Part, Target
 
 _PARTS_THE_LIPS = 0.06  # of the gap that a wide vowel makes
 
 
 def lacking(avatar: Avatar) -> list[Layer]:
-    skull = Skull.of(rig := settings.rig(avatar))
-    return [layer for layer in FACE_LAYERS if not (bones_of(skull, layer) or _sets(rig, layer))]
+    head_rig = HeadRig.of(rig := settings.rig(avatar))
+    return [layer for layer in FACE_LAYERS if not (bones_of(head_rig, layer) or _sets(rig, layer))]
 
 
-def bones_of(skull: Skull, layer: Layer) -> tuple[Any, ...]:
-    return {Layer.HEAD: (skull.head,) if skull.head else (), Layer.GAZE: skull.eyes}.get(layer, ())
+def bones_of(head_rig: HeadRig, layer: Layer) -> tuple[Any, ...]:
+    return {Layer.HEAD: (head_rig.head,) if head_rig.head else (), Layer.GAZE: head_rig.eyes}.get(layer, ())
 
 
-def is_the_animators(rig: Rig, skull: Skull, layer: Layer) -> bool:
+def is_the_animators(rig: Rig, head_rig: HeadRig, layer: Layer) -> bool:
     """Whether they animate the part in any of the ways that the rig offers. A body's clip leaves the head."""
     listed = edits.listings(kinds.owners_of(rig.avatar))
     names = {name for each in _sets(rig, layer) for name in controls_in(each)}
     own = {part: [name for name in part.controls() if name in names] for part in _parts(rig)}
     targets = [target for part in own if own[part] for target in part.targets(own[part])]
-    bones = bones_of(skull, layer)
-    if layer is Layer.GAZE and any(set(eye.constraints) - {turning.constraint_of(eye)} for eye in bones):
+    bones = bones_of(head_rig, layer)
+    if layer is Layer.GAZE and any(
+        set(eye.constraints) - {additive_rotation.constraint_of(eye)} for eye in bones
+    ):
         return True
-    if layer is Layer.GAZE or (bones and not _has_body_clip(skull, listed)):
-        targets += [target for bone in bones for target in turning.channels(bone)]
+    if layer is Layer.GAZE or (bones and not _has_body_clip(head_rig, listed)):
+        targets += [target for bone in bones for target in additive_rotation.channels(bone)]
     return any(_is_animated(target) for target in targets if target not in listed)
 
 
-def curves(rig: Rig, skull: Skull, played: Performance) -> dict[Part, dict[Target, Curve]]:
+def curves(rig: Rig, head_rig: HeadRig, played: Performance) -> dict[Part, dict[Target, Curve]]:
     """For the named controls, on every part that has them: lashes blink too, and a beard smiles."""
     if not (sets := _sets(rig, played.layer)):
         return {}
     parts = _parts(rig)
-    if played.layer is Layer.GAZE and skull.eyes:
+    if played.layer is Layer.GAZE and head_rig.eyes:
         # The bones turn the eyes. Where those are meshes of their own, the face's controls move only lids.
         lids = [part for part in parts if not is_eye(part.label)]
         parts = lids if len(lids) < len(parts) else []
@@ -104,9 +109,9 @@ def _is_animated(target: Target) -> bool:
     return target.is_driven() or any(len(each) and np.ptp(keyframes.values(each)) > 1e-3 for each in found)
 
 
-def _has_body_clip(skull: Skull, listed: dict[Target, Any]) -> bool:
+def _has_body_clip(head_rig: HeadRig, listed: dict[Target, Any]) -> bool:
     """Whether bones other than the neck, the head and those on it are animated."""
-    armature, on_head = skull.head.id_data, {skull.head, *skull.head.children_recursive}
+    armature, on_head = head_rig.head.id_data, {head_rig.head, *head_rig.head.children_recursive}
     body = [b for b in armature.pose.bones if b not in on_head and not face_bones.is_neck(b.name)]
     paths = tuple(bone.path_from_id() + "." for bone in body)
     players = (armature.animation_data, *actions.nla_strips(armature))

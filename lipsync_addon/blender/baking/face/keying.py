@@ -17,13 +17,13 @@ from ... import avatars
 from ...avatars import Avatar
 from ...sequencer import stretching
 from ...spans import touches
-from ...storage import acting, lines, settings
-from ...targets import turning
-from ...targets.skull import Skull
+from ...storage import face_properties, lines, settings
+from ...targets.bones import additive_rotation
+from ...targets.measuring.head_bones import HeadRig
 from ...targets.target import Curve, Target
 from ...transaction import assign
 from .. import preflight
-from . import cast, controls, reports, sight, whereabouts
+from . import characters, controls, look_targets, reports, world_transforms
 from .layers import Writer, author
 
 FaceSteps = Generator[float, None, list[Notice]]
@@ -62,7 +62,7 @@ def bake(
 def _listeners(scene: Scene, speaker: Avatar) -> list[Avatar]:
     found = []
     for avatar in avatars.in_scene(scene):
-        if avatar.root != speaker.root and avatar.settings.face and cast.is_out_of_date(scene, avatar):
+        if avatar.root != speaker.root and avatar.settings.face and characters.is_out_of_date(scene, avatar):
             try:
                 preflight.require_editable(avatar)
                 lines.require_known_version(scene, avatar)
@@ -107,7 +107,7 @@ def _key(
     writer.warnings += reports.of_parts(avatar, absent, left)
 
     is_whole = not window and set(layers) >= set(FACE_LAYERS)
-    made_from = cast.fingerprint(scene, avatar)
+    made_from = characters.fingerprint(scene, avatar)
     if is_whole or made_from != avatar.settings.face_baked:  # so that undoing a setting leaves it out of date
         assign(avatar.settings, "face_baked", made_from if is_whole else "in part", undo)
     return writer
@@ -118,9 +118,9 @@ class _Stage:
 
     def __init__(self, scene: Scene, avatar: Avatar, window: Span | None) -> None:
         self.scene, self.avatar, self.fps = scene, avatar, stretching.keyed_rate(scene)
-        self.rig, self.cast = settings.rig(avatar), cast.of(scene, avatar)
-        self.skull, self.acting = Skull.of(self.rig), acting.of_avatar(avatar)
-        first, last = cast.frame_range(avatar, self.cast)
+        self.rig, self.cast = settings.rig(avatar), characters.of(scene, avatar)
+        self.head_rig, self.acting = HeadRig.of(self.rig), face_properties.of_avatar(avatar)
+        first, last = characters.frame_range(avatar, self.cast)
         if window:
             run_up = round(_RUN_UP_S * self.fps)
             first, last = max(first, window[0] - run_up), min(last, window[1] + run_up)
@@ -128,43 +128,45 @@ class _Stage:
 
     def perform(self) -> Generator[float, None, dict[Layer, Performance]]:
         talk = Conversation.of(self.cast.said, self.cast.heard, self.frames, self.fps)
-        self.sight = yield from sight.find(self.scene, self.avatar, self.skull, self.cast, talk)
-        moods, strengths = acting.keyed_moods(self.avatar, self.frames)
-        return act(talk, self.acting, self.sight.aim, moods, strengths, cast.ends(self.scene))
+        self.sight = yield from look_targets.find(self.scene, self.avatar, self.head_rig, self.cast, talk)
+        moods, strengths = face_properties.keyed_moods(self.avatar, self.frames)
+        return act(talk, self.acting, self.sight.aim, moods, strengths, characters.ends(self.scene))
 
     def is_left_alone(self, layer: Layer) -> bool:
         is_pushed_down = author(layer) in preflight.pushed_down(self.avatar)
-        return is_pushed_down or controls.is_the_animators(self.rig, self.skull, layer)
+        return is_pushed_down or controls.is_the_animators(self.rig, self.head_rig, layer)
 
     def write(self, writer: Writer, played: Performance) -> Generator[float, None, None]:
         turns: dict[Target, Curve] = {}
-        if played.layer is Layer.HEAD and self.skull.head:
+        if played.layer is Layer.HEAD and self.head_rig.head:
             up, left, tilt = np.radians(played["turn"]).T
-            turns = self._turned(self.skull.head, np.column_stack([tilt, -up, left]), writer.undo)
+            turns = self._turned(self.head_rig.head, np.column_stack([tilt, -up, left]), writer.undo)
         elif played.layer is Layer.GAZE:
             played = played.with_curves(gaze=self.sight.from_turned_head(self._head_turns(), played["gaze"]))
-            inward = np.degrees(np.arctan((self.skull.eye_distance or 0) / 2 * self.sight.nearness))
-            for eye, side in zip(self.skull.eyes, (-1, 1), strict=False):
+            inward = np.degrees(np.arctan((self.head_rig.eye_distance or 0) / 2 * self.sight.nearness))
+            for eye, side in zip(self.head_rig.eyes, (-1, 1), strict=False):
                 degrees = played["gaze"] + np.outer(side * np.minimum(inward, 6), (0, 1))
-                turns |= self._turned(eye, sight.eye_turns(degrees), writer.undo)
-        yield from writer.write(played.layer, controls.curves(self.rig, self.skull, played), turns)
+                turns |= self._turned(eye, look_targets.eye_turns(degrees), writer.undo)
+        yield from writer.write(played.layer, controls.curves(self.rig, self.head_rig, played), turns)
 
     def _head_turns(self) -> np.ndarray:
         """As the keyframes now play, with any edits, so that the eyes hold against just that."""
-        if not (turner := self.skull.head and whereabouts.keyed_turner(self.skull.head)):
+        if not (turner := self.head_rig.head and world_transforms.keyed_turner(self.head_rig.head)):
             return np.zeros((len(self.frames), 3))
-        to_bone = self.skull.turns_of(self.skull.head, np.eye(3))
-        return turning.keyed_turns(turner, self.frames) @ to_bone.T
+        to_bone = self.head_rig.turns_of(self.head_rig.head, np.eye(3))
+        return additive_rotation.keyed_turns(turner, self.frames) @ to_bone.T
 
     def _turned(self, bone: Any, turns: np.ndarray, undo: ExitStack) -> dict[Target, Curve]:
-        return turning.curves(_turner(bone, undo), self.skull.turns_of(bone, turns))
+        return additive_rotation.curves(_turner(bone, undo), self.head_rig.turns_of(bone, turns))
 
 
-def _turner(bone: Any, undo: ExitStack) -> turning.Turner:
-    if empty := turning.empty_of(bone):
+def _turner(bone: Any, undo: ExitStack) -> additive_rotation.Turner:
+    if empty := additive_rotation.empty_of(bone):
         return empty
-    if whereabouts.keyed_turner(bone) == bone:
-        is_free = not any(target.nla_fcurves() for target in turning.channels(bone))
+    if world_transforms.keyed_turner(bone) == bone:
+        is_free = not any(target.nla_fcurves() for target in additive_rotation.channels(bone))
     else:
-        is_free = turning.is_at_rest(bone) and not whereabouts.has_other_animation(bone.id_data)
-    return bone if is_free and not bone.constraints else turning.add_empty(bone, undo)
+        is_free = additive_rotation.is_at_rest(bone) and not world_transforms.has_other_animation(
+            bone.id_data
+        )
+    return bone if is_free and not bone.constraints else additive_rotation.add_empty(bone, undo)

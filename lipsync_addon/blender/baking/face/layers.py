@@ -12,12 +12,14 @@ from .... import steps
 from ....motion import FACE_LAYERS, Layer, Span
 from ....notices import Notice
 from ...avatars import Avatar
-from ...keying import commit, edits
+from ...keying import commit
+from ...keying.hand_edits import edits
 from ...keying.rewrite import CurveRange, Rewrite
 from ...keying.splice import splice
 from ...spans import ALL_FRAMES, within
 from ...storage.entries import NO_ENTRIES
-from ...targets import kinds, turning
+from ...targets import kinds
+from ...targets.bones import additive_rotation
 from ...targets.target import Curve, Part, Target
 from ...transaction import afterwards
 from .. import preflight
@@ -50,13 +52,13 @@ class Writer:
         entries |= {target: each.entries for target, each in listed.items() if each.layer is layer}
         rewrite, spliced = self._plan(layer, curves), {}
         for target in (target for target in entries if target not in blocked):
-            rest = curves[target].rest if target in curves else turning.rest_value(target)
+            rest = curves[target].rest if target in curves else additive_rotation.rest_value(target)
             spliced[target] = splice(target, entries[target], rewrite)._replace(rest=rest)
             yield 0
         self.warnings += yield from steps.scaled(commit.commit(self.avatar, layer, spliced, self.undo), 0, 0)
         afterwards(self.undo, commit.tidy, self.avatar, spliced)
         if self.avatar.armature:
-            afterwards(self.undo, turning.remove_idle_empties, self.avatar.armature)
+            afterwards(self.undo, additive_rotation.remove_idle_empties, self.avatar.armature)
 
     def _plan(self, layer: Layer, curves: dict[Target, Curve]) -> Rewrite:
         cleared = self.window if self.window and curves else ALL_FRAMES

@@ -1,0 +1,1 @@
+"""The demo: a head that is built in code, its line and its stage."""

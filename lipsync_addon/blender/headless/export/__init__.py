@@ -1,0 +1,1 @@
+"""Clips for game engines and web players."""

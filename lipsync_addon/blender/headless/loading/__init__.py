@@ -1,0 +1,1 @@
+"""From an avatar's file to a scene."""

@@ -1,0 +1,1 @@
+"""Rendering a baked line as a film."""

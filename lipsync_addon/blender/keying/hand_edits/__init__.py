@@ -1,0 +1,1 @@
+"""Recognising what an animator did to an F-curve, and carrying that through a bake."""

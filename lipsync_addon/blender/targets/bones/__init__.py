@@ -1,0 +1,1 @@
+"""The channels of bones, and turning a bone on top of its animation."""

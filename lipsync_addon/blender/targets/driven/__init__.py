@@ -1,0 +1,1 @@
+"""Targets that a driver controls: finding the control behind one, and keying that."""

@@ -1,0 +1,1 @@
+"""Finding, reporting and editing which controls show each viseme."""

@@ -1,0 +1,1 @@
+"""Where a character's lips, eyes and head are, and what its controls do to them."""

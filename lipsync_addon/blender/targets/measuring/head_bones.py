@@ -1,0 +1,106 @@
+"""Where an avatar's head and eyes are, and which way it faces."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ....motion import Layer
+from ....rigs import face_bones
+from ....rigs.face import known_sets
+from ....rigs.names import is_eye
+from ... import avatars
+from ..kinds.shape_keys import MeshShapeKeys, offsets, points
+from ..rig import Rig
+
+
+@dataclass(frozen=True)
+class HeadRig:
+    """Places and directions are in the root's space, at rest."""
+
+    head: Any  # a pose bone, or None
+    eyes: tuple[Any, ...]  # the left pose bone and the right, or none
+    pupils: np.ndarray | None  # the left and the right, if they can be found
+    middle: np.ndarray  # between the eyes
+    axes: np.ndarray  # rows: forward, left and up
+
+    @classmethod
+    def of(cls, rig: Rig) -> HeadRig:
+        armature: Any = rig.avatar.armature
+        bones = armature.pose.bones if armature and armature.pose else {}
+        moving = [name for name, bone in bones.items() if bone.bone.use_deform or bone.bone.children]
+        eyes = tuple(bones[name] for name in face_bones.eye_bones(moving))
+        head = bones.get(face_bones.head_bone(bones.keys())) or _carrier_of(eyes)
+        eyes = eyes if head else ()
+        pupils = np.array([eye.bone.head_local for eye in eyes]) if eyes else _pupils_on_meshes(rig)
+        middle = _mouth(rig) if pupils is None else pupils.mean(axis=0)
+        return cls(head, eyes, pupils, middle, _axes(rig, head, middle))
+
+    @property
+    def eye_distance(self) -> float | None:
+        return None if self.pupils is None else float(np.linalg.norm(self.pupils[0] - self.pupils[1]))
+
+    def turns_of(self, bone: Any, turns: np.ndarray) -> np.ndarray:
+        """Rotation vectors about forward, left and up, as they are in a bone's own space."""
+        return turns @ self.axes @ np.array(bone.bone.matrix_local)[:3, :3]
+
+
+def in_root_space(rig: Rig, mesh: Any, places: np.ndarray) -> np.ndarray:
+    matrix = np.array(rig.avatar.root.matrix_world.inverted_safe() @ mesh.matrix_world)
+    return places @ matrix[:3, :3].T + matrix[:3, 3]
+
+
+def _carrier_of(eyes: tuple[Any, ...]) -> Any:
+    """A head may have any name, but both eyes hang from it, and it from a body."""
+    shared = [bone for bone in eyes[0].parent_recursive if bone in eyes[1].parent_recursive] if eyes else []
+    return shared[0] if len(shared) > 1 else None
+
+
+def _pupils_on_meshes(rig: Rig) -> np.ndarray | None:
+    """The middles of two eyeballs, or else of what each eyelid's shape key moves."""
+    balls = [mesh for mesh in rig.avatar.meshes if is_eye(avatars.label(mesh))]
+    if len(balls) == 2:
+        return np.array([in_root_space(rig, mesh, np.mean(mesh.bound_box, axis=0)) for mesh in balls])
+    if isinstance(rig.face, MeshShapeKeys):
+        for blinks in known_sets(Layer.BLINKS, tuple(rig.face.controls())):
+            if len(blinks["lids"]) == 2:
+                return np.array([_moved_middle(rig, rig.face, [name]) for name in blinks["lids"]])
+    return None
+
+
+def _mouth(rig: Rig) -> np.ndarray:
+    if isinstance(rig.face, MeshShapeKeys):
+        return _moved_middle(rig, rig.face, rig.face_controls)
+    head = rig.avatar.armature and face_bones.head_bone(rig.avatar.bone_names())
+    return np.array(rig.avatar.root.data.bones[head].head_local if head else (0, 0, 0))  # type: ignore[union-attr]
+
+
+def _moved_middle(rig: Rig, face: MeshShapeKeys, names: list[str]) -> np.ndarray:
+    travel = sum((offsets(face.key_blocks[name]) ** 2).sum(axis=1) for name in names) + 1e-20
+    return in_root_space(rig, face.holder, np.average(points(face.key_blocks[0]), axis=0, weights=travel))
+
+
+def _axes(rig: Rig, head: Any, middle: np.ndarray) -> np.ndarray:
+    """Characters are built along axes, but imported bones point anywhere, so places are what counts."""
+    up = np.array(rig.avatar.root.matrix_world.inverted_safe().to_3x3())[:, 2]
+    if head and head.parent:
+        spine = np.array(head.bone.head_local - head.parent_recursive[:3][-1].bone.head_local)
+        up = spine if np.linalg.norm(spine) > 1e-6 else up
+    up = _nearest_axis(up)
+    if head:
+        ahead = middle - np.array(head.bone.head_local)
+    elif isinstance(rig.face, MeshShapeKeys):
+        ahead = middle - in_root_space(rig, rig.face.holder, points(rig.face.key_blocks[0]).mean(axis=0))
+    else:
+        ahead = np.zeros(3)
+    ahead = ahead - (ahead @ up) * up
+    forward = (
+        _nearest_axis(ahead) if np.linalg.norm(ahead) > 1e-5 else _nearest_axis(np.cross((1, 1e-3, 0), up))
+    )
+    return np.array([forward, np.cross(up, forward), up])
+
+
+def _nearest_axis(direction: np.ndarray) -> np.ndarray:
+    return np.sign(direction) * (np.arange(3) == np.abs(direction).argmax())
