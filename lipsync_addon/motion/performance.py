@@ -7,7 +7,7 @@ from enum import StrEnum
 
 import numpy as np
 
-MOTION_VERSION = 2  # raise it when the same analysis gets better motion
+MOTION_VERSION = 3  # raise it when the same analysis gets better motion
 SHUT = 1  # the column of PP among the visemes and of A among the shapes; rest comes before it
 
 Span = tuple[int, int]  # the first and the last frame
@@ -22,9 +22,10 @@ class Layer(StrEnum):
     BROWS = "brows"
     HEAD = "head"
     MOOD = "mood"
+    BODY = "body"
 
 
-FACE_LAYERS = tuple(layer for layer in Layer if layer is not Layer.MOUTH)
+FACE_LAYERS = tuple(layer for layer in Layer if layer not in (Layer.MOUTH, Layer.BODY))
 
 
 @dataclass(frozen=True, eq=False)

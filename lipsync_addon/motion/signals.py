@@ -44,6 +44,12 @@ def smooth(values: np.ndarray, reach: int) -> np.ndarray:
     return total
 
 
+def softened(values: np.ndarray, seconds: float, fps: float) -> np.ndarray:
+    """Each jump becomes an eased move that takes about so long."""
+    reach = max(1, round(seconds * fps / 4))
+    return smooth(smooth(values.astype(np.float32), reach), reach)
+
+
 def away_from(first: np.ndarray, last: np.ndarray, rows: int, approach: float, leave: float) -> np.ndarray:
     """0 from each `first` row to its `last`, easing to 1 over `approach` rows before and `leave` after."""
     row = np.arange(rows, dtype=np.float32)

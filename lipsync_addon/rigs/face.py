@@ -8,8 +8,8 @@ from functools import lru_cache
 
 import numpy as np
 
+from ..directions import EMOTIONS
 from ..motion import Layer, Performance
-from ..motion.face.acting import EMOTIONS
 from .bindings import Weights
 from .expressions import KNOWN, Expressions
 from .names import plain

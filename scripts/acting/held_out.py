@@ -10,9 +10,9 @@ import numpy as np
 
 from lipsync_addon import motion
 from lipsync_addon.analysis import Analysis
+from lipsync_addon.directions import EMOTIONS
 from lipsync_addon.motion import viseme_table
 from lipsync_addon.motion.face import Delivery
-from lipsync_addon.motion.face.acting import EMOTIONS
 from lipsync_addon.speech import voice_heads
 from lipsync_addon.speech.encoder_file import LAYERS
 from lipsync_addon.speech.quality import BEST

@@ -1,8 +1,25 @@
-"""The face beyond the mouth: blinks, gaze, brows, head and mood, through lines and between them."""
+"""The face beyond the mouth: blinks, gaze, brows, head, mood and body, through lines and between them."""
 
-from .acting import MOODS, Acting
+from ...directions import MOODS
+from .acting import MOST, Acting
+from .beats import Beat, beats_of
 from .conversation import Conversation, Utterance
 from .delivery import Delivery
-from .performing import act, act_alone, attention
+from .performing import REACH_S, act, act_alone, attention, directed_mouth, idle
 
-__all__ = ["MOODS", "Acting", "Conversation", "Delivery", "Utterance", "act", "act_alone", "attention"]
+__all__ = [
+    "MOODS",
+    "MOST",
+    "REACH_S",
+    "Acting",
+    "Beat",
+    "Conversation",
+    "Delivery",
+    "Utterance",
+    "act",
+    "act_alone",
+    "attention",
+    "beats_of",
+    "directed_mouth",
+    "idle",
+]

@@ -4,10 +4,9 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
+from ...directions import MOODS as MOODS
 from ..performance import FACE_LAYERS, Layer
 
-EMOTIONS = ("happy", "sad", "angry", "afraid", "surprised")  # the columns of the curve `emotions`
-MOODS = ("auto", "neutral", *EMOTIONS)
 MOST = 2.0  # of a part's amount, and of a mood's strength
 
 
@@ -16,6 +15,8 @@ class Acting:
     mood: str = "auto"
     mood_strength: float = 1.0
     seed: int = 0
-    amounts: dict[Layer, float] = field(default_factory=lambda: dict.fromkeys(FACE_LAYERS, 1.0))  # 0 is off
-    actor: str = ""  # characters of different names do not move in step
+    amounts: dict[Layer, float] = field(default_factory=lambda: dict.fromkeys(FACE_LAYERS, 1.0))
+    actor: int = 0  # the character's stored id, so that two characters do not move in step
     from_rest: bool = False  # whether it starts and ends at rest, as a game's clip should
+    parts: frozenset[Layer] = frozenset(FACE_LAYERS)  # the layers that are on
+    eye_reach: tuple[float, float] = (18.0, 30.0)  # degrees that the eyes can turn up or down, and sideways

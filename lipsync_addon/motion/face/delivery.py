@@ -7,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
+from ...directions import EMOTIONS
 from ...track import RATE, VISEMES, Track
 from .. import viseme_table, voice
 from ..signals import ease, runs, smooth
-from .acting import EMOTIONS
 
 SHORTEST_BREAK = 25  # rows of rest that end a phrase
 ACCENT_REACH = 32  # rows; an accent stands out from all that is this near

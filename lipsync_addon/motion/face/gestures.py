@@ -6,7 +6,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..signals import ease, smooth
+from ..signals import ease
+from ..signals import softened as softened
 
 Gesture = Sequence[tuple[float, float]]  # poses, as (seconds from its moment, value), from and to 0
 
@@ -18,9 +19,3 @@ def lay(curve: np.ndarray, seconds: np.ndarray, gesture: Gesture, at: float, siz
     place = np.interp(seconds[rows] - at, times, np.arange(len(times)))
     eased = np.floor(place) + ease(place % 1)
     curve[rows] += size * np.interp(eased, np.arange(len(times)), values)
-
-
-def softened(values: np.ndarray, seconds: float, fps: float) -> np.ndarray:
-    """Each jump becomes an eased move that takes about so long."""
-    reach = max(1, round(seconds * fps / 4))
-    return smooth(smooth(values.astype(np.float32), reach), reach)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from .acting import EMOTIONS
+from ...directions import EMOTIONS
 from .chance import Chance
 from .conversation import Conversation
 from .gestures import lay, softened
@@ -45,7 +45,7 @@ def own_motion(talk: Conversation, chance: Chance, emotions: np.ndarray, laughte
     nods = _nods(talk, chance) * vigour
     up += nods + _agreements(talk, chance) * (1 - speaking)
     head[:, 1] += 0.35 * nods * chance.wander("nod slant", seconds, 2.3)  # no nod is quite straight
-    up += emotions @ [POSTURE[name] for name in EMOTIONS]
+    up += emotions @ [POSTURE.get(name, 0) for name in EMOTIONS]
     up += LAUGH_DEGREES * laughter * (1 + 0.2 * np.sin(2 * np.pi * LAUGH_HZ * seconds))
     return head
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from .acting import EMOTIONS, MOODS
+from ...directions import EMOTIONS, MOODS
 from .chance import Chance
 from .conversation import Conversation
 from .gestures import softened

@@ -3,21 +3,24 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
+from ...directions import MOODS, Direction
 from ...track import RATE, Track
 from ..performance import Layer, Performance
 from ..performing import Placement
 from ..signals import ease
 from . import blinks, brows, gaze, head, mood
-from .acting import MOODS, Acting
+from .acting import Acting
 from .chance import Chance
 from .conversation import Conversation, Utterance
 from .delivery import Delivery
 from .gestures import softened
 
+REACH_S = 6.0  # a frame depends only on the lines that are this near
 NOTICING_S = 0.25  # before a listener turns to a new speaker
 FROM_REST_S = 0.3
 PARTING_S = 0.16  # an expression that parts the lips takes so long to give way to a closure
@@ -62,12 +65,14 @@ def act(
     turn += head.towards(aim * (amounts[Layer.GAZE] > 0), away, talk.fps) * min(amounts[Layer.HEAD], 1)
     eyes = _in_flight(away) + gaze.darts(talk, chance) * amounts[Layer.GAZE]
     closing = talk.said.during(talk.said.closures, *[PARTING_S / 2 + 1.5 / talk.fps] * 2)
+    has_body = Layer.BODY in acting.parts
     feelings = {"emotions": emotions, "laughter": laughter}
     curves = {
         Layer.BLINKS: {"lids": lids},
         Layer.GAZE: {"gaze": eyes},
         Layer.BROWS: {"raised": brows.raised(talk, chance) * amounts[Layer.BROWS], **feelings},
-        Layer.HEAD: {"turn": turn},
+        Layer.HEAD: {"turn": turn * (1 - 0.4 * has_body)},
+        Layer.BODY: {"neck": 0.3 * has_body * turn, "chest": 0.1 * has_body * turn},
         Layer.MOOD: {"lids": lids, "closing": softened(closing, PARTING_S, talk.fps), **feelings},
     }
     return {
@@ -76,12 +81,33 @@ def act(
     }
 
 
-def act_alone(track: Track, acting: Acting) -> dict[Layer, Performance]:
-    """One line with no scene around it, on the track's own rows."""
-    talk = Conversation.of(
-        [Utterance(Delivery.of(track), Placement(0))], [], np.arange(len(track.visemes)), RATE
+def act_alone(
+    track: Track,
+    acting: Acting,
+    directions: Sequence[Direction] | None = None,
+    mood: str = "",
+    mood_strength: float = 1.0,
+) -> dict[Layer, Performance]:
+    """One line with no scene around it, at the track's own rate."""
+    said = Utterance(
+        Delivery.of(track),
+        Placement(0),
+        mood=mood,
+        mood_strength=mood_strength,
+        directions=tuple(directions or ()),
     )
-    return act(talk, replace(acting, actor=f"{acting.actor} {len(track.visemes)}", from_rest=True))
+    talk = Conversation.of([said], [], np.arange(len(track.visemes)), RATE)
+    return act(talk, replace(acting, from_rest=True))
+
+
+def idle(acting: Acting, seconds: float, fps: float, listening: bool = False) -> dict[Layer, Performance]:
+    """A loop in the acting's mood, from frame 0. Its last frame is its first again."""
+    talk = Conversation.of([], [], np.arange(round(seconds * fps) + 1), fps)
+    return act(talk, replace(acting, from_rest=True, seed=acting.seed + listening))
+
+
+def directed_mouth(track: Track, directions: Sequence[Direction], mood: str, mood_strength: float) -> Track:
+    return track
 
 
 def _presence(talk: Conversation, ends: tuple[int, int]) -> np.ndarray:
