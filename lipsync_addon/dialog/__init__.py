@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..analysis import Word
+from ..directions import Direction
 from ..errors import LipSyncError, refusal
 from ..notices import Notice
 
@@ -38,6 +39,7 @@ class Guided(NamedTuple):
     doubtful: tuple[int, ...] = ()
     language: str = ""
     warnings: tuple[Notice, ...] = ()
+    directions: tuple[Direction, ...] = ()
 
 
 def dialog_of(
