@@ -1,34 +1,41 @@
-"""Rhubarb cues: from sounds, from curves, and from a list that someone has edited."""
+"""Rhubarb cues: from sounds, from curves, and from a list that someone has edited.
+
+Frames here are a track's, of 10 ms each.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from typing import Any, TypeVar
 
 import numpy as np
 
+from ..edited_cues import EditedCue
 from ..track import RATE, Cue
 from . import viseme_table
 from .segments import SHORTEST_PAUSE, Segments
 from .signals import changes, nearest_after, nearest_before, runs
 
 SAME_MOMENT = 0.002  # seconds; Blender keeps times in single precision
-SHORTEST_WIDE = 9  # rows; the jaw has no time to open wide for a shorter vowel
-SHORTEST_SCHWA = 5  # rows; a shorter one would only be a flicker
-SHORTEST_L = 11  # rows; a shorter l does not show the tongue
-SHORTEST_NARROW = 12  # rows; shorter consonants between open vowels do not bring the teeth together
-SHORTEST_CUE = 4  # rows, for cues read from curves
+SHORTEST_WIDE = 9  # frames; the jaw has no time to open wide for a shorter vowel
+SHORTEST_SCHWA = 5  # frames; a shorter one would only be a flicker
+SHORTEST_L = 11  # frames; a shorter l does not show the tongue
+SHORTEST_NARROW = 12  # frames; shorter consonants between open vowels do not bring the teeth together
+SHORTEST_CUE = 4  # frames, for cues read from curves
 AT_REST = 0.08  # a mouth with less weight than this is shut
 
+_AnyCue = TypeVar("_AnyCue", bound=EditedCue)
 _HISSED = viseme_table.among("s", "z", "ts", "sh", "zh", "ch", "jh")
 
 
-def gap_free(cues: Iterable[Cue], duration: float) -> tuple[Cue, ...]:
+def gap_free(cues: Iterable[_AnyCue], duration: float) -> tuple[_AnyCue | Cue, ...]:
     """The cues in order from 0 to at least `duration`. A later cue cuts an earlier one; gaps are rest."""
     ordered = sorted((cue for cue in cues if cue.end > max(cue.start, 0)), key=lambda cue: cue.start)
     duration = max([duration, *(cue.end for cue in ordered[-1:])])
-    result: list[Cue] = []
+    result: list[Any] = []
     reached = 0.0
-    for index, (start, end, shape) in enumerate(ordered):
+    for index, cue in enumerate(ordered):
+        start, end = cue.start, cue.end
         following = ordered[index + 1].start if index + 1 < len(ordered) else duration
         if start - reached > SAME_MOMENT:
             result.append(Cue(reached, start, "X"))
@@ -36,7 +43,7 @@ def gap_free(cues: Iterable[Cue], duration: float) -> tuple[Cue, ...]:
         if following - end <= SAME_MOMENT:
             end = following
         if end > reached:
-            result.append(Cue(reached, end, shape))
+            result.append(cue._replace(start=reached, end=end))
             reached = end
     if reached < duration or not result:
         result.append(Cue(reached, duration, "X"))
@@ -71,7 +78,7 @@ def of_sounds(line: Segments, duration: float) -> tuple[Cue, ...]:
 
 
 def of_weights(weights: np.ndarray, shapes: Sequence[str], duration: float) -> tuple[Cue, ...]:
-    """The strongest shape on each row, where `shapes` names each column's. A brief shutting is a closure."""
+    """The strongest shape on each frame. `shapes` names each column's. A brief shutting is a closure."""
     names = np.array(sorted(set(shapes)))
     strengths = weights @ (np.array(shapes)[:, None] == names).astype(np.float32)
     shut = strengths.sum(axis=1) < AT_REST
@@ -86,7 +93,7 @@ def of_weights(weights: np.ndarray, shapes: Sequence[str], duration: float) -> t
     return _cues(shown[starts][nearest_after(kept)], starts, duration)
 
 
-def _cues(shapes: np.ndarray, rows: np.ndarray, duration: float) -> tuple[Cue, ...]:
+def _cues(shapes: np.ndarray, frames: np.ndarray, duration: float) -> tuple[Cue, ...]:
     firsts = changes(shapes)
-    starts = (rows[firsts] / RATE).tolist()
+    starts = (frames[firsts] / RATE).tolist()
     return tuple(map(Cue, starts, [*starts[1:], duration], shapes[firsts].tolist()))

@@ -1,4 +1,7 @@
-"""A line as a gap-free series of viseme table entries, timed as the mouth shows them."""
+"""A line as a gap-free series of viseme table entries, timed as the mouth shows them.
+
+Its frames are a track's, of 10 ms each.
+"""
 
 from __future__ import annotations
 
@@ -7,18 +10,38 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..track import RATE, Cue, Phone
+from ..edited_cues import EditedCue, in_full
+from ..track import RATE, Phone
 from .signals import changes
 from .viseme_table import GLIDE, NUMBER
 
-LEAD = 3  # rows by which the mouth is ahead of the sound
-SHORTEST_PAUSE = 18  # rows; the mouth stays as it is through a shorter silence
-SHORTEST_GLIDE = 13  # rows; a shorter diphthong shows only its first vowel
+LEAD = 3  # frames by which the mouth is ahead of the sound
+SHORTEST_PAUSE = 18  # frames; the mouth stays as it is through a shorter silence
+SHORTEST_GLIDE = 13  # frames; a shorter diphthong shows only its first vowel
+
+# The entry that shows each viseme when an animator asks for it.
+VISEME_ENTRIES = {
+    "sil": "X",
+    "PP": "A",
+    "FF": "G",
+    "TH": "th",
+    "DD": "t",
+    "kk": "k",
+    "CH": "ch",
+    "SS": "s",
+    "nn": "n",
+    "RR": "r",
+    "aa": "aa",
+    "E": "eh",
+    "I": "iy",
+    "O": "ao",
+    "U": "uw",
+}
 
 
 class Segments(NamedTuple):
     entries: np.ndarray  # numbers in the viseme table
-    starts: np.ndarray  # rows
+    starts: np.ndarray  # frames
     ends: np.ndarray
 
     @property
@@ -30,34 +53,34 @@ class Segments(NamedTuple):
         return int(self.ends[-1])
 
     def spread(self, values: np.ndarray) -> np.ndarray:
-        """Each segment's value on each of its rows."""
+        """Each segment's value on each of its frames."""
         return np.repeat(values, self.lengths, axis=0)
 
 
-def of_phones(phones: Sequence[Phone], rows: int) -> Segments:
+def of_phones(phones: Sequence[Phone], frames: int) -> Segments:
     entries = np.array([NUMBER[phone.name] for phone in phones] or [NUMBER["sil"]])
     heard = np.rint(np.array([phone.start for phone in phones] or [0]) * RATE).astype(np.intp)
     firsts = changes(entries)
     entries, heard = entries[firsts], heard[firsts]
     # A sound at the very start has no room for the whole lead.
-    line = _timed(entries, np.maximum(heard - LEAD, (heard + 1) // 2), rows)
+    line = _timed(entries, np.maximum(heard - LEAD, (heard + 1) // 2), frames)
     brief = (entries == NUMBER["sil"]) & (line.lengths < SHORTEST_PAUSE)
     entries[1:-1][brief[1:-1]] = NUMBER["breath"]
     return _with_glides(line)
 
 
-def of_cues(cues: Sequence[Cue], rows: int) -> Segments:
+def of_cues(cues: Sequence[EditedCue], frames: int) -> Segments:
     """Cues get no lead: they say when a shape is seen, not when a sound is heard."""
-    entries = np.array([NUMBER[cue.shape] for cue in cues])
+    entries = np.array([NUMBER[VISEME_ENTRIES.get(cue.viseme, cue.shape)] for cue in map(in_full, cues)])
     starts = np.rint(np.array([cue.start for cue in cues]) * RATE).astype(np.intp)
     firsts = changes(entries)
-    return _timed(entries[firsts], starts[firsts], rows)
+    return _timed(entries[firsts], starts[firsts], frames)
 
 
-def _timed(entries: np.ndarray, starts: np.ndarray, rows: int) -> Segments:
-    starts = np.minimum(starts, rows)
+def _timed(entries: np.ndarray, starts: np.ndarray, frames: int) -> Segments:
+    starts = np.minimum(starts, frames)
     starts[0] = 0
-    return Segments(entries, starts, np.append(starts[1:], rows))
+    return Segments(entries, starts, np.append(starts[1:], frames))
 
 
 def _with_glides(line: Segments) -> Segments:

@@ -1,4 +1,7 @@
-"""Each way to make a `Track`. Whatever it is made from, all its fields are filled."""
+"""Each way to make a `Track`. Whatever it is made from, all its fields are filled.
+
+Frames here are a track's, of 10 ms each.
+"""
 
 from __future__ import annotations
 
@@ -9,18 +12,35 @@ from dataclasses import replace
 import numpy as np
 
 from ..analysis import Analysis
-from ..track import RATE, SILENT_DB, VISEMES, Cue, Phone, Track
+from ..edited_cues import EditedCue, in_full, plain
+from ..track import RATE, SILENT_DB, VISEMES, VOWELS, Phone, Track
 from . import cues as cueing
 from . import natural, opening, segments, viseme_table
-from .signals import away_from, runs
+from .signals import away_from, runs, smooth
 from .voice import Signals
 from .vowels import lawful_vowels
 
 SPEAKING_DB = -20.0  # stands in for the loudness where there was no sound to measure
-EDIT_MARGIN, EDIT_FADE = 3, 6  # rows around an edited cue: wholly new, then fading to the old motion
+EDIT_MARGIN, EDIT_FADE = 3, 6  # frames around an edited cue: wholly new, then fading to the old motion
 
-_VOWEL_SHAPES = ("D", "B", "F", "C", "E")  # in the order of VOWELS
-_VISEME_SHAPES = dict(zip(VISEMES[1:], "AGHBBBBBEDCBEF", strict=True))
+# The Rhubarb shape that is nearest to each viseme.
+VISEME_SHAPES = {
+    "sil": "X",
+    "PP": "A",
+    "FF": "G",
+    "TH": "H",
+    "DD": "B",
+    "kk": "B",
+    "CH": "B",
+    "SS": "B",
+    "nn": "B",
+    "RR": "E",
+    "aa": "D",
+    "E": "C",
+    "I": "B",
+    "O": "E",
+    "U": "F",
+}
 
 
 def from_analysis(analysis: Analysis) -> Track:
@@ -64,54 +84,56 @@ def analysis_of(track: Track) -> Analysis:
 def from_phones(
     phones: Sequence[Phone], loudness: np.ndarray, duration: float, signals: Signals | None = None
 ) -> Track:
-    """The track of a sound, from its gap-free phones, its loudness in dB on each row, and other signals."""
-    rows = _rows_in(duration)
-    line = segments.of_phones(phones, rows)
-    loudness = _fitted(loudness, rows, SILENT_DB)
-    heard = {name: _fitted(values, rows, 0) for name, values in (signals or {}).items()}
+    """The track of a sound, from its gap-free phones, its loudness in dB on each frame, and other signals."""
+    frames = _frames_in(duration)
+    line = segments.of_phones(phones, frames)
+    loudness = _fitted(loudness, frames, SILENT_DB)
+    heard = {name: _fitted(values, frames, 0) for name, values in (signals or {}).items()}
     curves, jaw = opening.opened(natural.curves(line), line, heard | {"loudness": loudness})
     cues = cueing.of_sounds(line, duration)
     return Track("sound", duration, cues, *curves, loudness, tuple(phones), jaw=jaw)
 
 
-def from_cues(cues: Iterable[Cue], duration: float) -> Track:
+def from_cues(cues: Iterable[EditedCue], duration: float) -> Track:
     """The track of Rhubarb cues, which it keeps as they are, made `gap_free`."""
     cues = cueing.gap_free(cues, duration)
     duration = cues[-1].end
-    line = segments.of_cues(cues, _rows_in(duration))
+    line = segments.of_cues(cues, _frames_in(duration))
     curves = natural.curves(line)
-    return Track("cues", duration, cues, *curves, _nominal_loudness(curves.visemes))
+    if (amounts := _amounts(cues, len(curves.visemes))) is not None:
+        curves = _at_amounts(curves, amounts)
+    return Track("cues", duration, tuple(map(plain, cues)), *curves, _nominal_loudness(curves.visemes))
 
 
 def from_vowels(vowels: np.ndarray, tongue: np.ndarray, loudness: np.ndarray) -> Track:
-    """The track of an .adxlip's columns, 100 rows a second. They are motion already, and stay as they are."""
-    rows, duration = max(len(vowels), 1), len(vowels) / RATE
-    vowels = _fitted(vowels, rows, 0)
-    visemes = np.zeros((rows, len(VISEMES)), np.float32)
+    """The track of an .adxlip's columns. They are motion already, and stay as they are."""
+    frames, duration = max(len(vowels), 1), len(vowels) / RATE
+    vowels = _fitted(vowels, frames, 0)
+    visemes = np.zeros((frames, len(VISEMES)), np.float32)
     visemes[:, viseme_table.VOWEL_COLUMNS] = vowels
-    cues = cueing.of_weights(vowels, _VOWEL_SHAPES, duration)
+    cues = cueing.of_weights(vowels, [VISEME_SHAPES[vowel] for vowel in VOWELS], duration)
     return Track(
         "vowels",
         duration,
         cues,
         visemes,
         vowels,
-        _fitted(tongue, rows, 0),
-        _fitted(loudness, rows, SILENT_DB),
+        _fitted(tongue, frames, 0),
+        _fitted(loudness, frames, SILENT_DB),
     )
 
 
-def from_visemes(rows: np.ndarray, like: Track | None = None, style: str = "natural") -> Track:
-    """The track of curves edited by hand, 100 rows a second. What they do not show is taken from `like`.
+def from_visemes(frames: np.ndarray, like: Track | None = None, style: str = "natural") -> Track:
+    """The track of curves edited by hand, 100 frames a second. What they do not show is taken from `like`.
 
     `style` is the one they were baked in: the classic style shows shape C with `I`, the natural one B.
     """
-    visemes = np.clip(_fitted(rows, max(len(rows), 1), 0), 0, 1)
-    count, duration = len(visemes), len(rows) / RATE
-    if like and _rows_in(like.duration) == count:
+    visemes = np.clip(_fitted(frames, max(len(frames), 1), 0), 0, 1)
+    count, duration = len(visemes), len(frames) / RATE
+    if like and _frames_in(like.duration) == count:
         duration = like.duration
-    shapes = _VISEME_SHAPES | ({"I": "C"} if style == "classic" else {})
-    cues = cueing.of_weights(visemes[:, 1:], list(shapes.values()), duration)
+    shapes = VISEME_SHAPES | ({"I": "C"} if style == "classic" else {})
+    cues = cueing.of_weights(visemes[:, 1:], [shapes[name] for name in VISEMES[1:]], duration)
     vowels = lawful_vowels(visemes[:, viseme_table.VOWEL_COLUMNS]).astype(np.float32)
     if like:
         tongue, loudness = _fitted(like.tongue, count, 0), _fitted(like.loudness, count, SILENT_DB)
@@ -129,16 +151,16 @@ def from_visemes(rows: np.ndarray, like: Track | None = None, style: str = "natu
     return Track("cues", duration, cues, visemes, vowels, tongue, _nominal_loudness(visemes))
 
 
-def with_cues(track: Track, cues: Iterable[Cue]) -> Track:
+def with_cues(track: Track, cues: Iterable[EditedCue]) -> Track:
     """The track with an edited cue list. Away from the edits, its finer motion stays."""
+    cues = cueing.gap_free(cues, track.duration)
     edited = from_cues(cues, track.duration)
-    rows = len(edited.visemes)
-    changed = _changed_rows(track.cues, edited.cues, rows)
-    first, last = runs(changed)
-    old = away_from(np.maximum(first - EDIT_MARGIN, 0), last + EDIT_MARGIN, rows, EDIT_FADE, EDIT_FADE)
+    count = len(edited.visemes)
+    first, last = runs(_changed_frames(track.cues, cues, count))
+    old = away_from(np.maximum(first - EDIT_MARGIN, 0), last + EDIT_MARGIN, count, EDIT_FADE, EDIT_FADE)
 
     def mixed(before: np.ndarray, after: np.ndarray) -> np.ndarray:
-        return (_fitted(before, rows, 0).T * old + after.T * (1 - old)).T
+        return (_fitted(before, count, 0).T * old + after.T * (1 - old)).T
 
     vowels = mixed(track.vowels, edited.vowels)
     vowels[old < 1] = lawful_vowels(vowels[old < 1])
@@ -149,29 +171,46 @@ def with_cues(track: Track, cues: Iterable[Cue]) -> Track:
         visemes=mixed(track.visemes, edited.visemes),
         vowels=vowels,
         tongue=mixed(track.tongue, edited.tongue),
-        jaw=None if track.jaw is None else mixed(track.jaw, np.zeros(rows, np.float32)),
-        loudness=edited.loudness if track.origin == "cues" else _fitted(track.loudness, rows, SILENT_DB),
+        jaw=None if track.jaw is None else mixed(track.jaw, np.zeros(count, np.float32)),
+        loudness=edited.loudness if track.origin == "cues" else _fitted(track.loudness, count, SILENT_DB),
     )
 
 
-def _changed_rows(before: Iterable[Cue], after: Iterable[Cue], rows: int) -> np.ndarray:
-    def on_rows(cues: Iterable[Cue]) -> set[tuple[int, int, str]]:
-        return {(round(start * RATE), round(end * RATE), shape) for start, end, shape in cues}
+def _changed_frames(before: Iterable[EditedCue], after: Iterable[EditedCue], count: int) -> np.ndarray:
+    def on_frames(cues: Iterable[EditedCue]) -> set[tuple[int, int, object]]:
+        return {(round(cue.start * RATE), round(cue.end * RATE), cue[2:]) for cue in cues}
 
-    changed = np.zeros(rows, bool)
-    for start, end, _ in on_rows(after) - on_rows(before):
-        changed[min(start, rows - 1) : max(end, start + 1)] = True
+    changed = np.zeros(count, bool)
+    for start, end, _ in on_frames(after) - on_frames(before):
+        changed[min(start, count - 1) : max(end, start + 1)] = True
     return changed
 
 
-def _rows_in(duration: float) -> int:
+def _amounts(cues: Sequence[EditedCue], count: int) -> np.ndarray | None:
+    """The cues' amounts on each frame, overlapping as their shapes do. None if all are 1."""
+    amounts = np.array([in_full(cue).amount for cue in cues], np.float32)
+    if (amounts == 1).all():
+        return None
+    starts = np.rint(np.array([cue.start for cue in cues]) * RATE)
+    return smooth(amounts[np.searchsorted(starts, np.arange(count), side="right") - 1], natural.OVERLAP)
+
+
+def _at_amounts(curves: natural.Curves, amounts: np.ndarray) -> natural.Curves:
+    """Only what parts the lips has a size: they still meet for a p, b or m."""
+    visemes = curves.visemes.copy()
+    visemes[:, viseme_table.PARTING] *= amounts[:, None]
+    vowels = lawful_vowels(np.minimum(curves.vowels * amounts[:, None], 1)).astype(np.float32)
+    return curves._replace(visemes=np.minimum(visemes, 1), vowels=vowels)
+
+
+def _frames_in(duration: float) -> int:
     return max(1, math.ceil(round(duration * RATE, 3)))
 
 
-def _fitted(values: np.ndarray, rows: int, filler: float) -> np.ndarray:
-    """A copy that is cut, or filled up, to `rows`."""
-    fitted = np.full((rows, *np.shape(values)[1:]), filler, np.float32)
-    fitted[: len(values)] = values[:rows]
+def _fitted(values: np.ndarray, frames: int, filler: float) -> np.ndarray:
+    """A copy that is cut, or filled up, to `frames`."""
+    fitted = np.full((frames, *np.shape(values)[1:]), filler, np.float32)
+    fitted[: len(values)] = values[:frames]
     return fitted
 
 

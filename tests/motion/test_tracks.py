@@ -1,7 +1,9 @@
 import numpy as np
 import pytest
 
-from lipsync_addon.motion import from_visemes, from_vowels, lawful_vowels, with_cues
+from lipsync_addon.edited_cues import VisemeCue
+from lipsync_addon.motion import from_cues, from_visemes, from_vowels, lawful_vowels, with_cues
+from lipsync_addon.motion.tracks import VISEME_SHAPES
 from lipsync_addon.track import VISEMES, VOWELS, Cue
 
 
@@ -71,3 +73,21 @@ def test_viseme_i_is_the_shape_that_the_style_shows_with_it():
     rows = np.zeros((20, 15))
     rows[:, VISEMES.index("I")] = 1
     assert [from_visemes(rows, None, style).cues[0].shape for style in ("natural", "classic")] == ["B", "C"]
+
+
+@pytest.mark.parametrize("viseme", VISEMES)
+def test_a_cue_can_show_any_viseme_and_files_get_its_shape(sentence, viseme):
+    shape = VISEME_SHAPES[viseme]
+    cues = [VisemeCue(*cue[:2], shape, viseme) if cue.shape == "D" else cue for cue in sentence.cues]
+    edited = with_cues(sentence, cues)
+    assert VISEMES[edited.visemes[106].argmax()] == viseme
+    assert shape_at(edited, 1.06) == shape and {type(cue) for cue in edited.cues} == {Cue}
+    np.testing.assert_array_equal(edited.visemes[:90], sentence.visemes[:90])
+
+
+def test_an_amount_scales_its_cue_and_spares_the_closure_beside_it():
+    track = from_cues([Cue(0, 0.4, "E"), Cue(0.4, 0.5, "A"), Cue(0.5, 0.9, "E")], 1)
+    edited = with_cues(track, [VisemeCue(0, 0.4, "E", amount=0.5), *track.cues[1:]])
+    np.testing.assert_allclose(edited.visemes[20], track.visemes[20] / 2, atol=1e-6)
+    np.testing.assert_allclose(edited.vowels[20], track.vowels[20] / 2, atol=1e-3)
+    np.testing.assert_allclose(edited.visemes[43:], track.visemes[43:], atol=1e-6)
