@@ -38,12 +38,17 @@ def analyze(
     `progress` is called with the share done, 0 to 1.
     """
     from . import pipeline, steps
-    from .dialog import dialog_of
+    from .analysis import AnalysisSettings
 
-    transcript = dialog_of(dialog, language, speaker, pronunciations)
-    return steps.finish(
-        pipeline.analysis(Path(sound), transcript, quality=quality, channel=channel), progress
+    settings = AnalysisSettings(
+        transcript=dialog,
+        language=language or "",
+        speaker=speaker or "",
+        channel="" if channel is None else str(channel),
+        pronunciations=pronunciations or "",
+        quality=quality,
     )
+    return steps.finish(pipeline.track(Path(sound), settings), progress)
 
 
 def read(path: str | PathLike[str]) -> Track:

@@ -1,4 +1,4 @@
-"""What is known of a line: the evidence from which its motion is worked out. All times are in seconds."""
+"""What is known of a line: the facts from which its motion is worked out. All times are in seconds."""
 
 from __future__ import annotations
 
@@ -42,21 +42,38 @@ class Word(NamedTuple):
     text: str
 
 
+class Turn(NamedTuple):
+    """One speaker has the word for start <= t < end."""
+
+    start: float
+    end: float
+    speaker: str
+
+
 class AnalysisSettings(NamedTuple):
-    """All that steers an analysis, besides its sound."""
+    """All that steers an analysis, besides its audio."""
 
     transcript: str | None = None
-    language: str = ""
-    speaker: str = ""
-    channel: str = ""
-    pronunciations: str = ""
+    language: str = ""  # a code such as "es"; without one, the text and the audio decide
+    speaker: str = ""  # only this speaker's lines move the mouth
+    channel: str = ""  # "left", "right" or a number from 1; without one, all are mixed
+    pronunciations: str = ""  # the text of a pronunciation list
+    quality: str | None = None  # by default, the best that is installed
+
+    def named(self) -> dict[str, object]:
+        """The values that are not their defaults. Hash these, so that a new field changes no hash."""
+        return {name: value for name, value in self._asdict().items() if value != self._field_defaults[name]}
+
+    @property
+    def text(self) -> str | None:
+        return self.transcript
 
 
 @dataclass(frozen=True, eq=False)
 class Analysis:
     """A scene stores this rather than finished curves, so that better motion needs no new analysis.
 
-    `signals` has one row every 10 ms under each name: always `loudness` in dB, and for an .adxlip
+    `signals` has one frame every 10 ms under each name: always `loudness` in dB, and for an .adxlip
     its `vowels` and `tongue`. Motion must play an analysis that lacks any other.
     """
 
@@ -74,3 +91,4 @@ class Analysis:
     doubtful: tuple[int, ...] = ()  # the indices of the words that fit the sound poorly
     language: str = ""  # in which the transcript was read
     directions: tuple[Direction, ...] = ()  # the transcript's tags
+    turns: tuple[Turn, ...] = ()  # of all speakers, even if one was chosen

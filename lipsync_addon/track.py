@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .analysis import Analysis, AnalysisSettings, Cue, Origin, Phone, Word
+from .analysis import Analysis, AnalysisSettings, Cue, Origin, Phone, Turn, Word
 from .notices import Notice
 
-RATE = 100  # rows per second; row n is the moment n / RATE
+RATE = 100  # frames per second of analysis; frame n is the moment n / RATE
 LONGEST_S = 4 * 3600
 SILENT_DB = -96.0
 
@@ -25,10 +25,10 @@ class Track:
     origin: Origin  # what the rest was worked out from
     duration: float
     cues: tuple[Cue, ...]  # from 0 to the duration, with no gaps
-    visemes: np.ndarray  # rows x VISEMES, 0 to 1
-    vowels: np.ndarray  # rows x VOWELS, 0 to 1
-    tongue: np.ndarray  # rows, 0 to 1
-    loudness: np.ndarray  # rows, in dB
+    visemes: np.ndarray  # frames x VISEMES, 0 to 1
+    vowels: np.ndarray  # frames x VOWELS, 0 to 1
+    tongue: np.ndarray  # frames, 0 to 1
+    loudness: np.ndarray  # frames, in dB
     phones: tuple[Phone, ...] = ()  # only when the origin is sound
     sound_file: str = ""
     confidence: float | None = None  # 0 to 1, only when the origin is sound
@@ -36,4 +36,10 @@ class Track:
     analysis: Analysis | None = None  # what it was derived from, unless it was read from a file
     words: tuple[Word, ...] = ()  # only if a transcript was used, or a file had them
     settings: AnalysisSettings | None = None  # how a command heard it, for a scene to store
-    jaw: np.ndarray | None = None  # rows: how far a shout opens beyond the visemes, as a weight of `aa`
+    jaw: np.ndarray | None = None  # frames: how far a shout opens beyond the visemes, as a weight of `aa`
+    cue_amounts: np.ndarray | None = None  # frames: the size that edited cues ask for, already in the visemes
+
+    @property
+    def turns(self) -> tuple[Turn, ...]:
+        """Who speaks when, by the voices or by the names in the transcript."""
+        return self.analysis.turns if self.analysis else ()

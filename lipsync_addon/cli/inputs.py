@@ -6,11 +6,10 @@ import argparse
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
 
 from .. import files, formats, pipeline, steps
 from ..analysis import AnalysisSettings
-from ..dialog import dialog_of, file_beside, unused
+from ..dialog import file_beside, unused
 from ..errors import LipSyncError
 from ..formats.options import FASTEST_DAT_FPS, SLOWEST_DAT_FPS
 from ..notices import Notice
@@ -19,17 +18,8 @@ from ..speech.quality import FAST, QUALITIES, asked_for, chosen
 from ..track import Track
 from . import console
 
-
-class Voice(NamedTuple):
-    """Whom to listen to in an input, and how to read their text."""
-
-    language: str = ""
-    speaker: str = ""
-    channel: int | None = None
-    pronunciations: str = ""  # the text of the list
-
-
-_ANYONE = Voice()
+Voice = AnalysisSettings
+_DEFAULTS = AnalysisSettings()
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -113,15 +103,15 @@ def language(code: str) -> str:
     return code
 
 
-def channel(text: str) -> int:
-    """Raises `LipSyncError` unless it is left, right or a number."""
+def channel(text: str) -> str:
+    """Its number. Raises `LipSyncError` unless it is left, right or a number."""
     from ..speech import sound
 
-    return sound.channel_number(text)
+    return str(sound.channel_number(text))
 
 
-def voice(args: argparse.Namespace) -> Voice:
-    """Raises `LipSyncError` if the pronunciation list cannot be read."""
+def settings(args: argparse.Namespace) -> AnalysisSettings:
+    """All but the transcript. Raises `LipSyncError` if the pronunciation list cannot be read."""
     pronunciations = ""
     if args.pronunciations:
         from ..speech.transcript import corrections
@@ -131,7 +121,17 @@ def voice(args: argparse.Namespace) -> Voice:
             corrections.read(pronunciations)
         except LipSyncError as error:
             raise LipSyncError(error.notice.about(args.pronunciations)) from None
-    return Voice(args.language or "", args.speaker, args.channel, pronunciations)
+    return AnalysisSettings(
+        language=args.language or "",
+        speaker=args.speaker,
+        channel=args.channel or "",
+        pronunciations=pronunciations,
+        quality=args.quality,
+    )
+
+
+def voice(args: argparse.Namespace) -> AnalysisSettings:
+    return settings(args)._replace(quality=None)
 
 
 def is_sound(path: Path) -> bool:
@@ -152,28 +152,22 @@ def load(
     progress: Callable[[float], object] | None = None,
     dialog_required: bool = True,
     *,
-    voice: Voice = _ANYONE,
+    settings: AnalysisSettings = _DEFAULTS,
+    voice: AnalysisSettings | None = None,
     quality: str | None = None,
     decode: Decoder | None = None,
 ) -> Track:
     """Analyse a sound, or read a lip sync file. `dialog` is the spoken text, or a file that holds it."""
+    settings = voice._replace(quality=quality) if voice else settings
     if is_sound(path):
         text, warnings = _dialog_text(dialog, dialog_required)
-        transcript = dialog_of(text, voice.language, voice.speaker, voice.pronunciations)
-        track = steps.finish(
-            pipeline.analysis(path, transcript, quality=quality, channel=voice.channel, decode=decode),
-            progress,
-        )
-        settings = AnalysisSettings(
-            text, voice.language, voice.speaker, str(voice.channel or ""), voice.pronunciations
-        )
-        track = replace(track, settings=settings)
+        track = steps.finish(pipeline.track(path, settings._replace(transcript=text), decode), progress)
     else:
         needs_sound = Notice(
             "text-needs-sound", "the text was not used, as only a sound can be aligned to one"
         )
         warnings = (needs_sound,) if dialog else ()
-        track = formats.read(path, formats.FileOptions(dat_fps=dat_fps, speaker=voice.speaker))
+        track = formats.read(path, formats.FileOptions(dat_fps=dat_fps, speaker=settings.speaker))
     return replace(track, warnings=(*warnings, *track.warnings))
 
 
@@ -186,8 +180,7 @@ def load_one(path: Path, args: argparse.Namespace, decode: Decoder | None = None
             args.dat_fps,
             progress.show,
             not args.dialog_beside,
-            voice=voice(args),
-            quality=args.quality,
+            settings=settings(args),
             decode=decode,
         )
     for warning in track.warnings:

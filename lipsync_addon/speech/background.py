@@ -7,9 +7,9 @@ import numpy as np
 from .decoding import WORST
 from .phones import INDEX, SILENCE
 
-LONGEST_GAP = 40  # rows of silence within one phrase
+LONGEST_GAP = 40  # frames of silence within one phrase
 SURE = 2.5  # a phrase's mean lead over silence, in log scores; speech has more, even in noise
-SURROUNDINGS = 100  # rows to each side
+SURROUNDINGS = 100  # frames to each side
 LEAST_SURROUNDINGS = 20
 STANDS_OUT_DB = 10
 
@@ -21,14 +21,14 @@ def hush(scores: np.ndarray, loudness: np.ndarray) -> None:
     """
     lead = -scores[:, INDEX[SILENCE]]
     voiced = np.flatnonzero(lead > 0)
-    for rows in np.split(voiced, np.flatnonzero(np.diff(voiced) > LONGEST_GAP) + 1):
-        if not len(rows) or lead[rows].mean() >= SURE:
+    for frames in np.split(voiced, np.flatnonzero(np.diff(voiced) > LONGEST_GAP) + 1):
+        if not len(frames) or lead[frames].mean() >= SURE:
             continue
-        near = slice(max(0, rows[0] - SURROUNDINGS), rows[-1] + SURROUNDINGS)
+        near = slice(max(0, frames[0] - SURROUNDINGS), frames[-1] + SURROUNDINGS)
         around = loudness[near][lead[near] == 0]
         if (
             len(around) >= LEAST_SURROUNDINGS
-            and np.median(loudness[rows]) < np.median(around) + STANDS_OUT_DB
+            and np.median(loudness[frames]) < np.median(around) + STANDS_OUT_DB
         ):
-            scores[rows] = WORST
-            scores[rows, INDEX[SILENCE]] = 0
+            scores[frames] = WORST
+            scores[frames, INDEX[SILENCE]] = 0

@@ -1,4 +1,4 @@
-"""Each row's phone probabilities to a sequence of timed phones."""
+"""Each frame's phone probabilities to a sequence of timed phones."""
 
 from __future__ import annotations
 
@@ -14,7 +14,8 @@ from .kernels import product
 from .phones import INDEX, PHONES, SILENCE, VOWEL_PHONES
 from .quality import BEST, FAST
 
-# Phones that look alike lend each other their probability: whether p or b, the lips close.
+# Phones that look alike on the lips. Each is credited with SHARED times the probability of the others in its
+# group, so that doubt between p and b, say, still closes the lips.
 ALIKE = (
     "p b m",
     "f v",
@@ -28,7 +29,7 @@ ALIKE = (
     "uw uh u ue w",
     "r er",
 )
-LENT = 0.4
+SHARED = 0.4
 PRIOR_POWER = 0.25  # how far rare phones are favoured
 # Added to their log scores. Short pure vowels get lost; `fast` misses closures, and `best` pauses.
 PURE_VOWELS = {"a i e o": 1.5, "u": 2.0}
@@ -36,26 +37,26 @@ FAVOUR = {FAST: PURE_VOWELS | {"p b m f v": 0.2}, BEST: PURE_VOWELS | {SILENCE: 
 CHANGE_COST = 1.2
 HELD_S = 0.7  # a vowel this long is being held
 CLEAR_LEAD = 1.0  # the mean lead in log scores that another vowel needs to end it
-WORST = -9.0  # no row alone can rule a phone out
+WORST = -9.0  # no frame alone can rule a phone out
 SLICE_STEPS = 5000
 
 
 @cache
-def _lending() -> np.ndarray:
+def _sharing() -> np.ndarray:
     matrix = np.zeros((len(PHONES), len(PHONES)), np.float32)
     for group in ALIKE:
         members = [INDEX[phone] for phone in group.split()]
-        matrix[np.ix_(members, members)] = LENT
+        matrix[np.ix_(members, members)] = SHARED
     np.fill_diagonal(matrix, 1)
     return matrix
 
 
 def scores_of(probabilities: np.ndarray, prior: np.ndarray, quality: str = FAST) -> np.ndarray:
-    """Rows x phones: how well each phone would show each row, from 0 for the best down to WORST."""
+    """Frames x phones: how well each phone would show each frame, from 0 for the best down to WORST."""
     weights = prior**-PRIOR_POWER
     for group, favour in FAVOUR[quality].items():
         weights[[INDEX[phone] for phone in group.split()]] *= np.exp(favour)
-    odds = product(probabilities, weights[:, None] * _lending())
+    odds = product(probabilities, weights[:, None] * _sharing())
     odds /= odds.max(axis=1, keepdims=True)
     return np.log(np.maximum(odds, np.float32(np.exp(WORST)), out=odds), out=odds)
 
@@ -68,7 +69,7 @@ def decode(scores: np.ndarray, duration: float) -> tuple[Phone, ...]:
 def decoded(scores: np.ndarray, duration: float) -> Generator[float, None, tuple[Phone, ...]]:
     """`decode` in slices.
 
-    The path may change only where the best phone of a row does, which leaves a fifth of the steps.
+    The path may change only where the best phone of a frame does, which leaves a fifth of the steps.
     """
     if not len(scores):
         return ()
@@ -78,11 +79,11 @@ def decoded(scores: np.ndarray, duration: float) -> Generator[float, None, tuple
     for first in range(0, len(starts), SLICE_STEPS):
         last = min(first + SLICE_STEPS, len(starts))
         totals[first:last] = np.add.reduceat(scores[: edges[last]], starts[first:last])
-        for row in totals[first:last]:  # each becomes the best path's score up to there, less the leader's
-            row += behind
-            leaders.append(leader := row.argmax())
-            row -= row[leader]
-            np.maximum(row, -CHANGE_COST, out=behind)
+        for frame in totals[first:last]:  # each becomes the best path's score up to there, less the leader's
+            frame += behind
+            leaders.append(leader := frame.argmax())
+            frame -= frame[leader]
+            np.maximum(frame, -CHANGE_COST, out=behind)
         yield last / len(starts)
 
     phones, current, end = [], leaders[-1], duration
@@ -101,8 +102,8 @@ def _held_steady(phones: list[Phone], scores: np.ndarray) -> tuple[Phone, ...]:
     for phone in phones[1:]:
         held = steady[-1]
         if held.end - held.start >= HELD_S and held.name in VOWEL_PHONES and phone.name in VOWEL_PHONES:
-            rows = scores[round(phone.start * RATE) : math.ceil(phone.end * RATE)]
-            if (rows[:, INDEX[phone.name]] - rows[:, INDEX[held.name]]).mean() < CLEAR_LEAD:
+            frames = scores[round(phone.start * RATE) : math.ceil(phone.end * RATE)]
+            if (frames[:, INDEX[phone.name]] - frames[:, INDEX[held.name]]).mean() < CLEAR_LEAD:
                 steady[-1] = held._replace(end=phone.end)
                 continue
         steady.append(phone)

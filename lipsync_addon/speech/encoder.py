@@ -29,31 +29,31 @@ class Encoder:
         self._arrays = arrays
 
     def layers(self, bands: np.ndarray) -> Iterator[np.ndarray]:
-        """Each layer's output for one window of `log_powers`, normalised: a row for each two."""
-        rows = self._stem(inputs(bands))
-        normal = normalised(rows)
+        """Each layer's output for one window of `log_powers`, normalised: a frame for each two."""
+        frames = self._stem(inputs(bands))
+        normal = normalised(frames)
         for layer in range(LAYERS):
-            rows += self._attention(f"layers.{layer}.self_attn", normal)
-            rows += self._feed_forward(f"layers.{layer}", normalised(rows))
-            yield (normal := normalised(rows))
+            frames += self._attention(f"layers.{layer}.self_attn", normal)
+            frames += self._feed_forward(f"layers.{layer}", normalised(frames))
+            yield (normal := normalised(frames))
 
     def _stem(self, bands: np.ndarray) -> np.ndarray:
         arrays = self._arrays
-        rows = _gelu(convolved(bands, _taps(arrays["conv1.weight"]), arrays["conv1.bias"]))
-        # The second convolution steps by two rows.
+        frames = _gelu(convolved(bands, _taps(arrays["conv1.weight"]), arrays["conv1.bias"]))
+        # The second convolution steps by two frames.
         before, own, after = _taps(arrays["conv2.weight"]).reshape(3, WIDTH, WIDTH)
-        even, odd = rows[::2], rows[1::2]
-        rows = linear(even, own, arrays["conv2.bias"])
-        product(odd[: len(even) - 1], before, add_to=rows[1:])
-        product(odd, after, add_to=rows[: len(odd)])
-        return _gelu(rows) + arrays["embed_positions.weight"][: len(rows)]
+        even, odd = frames[::2], frames[1::2]
+        frames = linear(even, own, arrays["conv2.bias"])
+        product(odd[: len(even) - 1], before, add_to=frames[1:])
+        product(odd, after, add_to=frames[: len(odd)])
+        return _gelu(frames) + arrays["embed_positions.weight"][: len(frames)]
 
     def _attention(self, name: str, normal: np.ndarray) -> np.ndarray:
-        rows = self._scaled(f"{name}_layer_norm", normal)
-        queries = self._linear(f"{name}.q_proj", rows)
+        frames = self._scaled(f"{name}_layer_norm", normal)
+        queries = self._linear(f"{name}.q_proj", frames)
         queries *= np.float32(HEAD_WIDTH**-0.5)
-        keys = product(rows, self._arrays[f"{name}.k_proj.weight"].T)
-        values = self._linear(f"{name}.v_proj", rows)
+        keys = product(frames, self._arrays[f"{name}.k_proj.weight"].T)
+        values = self._linear(f"{name}.v_proj", frames)
         for first in range(0, WIDTH, HEAD_WIDTH):
             head = np.s_[:, first : first + HEAD_WIDTH]
             # Keys x queries, because numpy reduces down columns much faster than along rows.
@@ -64,23 +64,23 @@ class Encoder:
         return self._linear(f"{name}.out_proj", values)
 
     def _feed_forward(self, name: str, normal: np.ndarray) -> np.ndarray:
-        rows = self._scaled(f"{name}.final_layer_norm", normal)
-        return self._linear(f"{name}.fc2", _gelu(self._linear(f"{name}.fc1", rows)))
+        frames = self._scaled(f"{name}.final_layer_norm", normal)
+        return self._linear(f"{name}.fc2", _gelu(self._linear(f"{name}.fc1", frames)))
 
     def _scaled(self, name: str, normal: np.ndarray) -> np.ndarray:
         return normal * self._arrays[f"{name}.weight"] + self._arrays[f"{name}.bias"]
 
-    def _linear(self, name: str, rows: np.ndarray) -> np.ndarray:
-        return linear(rows, self._arrays[f"{name}.weight"].T, self._arrays[f"{name}.bias"])
+    def _linear(self, name: str, frames: np.ndarray) -> np.ndarray:
+        return linear(frames, self._arrays[f"{name}.weight"].T, self._arrays[f"{name}.bias"])
 
 
 def installed() -> Encoder:
     """Raises `LipSyncError` if the encoder is not installed, or is damaged."""
-    return _loaded(encoder_file.required())
+    return loaded(encoder_file.required())
 
 
 @cache
-def _loaded(path: Path) -> Encoder:
+def loaded(path: Path) -> Encoder:
     return Encoder({name: array.astype(np.float32) for name, array in encoder_file.read(path).items()})
 
 
@@ -97,11 +97,11 @@ def inputs(bands: np.ndarray) -> np.ndarray:
     return (np.maximum(below_peak, -RANGE) + (USUAL_PEAK + 4)) / 4
 
 
-def normalised(rows: np.ndarray) -> np.ndarray:
+def normalised(frames: np.ndarray) -> np.ndarray:
     """Layer normalisation, before its own scale and shift."""
-    rows = rows - rows.mean(axis=1, keepdims=True)
-    rows *= (np.einsum("ij,ij->i", rows, rows) / rows.shape[1] + np.float32(1e-5))[:, None] ** -0.5
-    return rows
+    frames = frames - frames.mean(axis=1, keepdims=True)
+    frames *= (np.einsum("ij,ij->i", frames, frames) / frames.shape[1] + np.float32(1e-5))[:, None] ** -0.5
+    return frames
 
 
 def _taps(weight: np.ndarray) -> np.ndarray:
@@ -109,9 +109,9 @@ def _taps(weight: np.ndarray) -> np.ndarray:
     return weight.T.reshape(-1, len(weight))
 
 
-def _gelu(rows: np.ndarray) -> np.ndarray:
+def _gelu(frames: np.ndarray) -> np.ndarray:
     """In place, by the usual approximation with tanh, and in pieces that stay in the cache."""
-    for piece in np.array_split(rows, 1 + rows.size // 50_000):
+    for piece in np.array_split(frames, 1 + frames.size // 50_000):
         gate = piece * piece
         gate *= 0.0356774
         gate += 0.7978846
@@ -120,4 +120,4 @@ def _gelu(rows: np.ndarray) -> np.ndarray:
         gate += 1
         piece *= gate
         piece *= 0.5
-    return rows
+    return frames

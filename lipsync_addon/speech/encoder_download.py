@@ -18,7 +18,8 @@ from . import encoder_file
 from .encoder_file import FILE_NAME, PUBLISHED_NAME
 
 HUB = "https://huggingface.co"  # HF_ENDPOINT names a mirror, as it does for the hub's own clients
-PUBLISHED_PATH = f"openai/whisper-tiny/resolve/main/{PUBLISHED_NAME}"
+REVISION = "169d4a4341b33bc18d8881c4b69c2e104e1cc0af"
+PUBLISHED_PATH = f"openai/whisper-tiny/resolve/{REVISION}/{PUBLISHED_NAME}"
 PUBLISHED_BYTES = 151_061_672
 PUBLISHED_SHA256 = "7ebd0e69e78190ffe1438491fa05cc1f5c1aa3a4c4db3bc1723adbb551ea2395"
 PATIENCE_S = 60  # as for the hub's clients, HF_HUB_DOWNLOAD_TIMEOUT changes it

@@ -1,6 +1,6 @@
-"""The small network of the fast quality: features to the probability of each phone on each row.
+"""The small network of the fast quality: features to the probability of each phone on each frame.
 
-It is a U-Net over time. Rows are folded to 50, 25 and 12.5 a second, where context is cheap, and
+It is a U-Net over time. Frames are folded to 50, 25 and 12.5 a second, where context is cheap, and
 unfolded again. scripts/training/model.py is its twin in PyTorch.
 """
 
@@ -15,7 +15,7 @@ import numpy as np
 from .weights import Weights, folded, softmax, unfolded
 
 MODEL = Path(__file__).with_name("model.npy")
-REACH = 176  # rows to each side on which one row's result depends, made up to whole groups
+REACH = 176  # frames to each side on which one frame's result depends, made up to whole groups
 
 # The dilation of each residual convolution, by stage.
 STAGES = {
@@ -33,7 +33,7 @@ class Network:
         self.prior = self._weights["prior"]  # each phone's share of the training data
 
     def hidden(self, features: np.ndarray) -> np.ndarray:
-        """The last hidden rows, one for each two of `features`, whose number must be a multiple of 8."""
+        """The last hidden frames, one for each two of `features`, whose number must be a multiple of 8."""
         weights = self._weights
         fine = self._stage("fine", weights.convolved("stem", folded(features)))
         middle = self._stage("middle", weights.rectified("to_middle", folded(fine)))
@@ -42,11 +42,11 @@ class Network:
         return self._stage("fine_up", fine + unfolded(weights.rectified("from_middle", middle)))
 
     def phones(self, hidden: Sequence[np.ndarray]) -> np.ndarray:
-        """The head for phones: rows x probabilities."""
+        """The head for phones: frames x probabilities."""
         return softmax(unfolded(self._weights.linear("head", hidden[-1])))
 
-    def _stage(self, name: str, rows: np.ndarray) -> np.ndarray:
-        return self._weights.residual(name, rows, STAGES[name])
+    def _stage(self, name: str, frames: np.ndarray) -> np.ndarray:
+        return self._weights.residual(name, frames, STAGES[name])
 
 
 @cache

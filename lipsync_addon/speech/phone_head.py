@@ -1,4 +1,4 @@
-"""The head that we trained on the encoder: its layers' outputs to the probability of each phone on each row.
+"""The head that we trained on the encoder: its layers' outputs to each frame's phone probabilities.
 
 scripts/training/model.py has its twin in PyTorch.
 """
@@ -24,13 +24,13 @@ class PhoneHead:
         self.prior = self._weights["prior"]  # each phone's share of the training data
 
     def __call__(self, layers: Sequence[np.ndarray]) -> np.ndarray:
-        """Rows x phones, two for each row of the layers."""
+        """Frames x phones, two for each frame of the layers."""
         weights = self._weights
-        rows = np.tile(weights["stem_bias"], (len(layers[0]), 1))
+        frames = np.tile(weights["stem_bias"], (len(layers[0]), 1))
         for layer, weight in zip(layers, np.split(weights["stem_weight"], len(layers)), strict=True):
-            product(layer, weight, add_to=rows)
-        rows = weights.residual("body", np.maximum(rows, 0, out=rows), DILATIONS)
-        return softmax(unfolded(weights.linear("head", rows)))
+            product(layer, weight, add_to=frames)
+        frames = weights.residual("body", np.maximum(frames, 0, out=frames), DILATIONS)
+        return softmax(unfolded(weights.linear("head", frames)))
 
 
 @cache

@@ -1,4 +1,4 @@
-"""Samples to the power in each mel band, 100 rows a second.
+"""Samples to the power in each mel band, 100 frames a second.
 
 Sound is never resampled: the window is about 25 ms at any rate, so its bins lie about 40 Hz apart,
 and the bands are laid over the bins that exist.
@@ -15,6 +15,8 @@ from numpy.lib.stride_tricks import sliding_window_view
 from ..track import RATE
 from .kernels import product
 
+Bank = Callable[[int, int], np.ndarray]  # from a sample rate and an FFT size, to bins x bands
+
 BANDS, ENCODER_BANDS = 48, 80
 WINDOW_S = 0.025
 LOWEST_HZ, HIGHEST_HZ = 60, 7600
@@ -23,7 +25,7 @@ QUICK_FFT_SIZES = np.outer(2 ** np.arange(1, 15), np.outer([1, 3, 9, 27], [1, 5,
 
 @lru_cache(maxsize=256)
 def mel_bank(rate: int, size: int) -> np.ndarray:
-    """Bins x bands, scaled so that a row's bands sum to the mean square of its samples."""
+    """Bins x bands, scaled so that a frame's bands sum to the mean square of its samples."""
     edges = np.geomspace(LOWEST_HZ + 700, HIGHEST_HZ + 700, BANDS + 2) - 700
     hertz = np.fft.rfftfreq(size, 1 / rate)
     places = np.interp(hertz[hertz < HIGHEST_HZ], edges, np.arange(-1, BANDS + 1))
@@ -56,7 +58,7 @@ def _hann(size: int) -> np.ndarray:
 
 
 def band_powers(samples: np.ndarray, starts: np.ndarray, size: int, bank: np.ndarray) -> np.ndarray:
-    """Rows x bands for the windows of one channel that begin at `starts`."""
+    """Frames x bands for the windows of one channel that begin at `starts`."""
     windows = sliding_window_view(samples, size)[starts]
     windows *= _hann(size)
     # Without a norm, numpy 2 works in double precision and takes twice as long.
@@ -70,17 +72,17 @@ def log_powers(powers: np.ndarray) -> np.ndarray:
 
 
 class Spectrum:
-    """Takes a sound's blocks in order, and gives the same rows however they were cut."""
+    """Takes a sound's blocks in order, and gives the same frames however they were cut."""
 
-    def __init__(self, rate: int, channels: int, bank: Callable[[int, int], np.ndarray] = mel_bank) -> None:
+    def __init__(self, rate: int, channels: int, bank: Bank = mel_bank) -> None:
         self.rate = rate
         self.samples_seen = 0
         self._size = int(QUICK_FFT_SIZES[np.abs(QUICK_FFT_SIZES - rate * WINDOW_S).argmin()])
         self._bank = bank(rate, self._size)
         self._pending = np.zeros((channels, 0), np.float32)
         self._pending_from = -self._size  # the sample number of the first pending one
-        self._row = 0
-        self._rows = [self._bank[:0]]
+        self._frame = 0
+        self._frames = [self._bank[:0]]
 
     def add(self, block: np.ndarray) -> None:
         if not self.samples_seen:
@@ -88,27 +90,27 @@ class Spectrum:
         self.samples_seen += block.shape[1]
         self._take(block, max(0, (self.samples_seen - self._size) * RATE // self.rate))
 
-    def rows(self) -> np.ndarray:
-        """Rows x bands not handed out before. Row n is centred between n / RATE and the next row."""
-        rows, self._rows = self._rows, [self._bank[:0]]
-        return np.concatenate(rows)
+    def frames(self) -> np.ndarray:
+        """Frames x bands not handed out before. Frame n is centred between n / RATE and the next frame."""
+        frames, self._frames = self._frames, [self._bank[:0]]
+        return np.concatenate(frames)
 
     def finish(self) -> np.ndarray:
-        """The rest of the `rows`, to the sound's end."""
+        """The rest of the `frames`, to the sound's end."""
         self._take(
             self._pending[:, -1:].repeat(self._size, axis=1), -(-self.samples_seen * RATE // self.rate)
         )
-        return self.rows()
+        return self.frames()
 
-    def _take(self, block: np.ndarray, stop_row: int) -> None:
+    def _take(self, block: np.ndarray, stop_frame: int) -> None:
         self._pending = np.concatenate([self._pending, block], axis=1)
-        if stop_row <= self._row:
+        if stop_frame <= self._frame:
             return
-        centres = (2 * np.arange(self._row, stop_row + 1, dtype=np.int64) + 1) * self.rate // (2 * RATE)
+        centres = (2 * np.arange(self._frame, stop_frame + 1, dtype=np.int64) + 1) * self.rate // (2 * RATE)
         starts = centres - self._size // 2 - self._pending_from
         # Powers are mixed, not samples: channels in opposite phase would cancel.
         powers = [band_powers(channel, starts[:-1], self._size, self._bank) for channel in self._pending]
-        self._rows.append(np.add.reduce(powers) / np.float32(len(powers)))
+        self._frames.append(np.add.reduce(powers) / np.float32(len(powers)))
         self._pending = self._pending[:, starts[-1] :]
         self._pending_from += int(starts[-1])
-        self._row = stop_row
+        self._frame = stop_frame

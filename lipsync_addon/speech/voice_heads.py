@@ -1,6 +1,6 @@
 """The heads that hear how a line is said: each gives a column for each of its signals.
 
-scripts/acting trains them. Row by row they are noisy: motion/voice.py averages them.
+scripts/acting trains them. Frame by frame they are noisy: motion/voice.py averages them.
 """
 
 from collections.abc import Sequence
@@ -25,17 +25,17 @@ DILATIONS = (1, 2, 4)  # of the fast head's residual convolutions
 def of_encoder(layers: Sequence[np.ndarray]) -> np.ndarray:
     """A linear map of all the encoder's layers."""
     weights = shipped(BEST)
-    rows = np.tile(weights["head_bias"], (len(layers[0]), 1))
+    frames = np.tile(weights["head_bias"], (len(layers[0]), 1))
     for layer, weight in zip(layers, np.split(weights["head_weight"], len(layers)), strict=True):
-        product(layer, weight, add_to=rows)
-    return _doubled(rows)
+        product(layer, weight, add_to=frames)
+    return _doubled(frames)
 
 
 def of_features(layers: Sequence[np.ndarray]) -> np.ndarray:
     """A network of its own, since the one for phones has learnt to ignore how a voice sounds."""
     weights = shipped(FAST)
-    rows = weights.residual("body", weights.rectified("stem", layers[0]), DILATIONS)
-    return _doubled(weights.linear("head", rows))
+    frames = weights.residual("body", weights.rectified("stem", layers[0]), DILATIONS)
+    return _doubled(weights.linear("head", frames))
 
 
 @cache
@@ -43,5 +43,5 @@ def shipped(quality: str) -> Weights:
     return Weights(MODELS[quality])
 
 
-def _doubled(rows: np.ndarray) -> np.ndarray:
-    return np.repeat(rows, 2, axis=0)
+def _doubled(frames: np.ndarray) -> np.ndarray:
+    return np.repeat(frames, 2, axis=0)

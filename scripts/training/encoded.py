@@ -13,8 +13,8 @@ import torch
 from numpy.lib.format import open_memmap
 from torch import Tensor
 
-from lipsync_addon.speech.listening import WINDOW_ROWS
 from lipsync_addon.speech.spectrum import encoder_bank, log_powers
+from lipsync_addon.speech.windows import WINDOW_FRAMES
 from lipsync_addon.track import RATE
 
 from .corpus import Clip
@@ -23,7 +23,8 @@ from .examples import OTHER_SHARE, SHARES, Examples, clean_powers
 from .precision import QUICKEST
 from .timeline import first_places
 
-LENGTHS = (WINDOW_ROWS, 400, WINDOW_ROWS, 200, WINDOW_ROWS, 400, 100, 400)  # of the windows, shard by shard
+# Of the windows, shard by shard.
+LENGTHS = (WINDOW_FRAMES, 400, WINDOW_FRAMES, 200, WINDOW_FRAMES, 400, 100, 400)
 SHARD_ROWS = 48_000
 ENCODED_AT_ONCE = 1600  # rows
 STEPS_PER_DEVIATION = 24  # outputs are kept in 8 bits, which then reach to five standard deviations
@@ -61,7 +62,7 @@ def write_clean(clips: list[Clip], folder: Path) -> None:
     for clip, first in zip(clips, firsts, strict=False):
         if clip.teaches_as_it_is:
             bands = log_powers(clean_powers(clip, encoder_bank))
-            length = 2 * -(-len(bands) // (2 * -(-len(bands) // WINDOW_ROWS)))  # even windows, all alike
+            length = 2 * -(-len(bands) // (2 * -(-len(bands) // WINDOW_FRAMES)))  # even windows, all alike
             for start in range(0, len(bands), length):
                 (steps,) = _steps(encoder(bands[None, start : start + length]), scale)
                 store[(first + start) // 2 :][: len(steps)] = steps

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lipsync_addon.speech import listening
+from lipsync_addon.speech import windows
 from lipsync_addon.speech.encoder_file import LAYERS
 from lipsync_addon.speech.network import Network
 from lipsync_addon.speech.phone_head import PhoneHead
@@ -31,7 +31,7 @@ def fast(path: Path) -> Teacher:
     model = Network(path)
 
     def probabilities(clip: Clip) -> np.ndarray:
-        steps = listening.with_network(clean_powers(clip, mel_bank), model, {"phones": model.phones})
+        steps = windows.with_network(clean_powers(clip, mel_bank), model, {"phones": model.phones})
         return finish(steps)["phones"]
 
     return Teacher(probabilities, model.prior)

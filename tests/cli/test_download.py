@@ -70,7 +70,7 @@ def voices(save, demo_line):
 def test_it_downloads_once_and_again_only_to_mend(lipsync, folder, hub, published):
     file, hub.content = folder() / encoder_file.FILE_NAME, published
     assert lipsync("download").status == lipsync("download").status == 0
-    assert hub.asked == ["/openai/whisper-tiny/resolve/main/model.safetensors"]
+    assert hub.asked == [f"/openai/whisper-tiny/resolve/{encoder_download.REVISION}/model.safetensors"]
     file.write_bytes(file.read_bytes()[:-2])
     assert lipsync("download").status == 0
     assert encoder_file.read(encoder_file.find())["conv1.bias"].tolist() == list(range(4, 12))

@@ -9,7 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import lipsync_addon
-from lipsync_addon.speech import background, decoding, encoder, hearing, listening, network, phone_head
+from lipsync_addon.speech import background, cache, decoding, encoder, inference, network, phone_head, windows
+from lipsync_addon.speech.acoustic_models import SmallModel
 from lipsync_addon.speech.phones import INDEX, PHONES
 from lipsync_addon.speech.spectrum import Spectrum
 from lipsync_addon.steps import finish
@@ -40,7 +41,9 @@ def test_the_lips_close_and_bite_where_the_demo_line_says(demo_line, quality):
 
 
 def test_the_same_sound_gives_the_same_track(demo_line, quality):
-    first, second = lipsync_addon.analyze(demo_line), lipsync_addon.analyze(demo_line)
+    first = lipsync_addon.analyze(demo_line)
+    cache.clear()
+    second = lipsync_addon.analyze(demo_line)
     assert first.cues == second.cues
     assert np.array_equal(first.visemes, second.visemes)
 
@@ -48,6 +51,7 @@ def test_the_same_sound_gives_the_same_track(demo_line, quality):
 def test_progress_rises_to_the_end(speech, heard, tmp_path, quality):
     heard(np.tile(speech, 3))
     shares = []
+    cache.clear()
     lipsync_addon.analyze(tmp_path / "line.wav", "Hello", progress=shares.append)
     assert len(shares) > 5
     assert shares == sorted(shares)
@@ -62,9 +66,9 @@ def test_the_spectrum_is_the_same_however_the_sound_is_cut(cuts, rate):
 
 def test_blocks_of_rows_leave_no_seams(speech, monkeypatch):
     powers = powers_of(np.concatenate([speech, speech / 30, speech[::-1], speech]))
-    whole = finish(hearing.listen(powers, "fast"))["scores"]
-    monkeypatch.setattr(listening, "BLOCK_ROWS", 240)
-    np.testing.assert_allclose(finish(hearing.listen(powers, "fast"))["scores"], whole, atol=0.01)
+    whole = finish(inference.outputs(powers, SmallModel()))["scores"]
+    monkeypatch.setattr(windows, "BLOCK_FRAMES", 240)
+    np.testing.assert_allclose(finish(inference.outputs(powers, SmallModel()))["scores"], whole, atol=0.01)
 
 
 @pytest.mark.parametrize("rows", [1, 79, 80, 81, 799, 800, 801, 1521, 2001])
@@ -75,7 +79,7 @@ def test_the_windows_of_the_encoder_give_every_row_in_its_place(rows):
 
     numbers = np.arange(rows, dtype=np.float32)[:, None]
     heads = {"numbers": lambda layers: (layers[0] + np.float32([0, 1])).ravel()}
-    assert np.array_equal(finish(listening.with_encoder(numbers, Passing(), heads))["numbers"], numbers[:, 0])
+    assert np.array_equal(finish(windows.with_encoder(numbers, Passing(), heads))["numbers"], numbers[:, 0])
 
 
 def test_a_line_looks_the_same_wherever_a_seam_crosses_it(speech, heard, shapes, quality):

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
+import json
 import zlib
 from collections.abc import Generator
 from pathlib import Path
 
-from ... import motion
 from ...analysis import AnalysisSettings
 from ...errors import LipSyncError, refusal
 from ...files import read_text
@@ -28,17 +28,17 @@ def analyse(line: Line, strip: Strip, improve: bool = False) -> Generator[float,
             "The strip {strip} has no sound. Choose one in its Source panel",
             strip=strip.name,
         )
-    how, path = _settings(line), sounds.path_of(strip.sound)
-    hashes = sounds.content_hash(strip.sound), _text_hash(how)
+    settings, path = settings_of(line), sounds.path_of(strip.sound)
+    hashes = sounds.content_hash(strip.sound), text_hash(settings)
     if not hashes[0]:
         return [_do_without_the_sound(line, path, hashes[1])]
     if analysed := _analysed_already(line, hashes, improve):
         for name in lines.ANALYSIS_FIELDS:
             setattr(line, name, getattr(analysed, name))
     else:
-        track = yield from sounds.analysis(strip.sound, how, _wanted_quality(line))
-        yield 1  # for a long take, packing and unpacking each fill a slice
-        analysis_cache.keep(line, motion.analysis_of(track))
+        analysis = yield from sounds.analysis(strip.sound, settings)
+        yield 1  # for a long recording, packing and unpacking each fill a slice
+        analysis_cache.keep(line, analysis)
         yield 1
     note_source(line, strip)
     return [warning.about(strip.name) for warning in analysis_cache.analysis(line).warnings]
@@ -53,7 +53,7 @@ def can_hear_better(line: Line) -> bool:
 def note_source(line: Line, strip: Strip) -> None:
     """Record that the line's analysis is that of the strip's sound and the line's transcript."""
     line.sound_name, line.sound_hash = sounds.path_of(strip.sound).name, sounds.content_hash(strip.sound)
-    line.text_hash = _text_hash(_settings(line))
+    line.text_hash = text_hash(settings_of(line))
 
 
 def has_new_sound(line: Line, strip: Strip) -> bool:
@@ -65,7 +65,7 @@ def has_new_sound(line: Line, strip: Strip) -> bool:
 
 def has_new_transcript(line: Line) -> bool:
     try:
-        return _text_hash(_settings(line)) != line.text_hash
+        return text_hash(settings_of(line)) != line.text_hash
     except LipSyncError:
         return True
 
@@ -78,8 +78,9 @@ def transcript(line: Line) -> str | None:
     return read_text(paths.absolute(line.text_file)) if line.text_file else None
 
 
-def _settings(line: Line) -> AnalysisSettings:
-    return analysis_settings.of_line(line, transcript(line))
+def settings_of(line: Line) -> AnalysisSettings:
+    """Raises `LipSyncError` if a file of the transcript or the pronunciations cannot be read."""
+    return analysis_settings.of_line(line, transcript(line))._replace(quality=_wanted_quality(line))
 
 
 def _wanted_quality(line: Line) -> str | None:
@@ -96,8 +97,8 @@ def _analysed_already(line: Line, hashes: tuple[str, str], improve: bool) -> Lin
     return None
 
 
-def _do_without_the_sound(line: Line, path: Path, text_hash: str) -> Notice:
-    if not line.analysis or (line.sound_name, line.text_hash) != (path.name, text_hash):
+def _do_without_the_sound(line: Line, path: Path, wanted_hash: str) -> Notice:
+    if not line.analysis or (line.sound_name, line.text_hash) != (path.name, wanted_hash):
         raise refusal(
             "sound-missing",
             "{path}: the sound is missing. Use File > External Data > Find Missing Files",
@@ -106,10 +107,8 @@ def _do_without_the_sound(line: Line, path: Path, text_hash: str) -> Notice:
     return Notice("stored-analysis-used", "{path} is missing, so its stored analysis was used", path=path)
 
 
-def _text_hash(how: AnalysisSettings) -> str:
-    """With no settings it is the transcript's alone, as scenes of version 1 have it."""
-    text, *settings = how
-    parts = ["" if text is None else f"{zlib.crc32(text.encode()):x}"]
-    if any(settings):
-        parts.append(f"{zlib.crc32(ascii(settings).encode()):x}")
-    return "-".join(parts)
+def text_hash(settings: AnalysisSettings) -> str:
+    """The checksum of the transcript, and then that of the other settings, if any is not its default."""
+    named = settings._replace(transcript=None, quality=None).named()
+    parts = [settings.transcript, json.dumps(named, sort_keys=True)] if named else [settings.transcript]
+    return "-".join("" if part is None else f"{zlib.crc32(part.encode()):x}" for part in parts)

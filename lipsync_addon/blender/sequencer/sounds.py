@@ -4,18 +4,14 @@ from __future__ import annotations
 
 import zlib
 from collections.abc import Generator
-from dataclasses import replace
 from functools import lru_cache, partial
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from bpy.types import Sound
 
 from ... import pipeline
-from ...analysis import AnalysisSettings
-from ...dialog import dialog_of
-from ...errors import LipSyncError, refusal
-from ...track import Track
+from ...analysis import Analysis, AnalysisSettings
+from ...errors import refusal
 from .. import paths
 from . import mixer
 
@@ -40,35 +36,30 @@ def content_hash(sound: Sound) -> str:
         return ""
 
 
-def analysis(
-    sound: Sound, how: AnalysisSettings, quality: str | None = None
-) -> Generator[float, None, Track]:
+def analysis(sound: Sound, settings: AnalysisSettings) -> Generator[float, None, Analysis]:
     """Analyse a sound in slices. What soundfile cannot read, Blender decodes first."""
-    dialog, channel = (
-        dialog_of(how.transcript, how.language, how.speaker, how.pronunciations),
-        how.channel or None,
-    )
-    path = source = path_of(sound)
-    with TemporaryDirectory() as folder:
-        try:
-            if sound.packed_file:
-                source = Path(folder, f"packed{path.suffix}")
-                source.write_bytes(_packed_bytes(sound))
-            decode = partial(mixer.decode, sound=sound)
-            track = yield from pipeline.analysis(
-                source, dialog, quality=quality, channel=channel, decode=decode
-            )
-        except OSError as error:
-            raise refusal(
-                "cannot-unpack",
-                "{sound}: cannot be unpacked to {folder}: {cause}",
-                sound=sound.name,
-                folder=folder,
-                cause=error.strerror,
-            ) from error
-        except LipSyncError as error:
-            raise pipeline.about_file(path, error) from error
-    return replace(track, sound_file=path.name)
+    return pipeline.analysis(path_of(sound), settings, **_source(sound))
+
+
+def _source(sound: Sound) -> pipeline.Source:
+    return {
+        "decode": partial(mixer.decode, sound=sound),
+        "unpack": partial(_unpack, sound) if sound.packed_file else None,
+        "content_hash": content_hash(sound),
+    }
+
+
+def _unpack(sound: Sound, target: Path) -> None:
+    try:
+        target.write_bytes(_packed_bytes(sound))
+    except OSError as error:
+        raise refusal(
+            "cannot-unpack",
+            "{sound}: cannot be unpacked to {folder}: {cause}",
+            sound=sound.name,
+            folder=target.parent,
+            cause=error.strerror,
+        ) from error
 
 
 def _packed_bytes(sound: Sound) -> bytes:
