@@ -47,14 +47,14 @@ def read_text(path: Path, largest_mb: int = 32) -> str:
     return text
 
 
-def write_bytes(path: Path, chunks: Iterable[bytes]) -> None:
+def write_bytes(path: Path, chunks: Iterable[bytes], finish: Finish | None = None) -> None:
     """Write a file whole or not at all."""
-    with whole_file(path) as unfinished, unfinished.open("wb") as file:
+    with whole_file(path, finish) as unfinished, unfinished.open("wb") as file:
         file.writelines(chunks)
 
 
 @contextmanager
-def whole_file(path: Path) -> Iterator[Path]:
+def whole_file(path: Path, finish: Finish | None = None) -> Iterator[Path]:
     """Give a temporary path with the same folder and suffix, which becomes `path` if the block succeeds.
 
     Missing folders are made. After any failure, Ctrl-C included, an earlier file is as it was.
@@ -76,7 +76,7 @@ def whole_file(path: Path) -> Iterator[Path]:
             yield unfinished
             if target.exists():
                 unfinished.chmod(target.stat().st_mode)
-            _finish.get()(unfinished, target, path)
+            (finish or _finish.get())(unfinished, target, path)
         finally:
             with suppress(OSError):
                 unfinished.unlink()

@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from ..analysis import Word
+from ..analysis import Turn, Word
 from ..directions import Direction
 from ..errors import LipSyncError, refusal
 from ..notices import Notice
@@ -23,6 +23,22 @@ class Dialog(NamedTuple):
     pronunciations: str = ""  # the text of a pronunciation list
 
 
+class Place(NamedTuple):
+    """A place in a transcript. It counts only letters and digits, which reach the words unchanged."""
+
+    passage: int
+    letter: int  # how many of the passage's come before it
+
+
+class Tag(NamedTuple):
+    """A direction in a text, before it is known which words were heard."""
+
+    direction: Direction
+    letter: int  # as in `Place`
+    until: Place | None = None  # its closing tag
+    unless_heard: bool = False  # *sighs* is a direction, unless that word is spoken
+
+
 class Passage(NamedTuple):
     """A subtitle, an interval or a line of a script."""
 
@@ -30,6 +46,7 @@ class Passage(NamedTuple):
     speaker: str = ""
     span: tuple[float, float] | None = None  # in seconds, if the transcript has times
     label: str = ""  # what heads it, such as "ANNA:". It may be spoken after all, as in "WARNING:"
+    tags: tuple[Tag, ...] = ()
 
 
 class Guided(NamedTuple):
@@ -40,6 +57,11 @@ class Guided(NamedTuple):
     language: str = ""
     warnings: tuple[Notice, ...] = ()
     directions: tuple[Direction, ...] = ()
+    turns: tuple[Turn, ...] = ()  # of all the speakers that the text names
+
+
+def letters_in(text: str) -> int:
+    return sum(map(str.isalnum, text))
 
 
 def dialog_of(

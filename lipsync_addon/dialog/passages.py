@@ -8,15 +8,14 @@ from itertools import pairwise
 
 from ..errors import refusal
 from ..notices import Notice, few
-from . import Passage, lost_letters, no_speakers, praat, subtitles
+from . import Passage, lost_letters, no_speakers, praat, subtitles, tags
 
 MOST_CHARACTERS = 1_000_000  # of the words, without a TextGrid's or a subtitle's layout
 
-# Stage directions, tags and styling.
-_UNSPOKEN = re.compile(r"\[[^\[\]]{0,500}\]|<[^<>\n]{0,500}>|\{[^{}]{0,500}\}|【[^【】]{0,500}】")
+_UNSPOKEN = re.compile(r"<[^<>\n]{0,500}>|\{[^{}]{0,500}\}")  # styling and comments
 # "ANNA:", "- Dr. Anna Lee (off):", ">> [Anna]:" or "田中：". The colon of 10:30 or https:// does not count.
 _LABEL = re.compile(
-    r"[-–—>\s]{0,9}\[?(?P<name>[^\W\d][\w.'’# -]{0,40}?)\]? ?(?:\([^()]{0,80}\) ?)?(?::(?![\d/])|：)"
+    r"[-–—>\s]{0,9}(\[)?(?P<name>[^\W\d][\w.'’# -]{0,40}?)(?(1)\]) ?(?:\([^()]{0,80}\) ?)?(?::(?![\d/])|：)"
 )
 _HEADING = re.compile(
     r"\s{0,80}(?P<name>[^\W\d][\w.'’# -]{0,40}?) ?(?:\([^()]{0,80}\))?\s*"
@@ -39,7 +38,7 @@ def read(text: str, warnings: list[Notice]) -> list[Passage]:
         raise refusal(
             "text-too-long", "it is longer than the limit of {limit:,} characters", limit=MOST_CHARACTERS
         )
-    return _with_speakers([line for block in blocks for line in _lines(block)])
+    return tags.taken_out(_with_speakers([line for block in blocks for line in _lines(block)]), warnings)
 
 
 def speakers(passages: Iterable[Passage]) -> list[str]:

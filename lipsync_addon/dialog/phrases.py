@@ -38,7 +38,7 @@ def joined(words: Sequence[Word]) -> str:
     text = ""
     for word in words:
         spelling = " ".join(word.text.split())
-        if text and spelling and not (_is_unspaced(text[-1]) or _is_unspaced(spelling[0]) or text[-1] == "—"):
+        if text and spelling and not (is_unspaced(text[-1]) or is_unspaced(spelling[0]) or text[-1] == "—"):
             text += " "
         text += spelling
     return text
@@ -92,5 +92,5 @@ def _is_wide(letter: str) -> bool:
     return unicodedata.east_asian_width(letter) in ("W", "F")
 
 
-def _is_unspaced(letter: str) -> bool:
+def is_unspaced(letter: str) -> bool:
     return _is_wide(letter) and not unicodedata.name(letter, "").startswith("HANGUL")

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import csv
 import math
 import re
 from collections.abc import Iterator, Sequence
 
+from ..dialog import spreadsheet
 from ..errors import refusal
 from ..notices import Notice
 
@@ -88,11 +88,7 @@ def shown(value: object) -> str:
 def _split(line: str) -> list[str]:
     # A comma comes late, because beside any of the others it is a decimal mark.
     separator = next((mark for mark in ";\t|," if mark in line), " ")
-    if '"' in line:
-        row = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
-    else:
-        row = line.split() if separator == " " else line.split(separator)
-    row = [cell.strip() for cell in row]
+    row = spreadsheet.cells(line, separator)
     if all(row):
         return row
     filled = [index for index, cell in enumerate(row) if cell]

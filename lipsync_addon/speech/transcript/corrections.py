@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-import csv
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
-from itertools import islice, product
+from itertools import islice
 from typing import NamedTuple
 
-from ...dialog import phonetics
+from ...dialog import phonetics, spreadsheet
 from ...dialog.phonetics import Pronunciation
 from ...errors import refusal
 
@@ -19,7 +18,7 @@ Correction = Pronunciation | str  # its sounds, or a spelling that sounds like i
 Corrections = dict[str, Correction]  # by lower-case word
 
 _ENTRY = re.compile(r"(.+?)(?:[=\t;,:|＝：]|->|→)(.*)")
-_TITLE_ROWS, _LONGEST_ROW = 20, 10_000
+_SEPARATORS = f"{spreadsheet.SEPARATORS}=:"
 _COLUMN_NAMES = ("word", "words", "単語")
 _SOUNDS_COLUMN = re.compile("(?i)pron|sounds|phone|読み|発音")
 
@@ -52,7 +51,8 @@ def _listed(text: str) -> list[_Entry]:
 
 
 def _entries(text: str) -> Iterator[_Entry]:
-    for number, line in _as_pairs(unicodedata.normalize("NFC", text).removeprefix("\ufeff").splitlines()):
+    lines = unicodedata.normalize("NFC", text).removeprefix("\ufeff").splitlines()
+    for number, line in _as_pairs("\n".join(lines)):
         line = line.partition(" #")[0].strip(' \t\xa0\u3000,;|"')
         if not line or line.startswith("#"):
             continue
@@ -68,23 +68,23 @@ def _entries(text: str) -> Iterator[_Entry]:
         yield _Entry(_plain(word), correction, line)
 
 
-def _as_pairs(lines: list[str]) -> Iterator[tuple[int, str]]:
+def _as_pairs(text: str) -> Iterable[tuple[int, str]]:
     """Each line with its number. Of a spreadsheet, only the two columns that its header names."""
-    for index, separator in product(range(min(len(lines), _TITLE_ROWS)), ",;\t|=:"):
-        names = [cell.strip().lower() for cell in _cells(lines[index], separator)]
-        word = next((column for column, name in enumerate(names) if name in _COLUMN_NAMES), None)
-        sounds = next((column for column, name in enumerate(names) if _SOUNDS_COLUMN.match(name)), None)
-        if word is not None and sounds is not None:
-            for number, line in enumerate(lines[index + 1 :], index + 2):
-                cells = _cells(line, separator)
-                is_row = len(cells) > max(word, sounds)
-                yield number, f"{cells[word]}\t{cells[sounds]}" if is_row else line
-            return
-    yield from enumerate(lines, 1)
+    sheet = spreadsheet.read(text, lambda names: bool(_columns(names)), separators=_SEPARATORS)
+    if not sheet:
+        return enumerate(text.split("\n"), 1)
+    wanted = _columns(sheet.columns)
+    return (
+        (line, "\t".join([cells[column] for column in wanted] if len(cells) > max(wanted) else cells))
+        for line, cells in sheet.rows
+    )
 
 
-def _cells(line: str, separator: str) -> list[str]:
-    return next(csv.reader([line[:_LONGEST_ROW]], delimiter=separator, skipinitialspace=True), [])
+def _columns(names: list[str]) -> list[int]:
+    """Those of the words and of their sounds, if a header has both."""
+    words = [column for column, name in enumerate(names) if name in _COLUMN_NAMES]
+    sounds = [column for column, name in enumerate(names) if _SOUNDS_COLUMN.match(name)]
+    return [words[0], sounds[0]] if words and sounds else []
 
 
 def _plain(text: str) -> str:

@@ -7,14 +7,13 @@ from itertools import islice
 
 import numpy as np
 
-from ...analysis import Word
 from ...dialog import Dialog, Guided, Passage, passages, unused
 from ...errors import LipSyncError, refusal
 from ...notices import Notice
 from ...steps import scaled
 from ...track import RATE
-from . import belief, corrections, language_choice, languages, speakers, timing
-from .belief import Match, Sound
+from . import corrections, language_choice, languages, matching, speakers, tag_timing, timing
+from .matching import Match, Sound
 from .script import Reader, ScriptWord
 
 WORDS_PER_SLICE = 300
@@ -27,47 +26,80 @@ FAVOUR = 7.0  # below -decoding.WORST, so that a network that is certain overrul
 
 
 class Transcript:
+    """One speaker's part of a text. Make one before listening, so that a wrong setting is refused at once."""
+
+    def __init__(self, dialog: Dialog) -> None:
+        self._aligner, self._speaker = (
+            Aligner(dialog.text, dialog.language, dialog.pronunciations),
+            dialog.speaker,
+        )
+        if self._speaker:
+            self._aligner.require_speaker(self._speaker)
+
+    def guide(self, scores: np.ndarray, loudness: np.ndarray) -> Generator[float, None, Guided]:
+        speech = Sound.of(scores).speech
+        guided = yield from self._aligner.align(scores)
+        if not self._speaker:
+            return guided
+        speakers.silence_others(self._speaker, guided.turns, scores, loudness)
+        return speakers.only(self._speaker, guided, speech)
+
+
+class Aligner:
     """Make one before listening, so that a wrong setting is refused at once.
 
     A text only helps, so one that cannot be read gives a warning, unless it is needed to pick out a speaker.
     """
 
-    def __init__(self, dialog: Dialog) -> None:
-        self._speaker = dialog.speaker
-        self._languages = languages.named(dialog.language) if dialog.language else []
-        self._corrections = corrections.read(dialog.pronunciations)
+    def __init__(self, text: str, language: str = "", pronunciations: str = "") -> None:
+        self._languages = languages.named(language) if language else []
+        self._corrections = corrections.read(pronunciations)
         self._warnings: list[Notice] = []
         self._passages: list[Passage] = []
-        self._has_wrong_times = False
+        self._unreadable: LipSyncError | None = None
         try:
-            self._passages = passages.read(dialog.text, self._warnings)
+            self._passages = passages.read(text, self._warnings)
         except LipSyncError as error:
-            if dialog.speaker:
-                raise
+            self._unreadable = error
             self._warnings.append(unused(error.notice))
-        self._own = passages.spoken_by(dialog.speaker, self._passages) if dialog.speaker else None
 
-    def guide(self, scores: np.ndarray, loudness: np.ndarray) -> Generator[float, None, Guided]:
-        """Raise the `scores` of the text's phones where they are heard, and silence other speakers."""
+    @property
+    def speakers(self) -> list[str]:
+        return passages.speakers(self._passages)
+
+    def require_speaker(self, name: str) -> None:
+        """Raises `LipSyncError` unless the text has this speaker."""
+        if self._unreadable:
+            raise self._unreadable
+        passages.spoken_by(name, self._passages)
+
+    def align(self, scores: np.ndarray) -> Generator[float, None, Guided]:
+        """The words, directions and turns of all speakers. Favours their phones in `scores`."""
         sound, language, placed = Sound.of(scores), "", []
+        script: Sequence[ScriptWord] = ()
         try:
-            if self._passages:
+            if self._has_words():
                 language, found = yield from self._match(sound)
-                placed = timing.placed_words(found, sound.speech)
+                script, placed = found.words, timing.placed_words(found, sound.speech)
                 sure = found.rows[~found.doubtful[found.alignment.words[found.rows]]]  # others may be wrong
                 scores[sure, found.alignment.phones[sure]] += FAVOUR
                 self._say_how_much(found.covered)
         except LipSyncError as error:
             self._warnings.append(unused(error.notice))
-        if self._own is not None:
-            self._silence_others(self._own, placed, sound, loudness)
-            placed = [word for word in placed if self._own[word.passage]]
         return Guided(
-            tuple(Word(word.first / RATE, word.stop / RATE, word.text) for word in placed),
+            tuple(word.in_seconds() for word in placed),
             tuple(index for index, word in enumerate(placed) if word.is_doubtful),
             language,
             tuple(self._warnings),
+            tag_timing.directions(self._passages, script, placed),
+            speakers.turns(placed, self._passages, sound.speech),
         )
+
+    def _has_words(self) -> bool:
+        """A text of nothing but tags, such as "[angry]", is no mistake. An empty one is."""
+        if any(passage.tags for passage in self._passages):
+            return any(passage.text.strip() for passage in self._passages)
+        return bool(self._passages)
 
     def _match(self, sound: Sound) -> Generator[float, None, tuple[str, Match]]:
         """Raises `LipSyncError` with the reason if the text is of no use."""
@@ -87,16 +119,16 @@ class Transcript:
         """Try what is likeliest first: that the text, and any times, are exactly right."""
         windows, first = _windows(words, self._passages), None
         if windows is not None or len(sound.scores) <= SHORT_ROWS:
-            first = yield from scaled(belief.match(words, sound, belief.EXACT_GAP, windows), 0, 0.5)
+            first = yield from scaled(matching.match(words, sound, matching.EXACT_GAP, windows), 0, 0.5)
             if first.covered >= ALL_COVERED and (windows is not None or first.believed.all()):
                 return first
         begun = 0.5 if first else 0
-        loose = yield from scaled(belief.match(words, sound, belief.LOOSE_GAP), begun, 1 - begun)
+        loose = yield from scaled(matching.match(words, sound, matching.LOOSE_GAP), begun, 1 - begun)
         if first is None or windows is None:
             return first if first and first.evidence > loose.evidence else loose
         if loose.covered < max(first.covered + CLEARLY_MORE, LEAST_COVERED):
             return first
-        self._has_wrong_times = True
+        self._passages = [passage._replace(span=None) for passage in self._passages]
         self._warnings.append(
             Notice("text-times-off", "the text's times do not match the sound, so only its words were used")
         )
@@ -109,21 +141,6 @@ class Transcript:
                     "text-partly-used",
                     "the text was not used for {share:.0%} of the speech",
                     share=1 - covered,
-                )
-            )
-
-    def _silence_others(
-        self, own: list[bool], placed: list[timing.PlacedWord], sound: Sound, loudness: np.ndarray
-    ) -> None:
-        timed = [] if self._has_wrong_times else self._passages
-        if turns := speakers.turns(placed, timed, own, sound.speech):
-            speakers.silence_others(turns, sound, loudness)
-        elif sound.speech.any():
-            self._warnings.append(
-                Notice(
-                    "speaker-not-found",
-                    "{speaker} could not be told from the others, so the mouth says all of the sound",
-                    speaker=self._speaker,
                 )
             )
 

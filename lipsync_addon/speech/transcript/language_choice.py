@@ -9,9 +9,9 @@ from ...dialog import Passage
 from ...errors import LipSyncError, refusal
 from ...steps import finish
 from ...track import RATE
-from . import belief, english, languages
-from .belief import Sound
+from . import english, languages, matching
 from .corrections import Corrections
+from .matching import Sound
 from .script import Reader
 
 SAMPLE_CHARACTERS = 5000
@@ -41,7 +41,7 @@ def choose(
     start = _start(passages, TRIAL_CHARACTERS)
     for done, (language, handicap) in enumerate(handicaps.items()):
         if words := list(islice(Reader(language, corrections).words(start), TRIAL_WORDS)):
-            found = finish(belief.match(words, trial, belief.EXACT_GAP))
+            found = finish(matching.match(words, trial, matching.EXACT_GAP))
             if found.evidence - handicap > lead:
                 best, lead = language, found.evidence - handicap
         if language == "en" and handicap == 0 and lead > CONVINCING:

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from ...dialog import Passage
 from ...dialog.phonetics import Pronunciation
+from ...dialog.tags import ASIDE, ASIDE_MARK
 from . import english, espeak, japanese, languages
 from .corrections import Corrections
 
@@ -22,9 +23,6 @@ _CHUNK = re.compile(
     rf"|[^\s{_UNSPACED}]+?(?:(?:[—–…、。，！？]|--|\.\.)++[.\"'”’」』)]*"
     rf"|(?<=[a-z][a-z][.,;!?])(?=[A-Z])|(?=[\s{_UNSPACED}]|$))"
 )
-_ASIDE = re.compile(
-    r"(\([^()]{0,500}\)|（[^（）]{0,500}）|\*[^*\n]{1,200}\*)"
-)  # spoken, or a stage direction
 _OPENING = "([“‘«„¿¡「『（《〈"
 _SILENT_SIGNS = re.compile(r"^[^\w$£€¥&%]+|[^\w$£€¥&%\u0900-\u0e7f]+$")
 _LONGEST_WORD = 60  # characters; the rest of a longer one is not read
@@ -48,11 +46,13 @@ class Reader:
 
     def words(self, passages: Sequence[Passage]) -> Iterator[ScriptWord]:
         for number, passage in enumerate(passages):
-            parts = _ASIDE.split(unicodedata.normalize("NFC", passage.text))
+            parts = ASIDE.split(passage.text)
             pieces = [ScriptWord(*piece, number, True) for piece in self._pieces(passage.label)]
             for index, part in enumerate(parts):
                 is_aside = index % 2 == 1
-                pieces += [ScriptWord(*piece, number, is_aside) for piece in self._pieces(part)]
+                pieces += [
+                    ScriptWord(*piece, number, is_aside) for piece in self._pieces(part.strip(ASIDE_MARK))
+                ]
             yield from _with_punctuation(pieces)
 
     def _pieces(self, text: str) -> Iterator[tuple[str, Pronunciation]]:

@@ -2,59 +2,118 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from bisect import bisect_right
+from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise
-from typing import NamedTuple
 
 import numpy as np
 
-from ...dialog import Passage
+from ...analysis import Turn, Word
+from ...dialog import Guided, Passage, letters_in
+from ...dialog.turns import includes, speaker_finder
+from ...directions import Direction
+from ...notices import Notice
 from ...track import RATE, SILENT_DB
 from ..decoding import WORST
 from ..phones import INDEX, SILENCE
-from .belief import Sound
 from .timing import PlacedWord
 
 
-class Turn(NamedTuple):
-    first: int  # its rows are first <= row < stop
-    stop: int
-    is_own: bool
-
-
-def turns(
-    placed: Sequence[PlacedWord], passages: Sequence[Passage], own: Sequence[bool], speech: np.ndarray
-) -> list[Turn]:
-    """Who is known to speak when: by the words, or by a passage's times where its words were not found."""
-    known = [Turn(word.first, word.stop, own[word.passage]) for word in placed]
+def turns(placed: Sequence[PlacedWord], passages: Sequence[Passage], speech: np.ndarray) -> tuple[Turn, ...]:
+    """Who speaks when: by the words, or by a passage's times where its words were not found."""
+    known = [Turn(word.first / RATE, word.stop / RATE, passages[word.passage].speaker) for word in placed]
     heard = {word.passage for word in placed}
     for number, passage in enumerate(passages):
-        if passage.span and number not in heard and passage.text.strip():
+        if passage.span and number not in heard and letters_in(passage.text):
             first, stop = (min(round(time * RATE), len(speech)) for time in passage.span)
             if speech[first:stop].any():
-                known.append(Turn(first, stop, own[number]))
-    return sorted(known)
+                known.append(Turn(first / RATE, stop / RATE, passage.speaker))
+    spellings: dict[str, str] = {}
+    joined: list[Turn] = []
+    for start, end, speaker in sorted(known):
+        speaker = spellings.setdefault(speaker.casefold(), speaker)
+        if joined and joined[-1].speaker == speaker:
+            joined[-1] = joined[-1]._replace(end=max(end, joined[-1].end))
+        else:
+            joined.append(Turn(start, end, speaker))
+    return tuple(joined) if any(passage.speaker for passage in passages) else ()
 
 
-def silence_others(known: Sequence[Turn], sound: Sound, loudness: np.ndarray) -> None:
+def only(name: str, guided: Guided, speech: np.ndarray) -> Guided:
+    """One speaker's words and directions, with those that others give them, as in [Ben: nod]."""
+    if not guided.turns:
+        lost = Notice(
+            "speaker-not-found",
+            "{speaker} could not be told from the others, so the mouth says all of the sound",
+            speaker=name,
+        )
+        return guided._replace(warnings=guided.warnings + ((lost,) if speech.any() else ()))
+    speaker_at = speaker_finder(guided.turns)
+    kept = [index for index, word in enumerate(guided.words) if includes(speaker_at(word.start), name)]
+    new_index = {old: new for new, old in enumerate(kept)}
+    return guided._replace(
+        words=tuple(guided.words[index] for index in kept),
+        doubtful=tuple(new_index[index] for index in guided.doubtful if index in new_index),
+        directions=tuple(_own_directions(name, guided.directions, guided.words, kept, speaker_at)),
+    )
+
+
+def silence_others(name: str, turns: Sequence[Turn], scores: np.ndarray, loudness: np.ndarray) -> None:
     """Between two speakers the turn passes in the longest pause. Where both speak, so does the character."""
-    is_others = np.full(len(sound.speech), not known[0].is_own)
-    changes = [
-        (_longest_pause(sound.speech, min(before.stop, after.first), after.first), after.is_own)
-        for before, after in pairwise(known)
-        if before.is_own != after.is_own
+    if not turns:
+        return
+    speech = scores[:, INDEX[SILENCE]] < 0
+    known = [
+        (round(start * RATE), round(end * RATE), includes(speaker, name)) for start, end, speaker in turns
     ]
-    for (row, is_own), (stop, _) in pairwise([*changes, (len(is_others), False)]):
-        is_others[row:stop] = not is_own
-    for turn in sorted(known, key=lambda turn: turn.is_own):
-        is_others[turn.first : turn.stop] = not turn.is_own
-    sound.scores[is_others] = WORST
-    sound.scores[is_others, INDEX[SILENCE]] = 0
-    loudness[is_others] = SILENT_DB
+    is_own = np.full(len(speech), known[0][2])
+    for (_, stop, was_own), (first, _, own) in pairwise(known):
+        if own != was_own:
+            is_own[_longest_pause(speech, min(stop, first), first) :] = own
+    for first, stop, own in sorted(known, key=lambda turn: turn[2]):
+        is_own[first:stop] = own
+    scores[~is_own] = WORST
+    scores[~is_own, INDEX[SILENCE]] = 0
+    loudness[~is_own] = SILENT_DB
+
+
+def _own_directions(
+    name: str,
+    directions: Sequence[Direction],
+    words: Sequence[Word],
+    kept: Sequence[int],
+    speaker_at: Callable[[float], str],
+) -> Iterator[Direction]:
+    for direction in directions:
+        start, end = direction.span(words)
+        is_on_word = direction.word is not None and bool(words)
+        index = min(direction.word or 0, len(words) - 1)
+        in_own_turn = includes(speaker_at(words[index].start if is_on_word else start), name)
+        if direction.actor and includes(direction.actor, name):
+            direction = direction._replace(actor="")
+        elif not in_own_turn:
+            continue
+        if in_own_turn and is_on_word:
+            yield _renumbered(direction, words, kept)
+        else:
+            length = None if end is None else round(end - start, 3)
+            yield direction._replace(word=None, offset=round(start, 3), last_word=None, length=length)
+
+
+def _renumbered(direction: Direction, words: Sequence[Word], kept: Sequence[int]) -> Direction:
+    """A direction on one of the words that are `kept`, or after the last."""
+    word, last_word = (
+        None if index is None else bisect_right(kept, index) - 1
+        for index in (direction.word, direction.last_word)
+    )
+    ends_the_line = word == len(kept) - 1 and direction.span(words)[0] >= words[kept[-1]].end - 1e-3
+    if ends_the_line:
+        return direction._replace(word=len(kept), offset=0.0, last_word=last_word)
+    return direction._replace(word=word, last_word=last_word)
 
 
 def _longest_pause(speech: np.ndarray, first: int, stop: int) -> int:
-    """Its middle row."""
+    """Its middle frame."""
     spoken = np.concatenate([[first], first + np.flatnonzero(speech[first:stop]), [stop]])
     longest = np.diff(spoken).argmax()
     return int(spoken[longest : longest + 2].mean())

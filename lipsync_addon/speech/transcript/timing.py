@@ -7,8 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...analysis import Word
+from ...track import RATE
 from .alignment import STEP
-from .belief import Match
+from .matching import Match
 
 # So much can vanish in quick speech, between two words and at an end of the text. More was not said.
 MOST_SWALLOWED_WORDS, MOST_SWALLOWED_PHONES = 3, 4
@@ -20,6 +22,10 @@ class PlacedWord(NamedTuple):
     text: str
     passage: int
     is_doubtful: bool
+    number: int  # among all the words of the script
+
+    def in_seconds(self) -> Word:
+        return Word(self.first / RATE, self.stop / RATE, self.text)
 
 
 def placed_words(found: Match, speech: np.ndarray) -> list[PlacedWord]:
@@ -34,7 +40,7 @@ def placed_words(found: Match, speech: np.ndarray) -> list[PlacedWord]:
             missed = {n: len(found.words[n].sounds) for n in between if not found.words[n].is_optional}
             spans |= _fitted_in(missed, spans.get(before), spans.get(after), speech)
     return [
-        PlacedWord(first, stop, found.words[n].text, found.words[n].passage, bool(found.doubtful[n]))
+        PlacedWord(first, stop, found.words[n].text, found.words[n].passage, bool(found.doubtful[n]), n)
         for n, (first, stop) in sorted(spans.items())
     ]
 
