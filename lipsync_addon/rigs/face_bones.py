@@ -35,6 +35,10 @@ def is_neck(name: str) -> bool:
     return _is(name, {"neck", "首"})
 
 
+def is_hips(name: str) -> bool:
+    return _is(name, {"hips", "hip", "pelvis", "root", "腰", "センター"})
+
+
 def eye_bones(names: Iterable[str]) -> tuple[str, ...]:
     """The left eye and the right, or nothing."""
     eyes = [name for name in names if _is(name, {"eye", "eyeball", "左目", "右目"})]

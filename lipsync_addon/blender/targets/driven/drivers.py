@@ -60,6 +60,8 @@ def responses(targets: Collection[Target], most: float = math.inf) -> list[Respo
         for control in controls_behind(target):
             driven_by.setdefault(control, []).append(target)
     found = []
+    if driven_by:
+        _revive(targets)
     for group in _independent_groups(driven_by):
         with ExitStack() as restore:
             restore.callback(_evaluate, group)
@@ -77,6 +79,15 @@ def responses(targets: Collection[Target], most: float = math.inf) -> list[Respo
                 by_target = dict(zip(driven_by[control], columns, strict=True))
                 found.append(Response(control, neutral[control], settings, by_target))
     return found
+
+
+def _revive(targets: Collection[Target]) -> None:
+    """Blender gives up on a driver that was evaluated before a script's new property reached the scene."""
+    driven = {target.owner for target in targets}
+    for owner in driven.union(*map(owners_behind, driven)):
+        owner.update_tag()
+        for fcurve in owner.animation_data.drivers if owner.animation_data else ():
+            fcurve.is_valid = fcurve.driver.is_valid = True
 
 
 def _read_by(variable: Any) -> Iterator[Target]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from itertools import takewhile
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,8 @@ from ....rigs.names import is_eye
 from ... import avatars
 from ..kinds.shape_keys import MeshShapeKeys, offsets, points
 from ..rig import Rig
+
+_HUMAN_REACH = (18.0, 30.0)  # degrees up or down, and sideways
 
 
 @dataclass(frozen=True)
@@ -41,6 +44,45 @@ class HeadRig:
     @property
     def eye_distance(self) -> float | None:
         return None if self.pupils is None else float(np.linalg.norm(self.pupils[0] - self.pupils[1]))
+
+    @property
+    def neck(self) -> Any:
+        """The pose bone at the base of the neck, if its turn also turns the head."""
+        if not self.head:
+            return None
+        bones = self.head.id_data.pose.bones
+        if self._is_rigify:
+            follows = "torso" in bones and bones["torso"].get("head_follow", 0) > 0.5
+            return bones.get("neck") if follows else None
+        necks = list(takewhile(lambda bone: face_bones.is_neck(bone.name), self._carriers()))
+        return necks[-1] if necks else None
+
+    @property
+    def chest(self) -> Any:
+        """The pose bone that carries the neck and not the legs, or None."""
+        if not self.head:
+            return None
+        if self._is_rigify:
+            return self.head.id_data.pose.bones.get("chest")
+        chest = next((bone for bone in self._carriers() if not face_bones.is_neck(bone.name)), None)
+        return chest if chest and chest.parent and not face_bones.is_hips(chest.name) else None
+
+    @property
+    def eye_reach(self) -> tuple[float, float]:
+        """How many degrees the eyes can turn up or down, and sideways."""
+        return _HUMAN_REACH
+
+    @property
+    def _is_rigify(self) -> bool:
+        """Its controls are joined by constraints, and not by parents."""
+        parent = self.head.parent
+        return bool(parent and parent.name == "MCH-ROT-head" and parent.constraints)
+
+    def _carriers(self) -> list[Any]:
+        """The head's parents, as far as it inherits their rotation."""
+        chain = [self.head, *self.head.parent_recursive]
+        heirs = takewhile(lambda bone: bone.parent and bone.bone.use_inherit_rotation, chain)
+        return [bone.parent for bone in heirs]
 
     def turns_of(self, bone: Any, turns: np.ndarray) -> np.ndarray:
         """Rotation vectors about forward, left and up, as they are in a bone's own space."""
