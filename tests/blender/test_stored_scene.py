@@ -24,6 +24,7 @@ from tests.blender.stage import (
     speak,
     states,
 )
+from tests.blender.stored.playback import playback
 
 STORED = Path(__file__).with_name("stored")
 PLAYED_FRAMES = range(0, 760, 3)
@@ -54,11 +55,15 @@ def test_a_stored_scene(name):
 
 @pytest.fixture(params=["scene-1-4.2.blend", "scene-1-4.5.blend"])
 def full_scene(request):
-    """A file that `make_scene.py` wrote."""
-    if "4.5" in request.param and bpy.app.version < (4, 4):
+    """One head with four lines: with an edited cue, hand-made keyframes, a deleted keyframe, and on twos."""
+    return readable(request.param)
+
+
+def readable(name):
+    if "4.5" in name and bpy.app.version < (4, 4):
         pytest.skip("this Blender is too old for the file")
     lipsync_addon.register()
-    return STORED / request.param
+    return STORED / name
 
 
 def open_file(path):
@@ -137,3 +142,48 @@ def test_a_stored_mapping(avatar, cue_file, name):
     speak(cue_file)
     wide, extra = play([13], names=["viseme_aa", "mouthOpen"])[0]
     assert wide > 0.3 and extra == pytest.approx(wide / 4, abs=0.04)
+
+
+CAST = ("Anna", "Ben", "Puppet", "Mouth")
+EDITED_LINE = 2  # its index: Anna's second line
+
+
+@pytest.fixture(params=["scene-2-4.2.blend", "scene-2-4.5.blend"])
+def version_2(request):
+    """A file that `make_scene.py` wrote. Its docstring lists the characters."""
+    return readable(request.param)
+
+
+def assert_plays_its_record(scene):
+    played = playback(range(1, scene.frame_end + 1, 3))
+    for name, recorded in json.loads(scene["played"]).items():
+        np.testing.assert_allclose(played[name], recorded, atol=1e-4, err_msg=name)
+
+
+def test_version_2_plays_as_before(version_2):
+    assert_plays_its_record(open_file(version_2))
+
+
+def test_version_2_opens_whole(version_2, tmp_path):
+    scene = open_file(version_2)
+    anna, ben = (scene.objects[name].lipsync for name in ("Anna", "Ben"))
+    assert (anna.face, anna.mood, anna.seed, anna.strength) == (True, "happy", 3, pytest.approx(0.9))
+    assert (ben.look_at, ben.look_object.name, ben.brows_amount) == ("object", "Bird", 1.5)
+    assert (ben.jaw_bone, ben.jaw_degrees) == ("Chin", 7)
+    stored = scene.lipsync.lines
+    assert [line.avatar.name for line in stored] == ["Anna", "Ben", "Anna", "Puppet", "Mouth"]
+    assert [line.edited for line in lines()] == [False, True]
+    edited = stored[EDITED_LINE]
+    assert (edited.mood, edited.directed, edited.strength) == ("sad", True, pytest.approx(0.8))
+    if edited.strip_id:
+        assert [line.speaker for line in stored[:2]] == ["Anna", "Ben"] and stored[0].text.name == "Script"
+        assert (edited.language, edited.channel) == ("en", "left") and "Xochitl" in edited.transcript
+        assert scene.lipsync.pronunciations.as_string() == "Xochitl = lips\n"
+
+    scene.lipsync.line_index = EDITED_LINE
+    lipsync.export_file(filepath=str(tmp_path / "line.TextGrid"))
+    retimed = lipsync_addon.read(tmp_path / "line.TextGrid").words[4]
+    assert (retimed.text, retimed.start) == ("words", pytest.approx(2.04, abs=0.01))
+    assert len(scene.timeline_markers) == 45
+    lipsync.remove_words()
+    assert len(scene.timeline_markers) <= 15  # Ben's may stay
