@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from .analysis import Analysis, AnalysisSettings, Cue, Origin, Phone, Turn, Word
+from .capture import Capture
 from .notices import Notice
 
 RATE = 100  # frames per second of analysis; frame n is the moment n / RATE
@@ -38,6 +39,7 @@ class Track:
     settings: AnalysisSettings | None = None  # how a command heard it, for a scene to store
     jaw: np.ndarray | None = None  # frames: how far a shout opens beyond the visemes, as a weight of `aa`
     cue_amounts: np.ndarray | None = None  # frames: the size that edited cues ask for, already in the visemes
+    capture: Capture | None = None  # a real face that is played with the line
 
     @property
     def turns(self) -> tuple[Turn, ...]:

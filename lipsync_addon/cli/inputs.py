@@ -38,12 +38,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add(
         "--language",
-        type=_usage(language),
+        type=argument_type(language),
         metavar="CODE",
         help="of the text, such as es (default: found from it)",
     )
     add("--pronunciations", type=Path, metavar="FILE", help="a list with lines such as: Siobhan = shivawn")
-    add("--channel", type=_usage(channel), metavar="left|right|N", help="hear this channel only")
+    add("--channel", type=argument_type(channel), metavar="left|right|N", help="hear this channel only")
     add_speaker(parser)
     parser.add_argument(
         "--quality",
@@ -134,6 +134,14 @@ def voice(args: argparse.Namespace) -> AnalysisSettings:
     return settings(args)._replace(quality=None)
 
 
+def require_models(settings: AnalysisSettings) -> None:
+    """Raises `LipSyncError` if one is missing or damaged. Call it before any work on audio."""
+    if chosen(settings.quality) != FAST:
+        from ..speech import encoder
+
+        encoder.installed()
+
+
 def is_sound(path: Path) -> bool:
     """Whatever is not named like a lip sync file: a sound is known by its content, not its suffix."""
     return path.suffix.lower() not in (*formats.READABLE, *formats.SUBTITLES)
@@ -210,7 +218,7 @@ def _dialog_text(dialog: Path | str | None, required: bool) -> tuple[str | None,
     return text, ()
 
 
-def _usage(convert: Callable[[str], object]) -> Callable[[str], object]:
+def argument_type(convert: Callable[[str], object]) -> Callable[[str], object]:
     """An argument's type, from a function that raises `LipSyncError`."""
 
     def converted(text: str) -> object:
