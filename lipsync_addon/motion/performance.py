@@ -37,9 +37,12 @@ class Performance:
     `aa`; `closed`, which is true where the lips meet for a p, b or m; and `cued`, the share of each frame
     that the cues give to each of `SHAPES`.
 
-    Blinks have `lids`. The gaze has `gaze`, in degrees up and left of its target, and the head `turn`, in
-    degrees up, left and tilted. Brows have `raised`. Brows and mood have `emotions` and `laughter`, and the
-    mood also what it gives way to: `lids` and the mouth's `closing`.
+    The gaze has `gaze`, in degrees up and left of its target. The head's `turn` and the body's `neck` and
+    `chest` are each bone's own share in degrees up, left and tilted, and add up. Blinks, brows and mood have
+    the channels of face/kinds.py that face/performing.py lists for them. Besides, `emotions` has a column
+    for each of `EMOTIONS`; `level` is the millimetres by which to pull the mouth's corners down; `lopsided`
+    is the share by which the left side moves more; and the mood gives way to a blink's `shut` and the lips'
+    `closing`.
     """
 
     layer: Layer

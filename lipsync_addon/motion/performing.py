@@ -14,7 +14,7 @@ from . import classic, cued, natural, segments, viseme_table
 from .emphasis import emphasis
 from .mouth_settings import LIMITS, MouthSettings
 from .performance import SHUT, Layer, Performance
-from .signals import away_from, ease, runs, sample, smooth
+from .signals import along, away_from, ease, runs, sample, smooth
 from .vowels import lawful_vowels
 
 EASE_S = 0.1  # the way from and to rest, just outside the part that is heard
@@ -35,12 +35,12 @@ class Placement:
     def seconds(self, frames: np.ndarray, fps: float) -> np.ndarray:
         """The moment of the line that plays on each frame."""
         known_frames, known_seconds = self._points()
-        return _along(frames, known_frames, known_seconds, 1 / fps)
+        return along(frames, known_frames, known_seconds, 1 / fps)
 
     def frames(self, seconds: np.ndarray, fps: float) -> np.ndarray:
         """The frame, with its fraction, on which each moment of the line plays."""
         known_frames, known_seconds = self._points()
-        return _along(seconds, known_seconds, known_frames, fps)
+        return along(seconds, known_seconds, known_frames, fps)
 
     def _points(self) -> np.ndarray:
         return np.array(self.retiming or [(self.origin, 0.0)], float).T
@@ -59,7 +59,7 @@ def perform(
     """
     clock = _Clock.of(track, placement, fps, mouth_settings)
     if mouth_settings.style == "classic" and track.origin != "vowels":
-        shapes = classic.played(track.cues, clock.seconds)
+        shapes = _at_cue_amounts(classic.played(track.cues, clock.seconds), track, clock.seconds * RATE)
         curves = {
             "visemes": shapes @ classic.TO_VISEMES,
             "shapes": shapes,
@@ -158,11 +158,6 @@ def _frames(begin: float, end: float, hold: int) -> np.ndarray:
     return np.arange(first, math.ceil(end) + 2 * hold, hold)
 
 
-def _along(values: np.ndarray, known: np.ndarray, results: np.ndarray, slope: float) -> np.ndarray:
-    """Interpolate between known points, and go on beyond them at `slope`."""
-    return np.interp(values, known, results) + (values - np.clip(values, known[0], known[-1])) * slope
-
-
 def _pressed(visemes: np.ndarray) -> np.ndarray:
     return (visemes[:, SHUT] > viseme_table.PRESS / 2) & ~visemes[:, viseme_table.PARTING].any(axis=1)
 
@@ -196,4 +191,13 @@ def _shape_rows(track: Track) -> np.ndarray:
     """The cues as overlapping weights, for mappings that give keys to Rhubarb's shapes."""
     line = segments.of_cues(track.cues, len(track.visemes))
     shown = (viseme_table.SHAPE[line.entries, None] == np.array(SHAPES)).astype(np.float32)
-    return smooth(line.spread(shown), natural.VOWEL_OVERLAP)
+    shapes = smooth(line.spread(shown), natural.VOWEL_OVERLAP)
+    return _at_cue_amounts(shapes, track, np.arange(len(shapes)))
+
+
+def _at_cue_amounts(shapes: np.ndarray, track: Track, frames: np.ndarray) -> np.ndarray:
+    """Rest and shut lips have no size. `frames` are the track's own, for each of `shapes`."""
+    if track.cue_amounts is None:
+        return shapes
+    amounts = sample(track.cue_amounts[:, None], frames)
+    return np.hstack([shapes[:, : SHUT + 1], shapes[:, SHUT + 1 :] * amounts])

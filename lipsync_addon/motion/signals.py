@@ -2,7 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 import numpy as np
+
+Numbers = Sequence[float] | np.ndarray
 
 
 def changes(values: np.ndarray) -> np.ndarray:
@@ -31,6 +35,19 @@ def ease(share: np.ndarray) -> np.ndarray:
     """From 0 to 1 with a soft start and end."""
     share = np.clip(share, 0, 1).astype(np.float32)
     return share * share * (3 - 2 * share)
+
+
+def eased(seconds: np.ndarray, times: Numbers, values: Numbers) -> np.ndarray:
+    """Interpolate between values at rising times, slowing to a stop at each."""
+    steps = np.arange(len(times))
+    share, step = np.modf(np.interp(seconds, times, steps))
+    return np.interp(step + share * share * (3 - 2 * share), steps, values)
+
+
+def along(values: np.ndarray, known: np.ndarray, results: np.ndarray, slope: float) -> np.ndarray:
+    """Interpolate between known points, and go on beyond them at `slope`."""
+    inside = np.minimum(np.maximum(values, known[0]), known[-1])
+    return np.interp(values, known, results) + (values - inside) * slope
 
 
 def smooth(values: np.ndarray, reach: int) -> np.ndarray:

@@ -72,6 +72,8 @@ PRESS, BITE = 0.85, 0.65  # the weights of PP in a closure, and of FF with the t
 # How far each of VISEMES parts the lips of Ready Player Me's head, and lowers its chin, in millimetres.
 GAP_MM = np.array([0, 0, 7.2, 12.6, 14.2, 16, 14.8, 6.7, 15.3, 14.1, 16.8, 12.1, 9.3, 24.4, 9.4], np.float32)
 CHIN_MM = np.array([0, 0, 0, 3, 0, 0, 0, 0, 0, 3.2, 13, 3.7, 0.5, 12.9, 0], np.float32)
+# How far each lifts the corners of that mouth.
+CORNER_MM = np.array([0, 3.5, 5.6, 2.9, 2.3, 2.3, 2.3, 4.1, 2.3, 0.2, -3, 5, 6.5, -5.7, 0.5], np.float32)
 JAW_OPEN_MM = 39.1
 
 # The same table as arrays, indexed by an entry's number.

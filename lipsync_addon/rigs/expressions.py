@@ -9,9 +9,13 @@ from ..motion import Layer
 
 Expressions = dict[str, dict[str, float]]  # what the face does: {control: weight}
 
-_BLINKS: tuple[Expressions, ...] = tuple(
-    {"lids": {control: 1.0}}
-    for control in ("eyeBlink*", "eyesClosed|eyeClosed|Fcl_EYE_Close|まばたき|blink", "eyesClosed*|blink*")
+_BLINKS: tuple[Expressions, ...] = (
+    {"lids": {"eyeBlink*": 1}, "wink": {"eyeBlinkLeft|eyeBlink_L": 1}},
+    {
+        "lids": {"eyesClosed|eyeClosed|Fcl_EYE_Close|まばたき|blink": 1},
+        "wink": {"Fcl_EYE_Close_L|ウィンク|blinkLeft|blink_L": 1},
+    },
+    {"lids": {"eyesClosed*|blink*": 1}, "wink": {"eyesClosedLeft|eyesClosed_L|blinkLeft|blink_L": 1}},
 )
 
 # Left and right are the character's own.
@@ -34,6 +38,15 @@ _BROWS: tuple[Expressions, ...] = (
         "angry": {"browDown*": 0.95},
         "afraid": {"browInnerUp": 0.9, "browOuterUp*": 0.2, "browDown*": 0.2},
         "surprised": {"browInnerUp": 0.7, "browOuterUp*": 0.8},
+        "disgusted": {"browDown*": 0.65},
+        "worried": {"browInnerUp": 0.8, "browDown*": 0.35},
+        "confused": {
+            "browDownLeft|browDown_L": 0.8,
+            "browOuterUpRight|browOuterUp_R": 0.65,
+            "browInnerUp": 0.2,
+        },
+        "bored": {"browOuterUp*": 0.15},
+        "knit": {"browDown*": 0.7, "browInnerUp": 0.15},
     },
     {
         "raised": {"BRW_Surprised|brows.Surprised": 0.9},
@@ -61,10 +74,20 @@ _MOODS: tuple[Expressions, ...] = (
     {
         "happy": {"mouthSmile*": 0.5, "cheekSquint*": 0.35, "eyeSquint*": 0.3},
         "laughter": {"mouthSmile*": 0.75, "cheekSquint*": 0.6, "eyeSquint*": 0.75},
-        "sad": {"mouthFrown*": 0.55, "eyeSquint*": 0.3},
-        "angry": {"mouthFrown*": 0.3, "noseSneer*": 0.5, "eyeSquint*": 0.4},
-        "afraid": {"eyeWide*": 0.6, "mouthStretch*": 0.35, "mouthFrown*": 0.25},
-        "surprised": {"eyeWide*": 0.65},
+        "sad": {"mouthFrown*": 0.5, "eyeSquint*": 0.2},
+        "angry": {"mouthFrown*": 0.35, "noseSneer*": 0.5, "eyeSquint*": 0.4},
+        "afraid": {"eyeWide*": 0.7, "mouthStretch*": 0.35, "mouthFrown*": 0.25},
+        "surprised": {"eyeWide*": 0.75},
+        "disgusted": {"noseSneer*": 0.85, "mouthUpperUp*": 0.4, "mouthFrown*": 0.4, "eyeSquint*": 0.55},
+        "worried": {"mouthFrown*": 0.3, "mouthStretch*": 0.12, "eyeWide*": 0.15},
+        "confused": {"eyeSquint*": 0.4, "mouthFrown*": 0.2, "mouthLeft": 0.15},
+        "bored": {"mouthFrown*": 0.18, "mouthRight": 0.1},
+        "smile": {"mouthSmile*": 0.62, "cheekSquint*": 0.45, "eyeSquint*": 0.35},
+        "frown": {"mouthFrown*": 0.5, "eyeSquint*": 0.25},
+        "wide": {"eyeWide*": 0.8},
+        "parted": {"mouthLowerDown*": 0.6, "mouthUpperUp*": 0.15},
+        "pressed": {"mouthShrugLower": 0.35, "mouthFrown*": 0.12},
+        "level": {"mouthFrown*": 0.12},  # for each millimetre
     },
     {
         "happy": {"MTH_Fun|mouth.Fun": 0.7, "EYE_Fun|blink.Fun": 0.4},
@@ -93,4 +116,32 @@ _MOODS: tuple[Expressions, ...] = (
     {"happy": {"smile": 0.5}, "laughter": {"smile": 0.8}},  # mouthSmile
 )
 
-KNOWN = {Layer.BLINKS: _BLINKS, Layer.GAZE: _LOOKS, Layer.BROWS: _BROWS, Layer.MOOD: _MOODS}
+# Where a set has no row for one of these, it is mixed from rows that the set has.
+_STAND_INS = {
+    "disgusted": {"angry": 0.6, "sad": 0.25},
+    "worried": {"sad": 0.6, "afraid": 0.2},
+    "confused": {"sad": 0.3, "surprised": 0.3},
+    "bored": {"sad": 0.2},
+}
+_BROW_STAND_INS = {"knit": {"angry": 0.6}}
+_MOOD_STAND_INS = {"smile": {"happy": 1.25}, "frown": {"sad": 0.6}}
+
+
+def _completed(expressions: Expressions, gestures: Expressions) -> Expressions:
+    completed = dict(expressions)
+    for channel, stand_ins in (_STAND_INS | gestures).items():
+        mix: dict[str, float] = {}
+        for stand_in, share in stand_ins.items():
+            for control, weight in expressions.get(stand_in, {}).items():
+                mix[control] = mix.get(control, 0) + share * weight
+        if mix:
+            completed.setdefault(channel, mix)
+    return completed
+
+
+KNOWN = {
+    Layer.BLINKS: _BLINKS,
+    Layer.GAZE: _LOOKS,
+    Layer.BROWS: tuple(_completed(each, _BROW_STAND_INS) for each in _BROWS),
+    Layer.MOOD: tuple(_completed(each, _MOOD_STAND_INS) for each in _MOODS),
+}

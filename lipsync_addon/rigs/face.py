@@ -12,7 +12,7 @@ from ..directions import EMOTIONS
 from ..motion import Layer, Performance
 from .bindings import Weights
 from .expressions import KNOWN, Expressions
-from .names import plain
+from .names import plain, words
 
 FULL_LOOK_DEGREES = 23.0  # how far a control such as eyeLookUp turns Ready Player Me's eyes
 _ON_THE_LIDS = re.compile("eye|blink|笑い|じと目|びっくり", re.IGNORECASE)
@@ -32,47 +32,71 @@ def controls_in(expressions: Expressions) -> list[str]:
 
 def face_weights(expressions: Expressions, played: Performance, parting: Collection[str] = ()) -> Weights:
     """`parting` are the controls that part the lips. They give way to closures, as the lids' do to blinks."""
-    channels = _channels(played)
+    channels = _CHANNELS[played.layer](played, expressions)
     weights = {control: np.zeros(len(played)) for control in controls_in(expressions)}
     for channel, mix in expressions.items():
         for control, weight in mix.items():
             weights[control] += weight * channels[channel]
-    for control in weights if played.layer is Layer.MOOD else ():
-        weights[control] = np.minimum(weights[control], 1)
+    closing, shut, lopsided = (played.curves.get(name, 0.0) for name in ("closing", "shut", "lopsided"))
+    for control, values in weights.items():
+        values = np.minimum(values * (1 + lopsided * _side(control)), 1)
         if control in parting:
-            weights[control] *= 1 - played["closing"]
+            values *= 1 - closing
         if _ON_THE_LIDS.search(control):
-            weights[control] *= 1 - played["lids"]
-    return {control: np.clip(values, 0, 1).astype(np.float32) for control, values in weights.items()}
+            values *= 1 - shut
+        weights[control] = np.maximum(values, 0).astype(np.float32)
+    return weights
 
 
 def arkit_face_curves(layers: dict[Layer, Performance]) -> Weights:
-    """ARKit's keys for a face with no rig, and the head's turn in degrees."""
+    """ARKit's blendshapes for a face with no rig, and the head's whole turn in degrees."""
+    turn = layers[Layer.HEAD]["turn"] + layers[Layer.BODY]["neck"] + layers[Layer.BODY]["chest"]
+    gaze = layers[Layer.GAZE]["gaze"] - turn[:, :2]  # the eyes hold a target straight ahead
+    layers = layers | {Layer.GAZE: layers[Layer.GAZE].with_curves(gaze=gaze)}
     curves: Weights = {}
     for layer, sets in KNOWN.items():
         names = {
             channel: {name: weight for entry, weight in mix.items() for name, *_ in _sides(entry)}
             for channel, mix in sets[0].items()
         }
-        played = layers[layer]
-        if layer is Layer.GAZE:  # the eyes hold a target straight ahead
-            played = played.with_curves(gaze=played["gaze"] - layers[Layer.HEAD]["turn"][:, :2])
-        curves |= face_weights(names, played)
-    head = zip(("headPitch", "headYaw", "headRoll"), layers[Layer.HEAD]["turn"].T, strict=True)
-    return dict(sorted(curves.items())) | dict(head)
+        curves |= face_weights(names, layers[layer])
+    return dict(sorted(curves.items())) | dict(zip(("headPitch", "headYaw", "headRoll"), turn.T, strict=True))
 
 
-def _channels(played: Performance) -> Weights:
-    if played.layer is Layer.GAZE:
-        up, left = played["gaze"].T / FULL_LOOK_DEGREES
-        ways = {"up": up, "down": -up, "left": left, "right": -left}
-        return {way: np.maximum(amount, 0) for way, amount in ways.items()}
-    if played.layer is Layer.BLINKS:
+def _of_blinks(played: Performance, expressions: Expressions) -> Weights:
+    if "wink" in expressions:
         return played.curves
-    emotions = dict(zip(EMOTIONS, played["emotions"].T, strict=True))
-    if played.layer is Layer.BROWS:  # a frown does not lift
-        emotions["raised"] = played["raised"] * np.clip(1 - emotions["angry"], 0.3, 1)
-    return played.curves | emotions
+    return {"lids": np.maximum(played["lids"], played["wink"])}  # a rig that cannot wink shuts both eyes
+
+
+def _of_gaze(played: Performance, _expressions: Expressions) -> Weights:
+    up, left = played["gaze"].T / FULL_LOOK_DEGREES
+    ways = {"up": up, "down": -up, "left": left, "right": -left}
+    return {way: np.maximum(amount, 0) for way, amount in ways.items()}
+
+
+def _of_mood(played: Performance, _expressions: Expressions) -> Weights:
+    channels = played.curves | dict(zip(EMOTIONS, played["emotions"].T, strict=True))
+    # Smiles do not add up, or a happy laugh would split the face.
+    laughter, smile = np.minimum(channels["laughter"], 1), channels.get("smile", 0 * channels["happy"])
+    happy = channels["happy"] * (1 - 0.6 * np.minimum(smile, 1))
+    return channels | {"happy": happy * (1 - laughter), "smile": smile * (1 - laughter)}
+
+
+def _of_brows(played: Performance, expressions: Expressions) -> Weights:
+    channels = _of_mood(played, expressions)
+    scowl = channels["angry"] + channels["disgusted"] + channels["knit"]
+    return channels | {"raised": played["raised"] * np.clip(1 - scowl, 0.3, 1)}  # a scowl hardly lifts
+
+
+# For each layer, what makes the rows of its `Expressions` from its curves.
+_CHANNELS = {Layer.BLINKS: _of_blinks, Layer.GAZE: _of_gaze, Layer.BROWS: _of_brows, Layer.MOOD: _of_mood}
+
+
+def _side(control: str) -> int:
+    """1 for the character's left, -1 for its right, and 0 for both."""
+    last = words(control)[-1:]
+    return 1 if last in (["left"], ["l"]) else -1 if last in (["right"], ["r"]) else 0
 
 
 def _spelled(expressions: Expressions, spellings: dict[str, str]) -> Expressions:

@@ -10,9 +10,9 @@ import numpy as np
 
 from lipsync_addon import motion
 from lipsync_addon.analysis import Analysis
-from lipsync_addon.directions import EMOTIONS
 from lipsync_addon.motion import viseme_table
 from lipsync_addon.motion.face import Delivery
+from lipsync_addon.motion.face.heard_moods import EVIDENCE
 from lipsync_addon.speech import voice_heads
 from lipsync_addon.speech.encoder_file import LAYERS
 from lipsync_addon.speech.quality import BEST
@@ -53,9 +53,8 @@ def report(heard: list[tuple[Take, Analysis]]) -> Iterator[str]:
 def _figures(take: Take, track: Track) -> dict[str, float]:
     assert track.jaw is not None
     gap = track.visemes @ viseme_table.GAP_MM + track.jaw * viseme_table.GAP_MM[viseme_table.AA]
-    delivery = Delivery.of(track)
-    shown = dict(zip(EMOTIONS[:3], delivery.emotions.T, strict=False)) | {"laugh": delivery.laughter}
-    figures = {"wide_mm": np.quantile(gap, 0.9)} | {name: each.mean() > 0.2 for name, each in shown.items()}
+    shown = {beat.kind for beat in Delivery.of(track).heard}
+    figures = {"wide_mm": np.quantile(gap, 0.9)} | {name: name in shown for name in (*EVIDENCE, "laugh")}
     if take.gap is not None:
         real = targets.gap(take)
         ours, real = gap[~np.isnan(real)], real[~np.isnan(real)]

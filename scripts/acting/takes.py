@@ -11,7 +11,7 @@ from numpy.random import Generator
 
 from lipsync_addon.analysis import Phone
 from lipsync_addon.motion import natural, segments, voice
-from lipsync_addon.speech import decoding, features, listening, network
+from lipsync_addon.speech import decoding, features, network, windows
 from lipsync_addon.speech.spectrum import BANDS, WINDOW_S, band_powers, both_banks, log_powers
 from lipsync_addon.steps import finish
 from lipsync_addon.track import RATE
@@ -108,7 +108,7 @@ def _recorded_again(samples: np.ndarray, rng: Generator) -> np.ndarray:
 
 def _phones(powers: np.ndarray) -> tuple[Phone, ...]:
     model = network.shipped()
-    probabilities = finish(listening.with_network(powers, model, {"phones": model.phones}))["phones"]
+    probabilities = finish(windows.with_network(powers, model, {"phones": model.phones}))["phones"]
     return finish(decoding.decoded(decoding.scores_of(probabilities, model.prior), len(powers) / RATE))
 
 
@@ -116,7 +116,7 @@ def _packed(takes: list[Take]) -> Iterator[list[Take]]:
     window: list[Take] = []
     for take in takes:
         window.append(take)
-        if sum(len(each.powers) for each in window) > 0.75 * listening.WINDOW_ROWS:
+        if sum(len(each.powers) for each in window) > 0.75 * windows.WINDOW_FRAMES:
             yield window
             window = []
     if window:

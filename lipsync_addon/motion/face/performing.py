@@ -2,39 +2,47 @@
 
 from __future__ import annotations
 
-import math
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from ...directions import MOODS, Direction
-from ...track import RATE, Track
+from ...directions import MOODS
 from ..performance import Layer, Performance
-from ..performing import Placement
-from ..signals import ease
-from . import blinks, brows, gaze, head, mood
+from ..signals import ease, softened
+from . import drawing, posture
 from .acting import Acting
-from .chance import Chance
-from .conversation import Conversation, Utterance
-from .delivery import Delivery
-from .gestures import softened
+from .beats import Beat
+from .choosing import extent
+from .conversation import Conversation
+from .lines import lines_of
+from .moods import FEELINGS, Manner, UsualMood, manners, mood_weights
+from .noise import Noise
+from .staging import stage
+from .sway import MELODY_DEGREES, sway, voice_of
 
 REACH_S = 6.0  # a frame depends only on the lines that are this near
-NOTICING_S = 0.25  # before a listener turns to a new speaker
-FROM_REST_S = 0.3
+FROM_REST_S = 0.35
 PARTING_S = 0.16  # an expression that parts the lips takes so long to give way to a closure
+BROWS_LEAD_S = 0.16  # a feeling shows in the brows first
+BROWS_WITH_MELODY, BROWS_UNREST, MOOD_UNREST = (
+    0.3,
+    0.07,
+    0.12,
+)  # a held expression that never varies is a mask
+BREATH_DEGREES = 0.45
+LOPSIDED = (0.06, 0.14)  # the least and the most by which one side of a face moves more than the mean
 
-
-def attention(talk: Conversation, follows_speakers: bool = True) -> tuple[list[str], np.ndarray]:
-    """What is looked at, and each frame's index in that: a name, "camera", or "" for the usual target."""
-    turns = []
-    for said in talk.heard.utterances if follows_speakers else ():
-        starts = said.placement.frames(np.append(said.delivery.phrases[:, 0], math.inf), talk.fps)
-        turns.append((max(min(starts[0], said.placement.last), said.placement.first), said.speaker))
-    starts, names = zip(*sorted(turns) or [(0, "")], strict=True)
-    latest = np.searchsorted(starts, talk.said.frames - NOTICING_S * talk.fps, side="right") - 1
-    return list(names), np.maximum(latest, 0)
+CURVES = {
+    Layer.BLINKS: ("lids", "wink"),
+    Layer.GAZE: ("gaze",),
+    Layer.BROWS: ("raised", "knit", "laughter", "emotions", "lopsided"),
+    Layer.HEAD: ("turn",),
+    Layer.MOOD: (
+        *("emotions", "smile", "frown", "laughter", "wide", "parted", "pressed", "level"),
+        *("lopsided", "shut", "closing"),
+    ),
+    Layer.BODY: ("neck", "chest"),
+}
 
 
 def act(
@@ -44,77 +52,158 @@ def act(
     moods: np.ndarray | None = None,
     strengths: np.ndarray | None = None,
     ends: tuple[int, int] | None = None,
-    edited: dict[Layer, list[tuple[float, float]]] | None = None,
+    edited: Mapping[Layer, Sequence[tuple[float, float]]] | None = None,
 ) -> dict[Layer, Performance]:
-    """Every layer, also those that are off. The curves are listed at `Performance`.
+    """Every layer, also those that are off. The curves are described at `Performance`.
 
     `aim` is where the target of the gaze lies from the unturned head, in degrees up and left. `moods` and
-    `strengths` replace the acting's frame by frame. `ends` are the frames of rest, with `from_rest`.
+    `strengths` replace the acting's frame by frame. `ends` are the frames of rest, with `from_rest`. `edited`
+    has the spans, in seconds, that the animator's own keyframes own in each layer.
     """
-    frames, amounts = talk.said.frames, acting.amounts
-    chance, every_frame = Chance(acting.actor, acting.seed), np.ones(len(frames))
-    moods = MOODS.index(acting.mood) * every_frame if moods is None else moods
-    strengths = acting.mood_strength * every_frame if strengths is None else strengths
-    aim = np.zeros((len(frames), 2)) if aim is None else aim
-    presence = _presence(talk, ends or (frames[0], frames[-1])) if acting.from_rest else every_frame
-
-    emotions, laughter = mood.feelings(talk, chance, moods, strengths * amounts[Layer.MOOD])
-    lids = blinks.lids(talk, chance, amounts[Layer.BLINKS])
-    away = gaze.looks_away(talk, chance) * amounts[Layer.GAZE]
-    turn = head.own_motion(talk, chance, emotions, laughter) * amounts[Layer.HEAD]
-    turn += head.towards(aim * (amounts[Layer.GAZE] > 0), away, talk.fps) * min(amounts[Layer.HEAD], 1)
-    eyes = _in_flight(away) + gaze.darts(talk, chance) * amounts[Layer.GAZE]
-    closing = talk.said.during(talk.said.closures, *[PARTING_S / 2 + 1.5 / talk.fps] * 2)
-    has_body = Layer.BODY in acting.parts
-    feelings = {"emotions": emotions, "laughter": laughter}
-    curves = {
-        Layer.BLINKS: {"lids": lids},
-        Layer.GAZE: {"gaze": eyes},
-        Layer.BROWS: {"raised": brows.raised(talk, chance) * amounts[Layer.BROWS], **feelings},
-        Layer.HEAD: {"turn": turn * (1 - 0.4 * has_body)},
-        Layer.BODY: {"neck": 0.3 * has_body * turn, "chest": 0.1 * has_body * turn},
-        Layer.MOOD: {"lids": lids, "closing": softened(closing, PARTING_S, talk.fps), **feelings},
-    }
-    return {
-        layer: Performance(layer, int(frames[0]), {name: (v.T * presence).T for name, v in own.items()})
-        for layer, own in curves.items()
-    }
-
-
-def act_alone(
-    track: Track,
-    acting: Acting,
-    directions: Sequence[Direction] | None = None,
-    mood: str = "",
-    mood_strength: float = 1.0,
-) -> dict[Layer, Performance]:
-    """One line with no scene around it, at the track's own rate."""
-    said = Utterance(
-        Delivery.of(track),
-        Placement(0),
-        mood=mood,
-        mood_strength=mood_strength,
-        directions=tuple(directions or ()),
+    frames = talk.frames
+    usual = UsualMood(
+        np.array([MOODS.index(acting.mood)]) if moods is None else moods,
+        np.array([acting.mood_strength]) if strengths is None else strengths,
+        frames[0] / talk.fps,
+        talk.fps,
     )
-    talk = Conversation.of([said], [], np.arange(len(track.visemes)), RATE)
-    return act(talk, replace(acting, from_rest=True))
+    rests = np.divide(ends or (frames[0], frames[-1]), talk.fps) if acting.from_rest else (-np.inf, np.inf)
+    take = _Take(talk, acting, usual, (rests[0], rests[1]), edited or {})
+    curves = take.eyes_and_bones(np.zeros((len(frames), 2)) if aim is None else aim) | take.expression()
+    layers = {layer: {name: curves[name] for name in names} for layer, names in CURVES.items()}
+    layers[Layer.BROWS]["emotions"] = take.emotions(BROWS_LEAD_S)
+    layers[Layer.MOOD] |= {name: take.channel(name) for name in _own_curves(talk)}
+    return {layer: Performance(layer, int(frames[0]), own) for layer, own in layers.items()}
 
 
-def idle(acting: Acting, seconds: float, fps: float, listening: bool = False) -> dict[Layer, Performance]:
-    """A loop in the acting's mood, from frame 0. Its last frame is its first again."""
-    talk = Conversation.of([], [], np.arange(round(seconds * fps) + 1), fps)
-    return act(talk, replace(acting, from_rest=True, seed=acting.seed + listening))
+def _own_curves(talk: Conversation) -> list[str]:
+    directions = [direction for said in talk.said.utterances for direction in said.directions]
+    directions += [direction for heard in talk.heard.utterances for direction in heard.for_listener]
+    return [f"own:{direction.target}" for direction in directions if direction.action == "own"]
 
 
-def directed_mouth(track: Track, directions: Sequence[Direction], mood: str, mood_strength: float) -> Track:
-    return track
+class _Take:
+    """A character's beats, sway and moods on a run of frames, and the curves that they add up to."""
+
+    def __init__(
+        self,
+        talk: Conversation,
+        acting: Acting,
+        usual: UsualMood,
+        rests: tuple[float, float],
+        edited: Mapping[Layer, Sequence[tuple[float, float]]],
+    ) -> None:
+        self.acting, self.usual, self.fps, self.seconds = acting, usual, talk.fps, talk.seconds
+        span = self.seconds[0], self.seconds[-1]
+        lines = [
+            line for line in lines_of(talk) if line.start < span[1] + REACH_S and span[0] - REACH_S < line.end
+        ]
+        staged = stage(lines, acting, usual, span, edited)
+        self.beats = [inside for beat in staged.beats if (inside := _between_rests(beat, rests))]
+        self.moods = [_reaching_rests(beat, rests) for beat in staged.moods]
+        self.from_rests = np.minimum(self.seconds - rests[0], rests[1] - self.seconds)
+        self.presence = ease(self.from_rests / FROM_REST_S).astype(float)
+        self.drawn = drawing.drawn(self.beats, self.seconds, self.fps)
+        self.sway = sway(staged.stretches, acting, self.seconds)
+        self.voice = voice_of(lines, acting, self.seconds, PARTING_S / 2 + 1.5 / self.fps)
+        self.weights = self._weights(0)
+        self.manner = Manner(*manners(self.weights).T)
+        # Each character has a stronger side, which another take does not change.
+        dice = Noise(acting.actor).dice("lopsided", 0)
+        self.lopsided = dice.choice((-1, 1)) * dice.uniform(*LOPSIDED)
+
+    def channel(self, name: str) -> np.ndarray:
+        return self.drawn[name] * self.presence
+
+    def emotions(self, lead: float = 0) -> np.ndarray:
+        weights = self._weights(lead) if lead and self.moods else self.weights
+        return weights[:, FEELINGS] * (1 + MOOD_UNREST * self.sway.mood * self.presence)[:, None]
+
+    def eyes_and_bones(self, aim: np.ndarray) -> dict[str, np.ndarray]:
+        acting, manner = self.acting, self.manner
+        is_awake = ease(self.from_rests / drawing.JUMP_S - 1)[:, None]  # eyes jump to rest, and never slide
+        away = drawing.looks_away(self.beats, self.seconds, aim) * is_awake * (Layer.GAZE in acting.parts)
+        darts = self.sway.darts + self.sway.nervous_darts * np.outer(manner.darts, (0.5, 1))
+        slowness = np.clip((1 - manner.pace) / 0.35, 0, 1)
+        facing, following = (
+            posture.toward(aim, each, slowness, acting, self.fps) for each in (0 * away, away)
+        )
+        turn = facing + (following - facing + self._own_turn()) * self.presence[:, None]
+        turn += np.column_stack([manner.chin, np.zeros(len(aim)), manner.tilt * np.sign(self.lopsided)])
+
+        breath = (
+            BREATH_DEGREES * self.sway.breath * (1 - 0.7 * self.voice.speaking) * acting.amount(Layer.BODY)
+        )
+        bend = (manner.breath * (breath + self.drawn["breath"]) - self.drawn["lean"]) * self.presence
+        bend -= manner.lean * acting.amount(Layer.BODY)
+        bones = posture.shared_out(turn * (Layer.HEAD in acting.parts), bend, acting, self.fps)
+        if acting.from_rest:  # what trails behind the head is at rest on time too
+            idle = self._idle_bones(turn, bend)
+            bones = {
+                name: idle[name] + (values - idle[name]) * self.presence[:, None]
+                for name, values in bones.items()
+            }
+        return bones | {"gaze": away + darts * is_awake * acting.amount(Layer.GAZE)}
+
+    def expression(self) -> dict[str, np.ndarray]:
+        manner, voice = self.manner, self.voice
+        curves = {name: self.channel(name) for name in ("knit", "smile", "frown", "laughter", "wide", "wink")}
+        blink = np.minimum(self.drawn["lids"], 1)
+        unrest = BROWS_UNREST * (0.5 + self.sway.brows) + BROWS_WITH_MELODY * voice.melody * manner.brows
+        raised = np.clip(self.drawn["raised"] + unrest * self.acting.amount(Layer.BROWS), 0, 1.4)
+        silent, smiling = (
+            1 - voice.speaking * self.presence,
+            np.minimum(curves["smile"] + curves["laughter"], 1),
+        )
+        lips = manner.lips + self.channel("parted") - self.channel("pressed")
+        return curves | {
+            "lids": manner.lids + (1 - manner.lids) * blink,
+            "shut": blink,
+            "raised": raised * self.presence,
+            "emotions": self.emotions() * (1 - 0.7 * smiling * (1 - np.minimum(manner.laughs, 1)))[:, None],
+            "parted": np.maximum(lips, 0) * silent,
+            "pressed": np.maximum(-lips, 0) * silent * (1 - smiling),
+            "level": voice.corners * manner.level * (1 - manner.unspread) * (1 - smiling) * self.presence,
+            "closing": softened(voice.closing, PARTING_S, self.fps),
+            "lopsided": np.full(len(blink), self.lopsided),
+        }
+
+    def _weights(self, lead: float) -> np.ndarray:
+        usual = self.usual.at(self.seconds)
+        directed = mood_weights(usual, [beat for beat in self.moods if beat.directed], self.seconds + lead)
+        if any(not beat.directed for beat in self.moods):
+            felt = mood_weights(usual, self.moods, self.seconds + lead)
+            directed += (felt - directed) * self.presence[:, None]
+        return directed * self.acting.amount(Layer.MOOD)
+
+    def _own_turn(self) -> np.ndarray:
+        manner, voice = self.manner, self.voice
+        carriage = self.sway.drift + self.sway.stir * (voice.speaking * manner.pace)[:, None] + voice.poses
+        carriage[:, 0] += MELODY_DEGREES * voice.melody
+        calm = 1 - 0.88 * np.minimum(self.drawn["still"], 1)
+        carriage *= (manner.vigour * calm * self.acting.amount(Layer.HEAD))[:, None]
+        return carriage + np.column_stack([self.drawn[axis] for axis in ("up", "left", "tilt")])
+
+    def _idle_bones(self, turn: np.ndarray, bend: np.ndarray) -> dict[str, np.ndarray]:
+        return posture.shared_out(turn * (Layer.HEAD in self.acting.parts), bend, self.acting, 0)
 
 
-def _presence(talk: Conversation, ends: tuple[int, int]) -> np.ndarray:
-    frames = talk.said.frames
-    return ease(np.minimum(frames - ends[0], ends[1] - frames) / (FROM_REST_S * talk.fps))
+def _between_rests(beat: Beat, rests: tuple[float, float]) -> Beat | None:
+    """A blink is whole or left out. One that was asked for moves in from the edge."""
+    if beat.kind != "blink":
+        return beat
+    first, last = extent(beat)
+    shift = max(rests[0] + 0.03 - first, 0) - max(last + 0.03 - rests[1], 0)
+    if not shift:
+        return beat
+    fits = last - first + 0.06 < rests[1] - rests[0]
+    return beat._replace(start=beat.start + shift) if beat.directed and fits and abs(shift) < 0.6 else None
 
 
-def _in_flight(jumps: np.ndarray) -> np.ndarray:
-    """A wide jump of the eyes lasts about two frames."""
-    return 0.7 * jumps + 0.3 * np.concatenate([jumps[:1], jumps[:-1]])
+def _reaching_rests(beat: Beat, rests: tuple[float, float]) -> Beat:
+    """A directed mood that comes near an end of a clip is in full there, so that clips join up."""
+    if beat.directed and beat.start + beat.delay < rests[0] + FROM_REST_S:
+        beat = beat._replace(delay=beat.delay - 2 * FROM_REST_S)
+    if beat.directed and rests[1] - 1 < beat.end < rests[1]:
+        beat = beat._replace(length=rests[1] + BROWS_LEAD_S - beat.start)
+    return beat

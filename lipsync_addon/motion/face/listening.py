@@ -1,0 +1,71 @@
+"""The beats that a listener is offered, from what the speaker does."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from .beats import Beat
+from .reading import Reading
+
+STARTLE_S, UNDERSTANDING_S = 0.16, 0.35  # after a shout, and after a word
+NOTICING_S = 0.3  # before a listener turns to a new speaker
+# Filmed listeners nod about twice a minute at a table of four, a third of those at a sentence's end. One
+# who is spoken to alone nods more.
+AGREED, AGREED_MIDWAY, INTERESTED = 0.45, 0.1, 0.22
+LIPS_APART_S = 3.2
+
+
+def proposed(reading: Reading) -> Iterator[Beat]:
+    yield from _turns(reading)
+    yield from _agreements(reading)
+    for mark in reading.marks:
+        dice, manner = reading.noise.dice("heard word", mark.start), reading.manner(mark.start)
+        if mark.kind == "question" and dice.random() < 0.6:
+            yield Beat.of("tilt", mark.end, 0.35)
+        elif mark.kind in ("denial", "exclamation") and (mark.alone or dice.random() < 0.5):
+            yield Beat.of("brows", mark.start + UNDERSTANDING_S, 0.45 * manner.brows)
+    for beat in reading.voiced:
+        if reading.begin < beat.start < reading.end:
+            yield from _reactions(reading, beat)
+
+
+def _turns(reading: Reading) -> Iterator[Beat]:
+    for start, end in reading.turns:
+        if reading.noise.dice("notice", start).random() < 0.4 * reading.manner(start).blinks:
+            yield Beat.of("blink", start + NOTICING_S)
+        if reading.manner(end).glances < 1.5:
+            yield Beat.of("eye contact", end - 0.5, end=end + 0.1)
+        first = max(int((reading.begin - start) / LIPS_APART_S), 0)
+        for slot in range(first, int((min(end, reading.end) - start) / LIPS_APART_S) + 1):
+            opens = start + slot * LIPS_APART_S
+            dice = reading.noise.dice("lips", opens)
+            moment = opens + dice.uniform(0.5, 1.7)
+            if moment < end - 0.6 and dice.random() < 0.85:
+                kind = dice.choice(("part lips", "press lips"))
+                yield Beat.of(kind, moment, dice.uniform(0.6, 1), moment + dice.uniform(0.5, 1.2))
+
+
+def _agreements(reading: Reading) -> Iterator[Beat]:
+    doubts = [mark.end for mark in reading.marks if mark.kind == "question"]
+    for start, end in reading.phrases:
+        dice = reading.noise.dice("agree", end)
+        odds = AGREED * min(end - start, 1) * reading.manner(end).agrees
+        if dice.random() < odds and not any(abs(end - doubt) < 0.5 for doubt in doubts):
+            twice = end + 0.8 if dice.random() < 0.4 else None
+            yield Beat.of("nod", end - 0.1, dice.uniform(0.28, 0.45), twice)
+    for moment, size in reading.accents:
+        dice, manner = reading.noise.dice("heard accent", moment), reading.manner(moment)
+        if dice.random() < AGREED_MIDWAY * size * manner.agrees:
+            yield Beat.of("nod", moment + UNDERSTANDING_S, 0.28)
+        if dice.random() < INTERESTED * size:
+            yield Beat.of("brows", moment + UNDERSTANDING_S, (0.15 + 0.25 * size) * manner.brows)
+
+
+def _reactions(reading: Reading, beat: Beat) -> Iterator[Beat]:
+    if beat.kind == "shout":
+        start = max([beat.start, *reading.line.phrases[:1, 0]]) + STARTLE_S
+        if beat.directed or beat.amount > 0.6:
+            yield Beat.of("blink", start)
+            yield Beat.of("recoil", start, min(beat.amount, 1.3))
+    elif beat.kind == "laugh" and reading.manner(beat.start).laughs > 0.5:
+        yield Beat.of("smile", beat.start + UNDERSTANDING_S, 0.6 * beat.amount)

@@ -1,0 +1,104 @@
+"""The beats that a speaker is offered, from the voice, the words and the turns."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from .beats import Beat
+from .directed import SYLLABLE_LEAD_S
+from .reading import Reading
+from .wording import Mark
+
+BREATH_S = 0.45  # before a phrase
+# People look away as they start to speak, and back as they hand over: in filmed meetings they look at someone
+# in 35% of a turn's first second, and 54% of its last. A pair looks more.
+OPENS_AWAY, HANDING_OVER_S, WAITING_S = 0.45, 0.75, 0.9
+NODDED, RAISED = 0.7, 0.6  # the odds for a strong accent; most accents get neither
+NO_NOD_S = 0.8  # on each side of a denial or a question, where a nod would say the opposite
+SHAKES_APART_S = 1.3
+
+
+def proposed(reading: Reading) -> Iterator[Beat]:
+    marks = reading.marks
+    yield from _turns(reading)
+    yield from (
+        Beat.of("inhale", start - BREATH_S, min(0.5 + (end - start) / 4, 1)) for start, end in reading.phrases
+    )
+    yield from _accents(reading, [mark for mark in marks if mark.kind in ("denial", "question")])
+    yield from _denials(reading, [mark for mark in marks if mark.kind == "denial"])
+    for mark in marks:
+        yield from _ON_MARKS.get(mark.kind, _nothing)(reading, mark)
+    for beat in reading.voiced:
+        is_shown = beat.kind == "shout" or (beat.kind == "laugh" and reading.manner(beat.start).laughs > 0.5)
+        if is_shown and not beat.directed and reading.begin < beat.end and beat.start < reading.end:
+            yield beat
+
+
+def glance(reading: Reading, start: float, length: float) -> Beat:
+    dice, manner = reading.noise.dice("glance", start), reading.manner(start)
+    way = "down" if dice.random() < manner.downcast else "up" if dice.random() < 0.15 else "away"
+    return Beat.of("look", start, dice.uniform(0.62, 0.85), start + length, way)
+
+
+def _turns(reading: Reading) -> Iterator[Beat]:
+    for start, end in reading.turns:
+        dice = reading.noise.dice("turn", start)
+        yield Beat.of("part lips", start - BREATH_S - 0.1)
+        room = end - HANDING_OVER_S - start - 0.1
+        if room > 0.6 and dice.random() < OPENS_AWAY * reading.manner(start).glances:
+            yield glance(
+                reading, start - 0.15, min(dice.uniform(0.9, 1.5) / reading.manner(start).pace, room, 2)
+            )
+        manner = reading.manner(end)
+        if reading.noise.dice("hand over", end).random() > manner.downcast - 0.4:
+            yield Beat.of("eye contact", end - HANDING_OVER_S, end=end + WAITING_S)
+
+
+def _accents(reading: Reading, doubts: list[Mark]) -> Iterator[Beat]:
+    for moment, size in reading.accents:
+        dice, manner = reading.noise.dice("accent", moment), reading.manner(moment)
+        nods, raises = dice.random() < NODDED * (0.3 + size), dice.random() < RAISED * size
+        if nods and not any(mark.start - NO_NOD_S < moment < mark.end + NO_NOD_S for mark in doubts):
+            yield Beat.of("nod", moment - SYLLABLE_LEAD_S, (0.14 + 0.36 * size) * manner.vigour)
+        if raises:
+            yield Beat.of("brows", moment - 0.12, (0.25 + 0.4 * size) * manner.brows)
+
+
+def _denials(reading: Reading, denials: list[Mark]) -> Iterator[Beat]:
+    for before, mark in zip([None, *denials], denials, strict=False):
+        is_fresh = not before or mark.start - before.start > SHAKES_APART_S
+        if is_fresh and (mark.alone or reading.noise.dice("denial", mark.start).random() < 0.75):
+            vigour = reading.manner(mark.start).vigour
+            yield Beat.of("shake", mark.start, (0.7 if mark.alone else 0.45) * vigour)
+
+
+def _question(reading: Reading, mark: Mark) -> Iterator[Beat]:
+    """The brows and the tilt are held into the silence, as the speaker waits for an answer."""
+    start, manner = min(mark.start, mark.end - 0.5), reading.manner(mark.end)
+    start = max(start, mark.end - 0.8)
+    yield Beat.of("brows", start, 0.7 * max(manner.brows, 0.4), mark.end + 0.7)
+    yield Beat.of("tilt", start + 0.1, reading.noise.dice("question", mark.end).uniform(0.45, 0.7))
+    yield Beat.of("eye contact", start, end=mark.end + WAITING_S)
+
+
+def _exclamation(reading: Reading, mark: Mark) -> Iterator[Beat]:
+    manner = reading.manner(mark.start)
+    yield Beat.of("brows", mark.start, 0.65 * manner.brows)
+    if not any(each.kind == "denial" and abs(each.start - mark.start) < NO_NOD_S for each in reading.marks):
+        yield Beat.of("nod", mark.start, 0.6 * manner.vigour)
+
+
+def _assent(reading: Reading, mark: Mark) -> Iterator[Beat]:
+    yield Beat.of("nod", mark.start, (0.7 if mark.alone else 0.45) * reading.manner(mark.start).vigour)
+
+
+def _hesitation(reading: Reading, mark: Mark) -> Iterator[Beat]:
+    if reading.manner(mark.start).glances > 0.5:
+        yield glance(reading, mark.start, 0.9)
+
+
+def _nothing(_reading: Reading, _mark: Mark) -> Iterator[Beat]:
+    yield from ()
+
+
+_ON_MARKS = {"question": _question, "exclamation": _exclamation, "assent": _assent, "hesitation": _hesitation}
