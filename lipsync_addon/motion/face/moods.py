@@ -104,7 +104,7 @@ class UsualMood:
         self, moods: np.ndarray, strengths: np.ndarray, first_second: float = 0, fps: float = 1
     ) -> None:
         """`moods` has an index in MOODS for each frame, or just one."""
-        weights = (moods[:, None] == np.arange(len(MOODS))) * strengths[:, None]
+        weights = (moods[:, None] == np.arange(len(MOODS))) * strengths[:, None].astype(float)
         self._weights = softened(weights, RISE_S, fps) if np.ptp(weights, axis=0).any() else weights[:1]
         self._first_second, self._fps = first_second, fps
 
