@@ -8,13 +8,16 @@ from typing import Any
 import bpy
 from bpy.props import CollectionProperty, PointerProperty, StringProperty
 
-from .storage import migrations, mouth_properties, path_remapping, schema, settings
+from . import migrations
+from .keying import rest_values
+from .storage import mouth_properties, path_remapping, schema, settings
 from .transaction import transaction
 from .ui import (
     base,
     clip_operators,
     cue_operators,
     direction_operators,
+    editors,
     face_operators,
     fields,
     file_operators,
@@ -106,6 +109,14 @@ def register() -> None:
         undo.callback(delattr, bpy.types.Scene, "lipsync_fields")
         setattr(bpy.types.TimelineMarker, markers.TAG, StringProperty(options={"HIDDEN"}))
         undo.callback(delattr, bpy.types.TimelineMarker, markers.TAG)
+        setattr(
+            bpy.types.ID,
+            rest_values.PROPERTY,
+            StringProperty(options={"HIDDEN"}, override=settings.OVERRIDABLE),
+        )
+        undo.callback(delattr, bpy.types.ID, rest_values.PROPERTY)
+        migrations.register(undo)
+        editors.register(undo)
         hooks: tuple[tuple[Any, Any], ...] = (
             (bpy.app.handlers.load_post, _upgrade_file),
             (getattr(bpy.app.handlers, "blend_import_post", []), _upgrade_file),  # from Blender 4.3

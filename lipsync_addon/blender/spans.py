@@ -3,17 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from typing import TypeVar
 
 import numpy as np
 
 from ..motion import Span
 
+Frame = TypeVar("Frame", int, float)
+
 ALL_FRAMES: Span = (-(2**31), 2**31)
 
 
-def merged(spans: Iterable[Span]) -> list[Span]:
+def merged(spans: Iterable[tuple[Frame, Frame]]) -> list[tuple[Frame, Frame]]:
     """The same frames, as spans in order that do not overlap."""
-    result: list[Span] = []
+    result: list[tuple[Frame, Frame]] = []
     for first, last in sorted(spans):
         if result and first <= result[-1][1]:
             result[-1] = (result[-1][0], max(last, result[-1][1]))

@@ -25,7 +25,7 @@ class Layer(StrEnum):
     BODY = "body"
 
 
-FACE_LAYERS = tuple(layer for layer in Layer if layer not in (Layer.MOUTH, Layer.BODY))
+FACE_LAYERS = tuple(layer for layer in Layer if layer is not Layer.MOUTH)
 
 
 @dataclass(frozen=True, eq=False)

@@ -56,6 +56,16 @@ def vertices(frame, mesh=HEAD):
     return points.reshape(-1, 3)
 
 
+def turns(armature, frames=range(1, 301), bone="Head"):
+    """Degrees about the world's axes, from the rest pose."""
+    rows = []
+    for frame in frames:
+        bpy.context.scene.frame_set(frame)
+        posed = armature.evaluated_get(bpy.context.evaluated_depsgraph_get()).pose.bones[bone]
+        rows.append((posed.matrix @ posed.bone.matrix_local.inverted()).to_euler()[:])
+    return np.degrees(rows)
+
+
 def expected(track, frames, origin=1, first=-np.inf, last=np.inf, fps=24, **mouth_settings):
     """The visemes of a track on these frames, worked out without Blender."""
     poses = motion.perform(

@@ -14,6 +14,7 @@ Player = Any  # what plays an action: an owner's animation data, or an NLA strip
 NAME = "Lip Sync"
 NO_SLOT = 0
 _OURS = "lipsync"  # a custom property on the actions that we made
+_ALONG = "Lip Sync export"  # the name of the strip of `export_along`
 _HAS_SLOTS = bpy.app.version >= (4, 4)
 
 
@@ -49,13 +50,13 @@ def is_editable(action: Action) -> bool:
     return not action.library and not action.override_library
 
 
-def new_fcurve(owner: Owner, data_path: str, index: int) -> FCurve:
+def new_fcurve(owner: Owner, data_path: str, index: int, group: str) -> FCurve:
     action = owner.animation_data.action
     if not _HAS_SLOTS:
-        return action.fcurves.new(data_path, index=index, action_group=NAME)
+        return action.fcurves.new(data_path, index=index, action_group=group)
     fcurve = action.fcurve_ensure_for_datablock(owner, data_path, index=index)
     bag = action.layers[0].strips[0].channelbag(owner.animation_data.action_slot)
-    fcurve.group = bag.groups.get(NAME) or bag.groups.new(NAME)
+    fcurve.group = bag.groups.get(group) or bag.groups.new(group)
     return fcurve
 
 
@@ -133,6 +134,61 @@ def tidy(owner: Owner) -> None:
         owner.animation_data_clear()
 
 
+def export_along(armature: Owner, others: list[Owner]) -> None:
+    """Have glTF sample an armature in the animation of these others, whatever its own action. It has no undo.
+
+    The exporter takes each action that lies on a muted NLA track, so an empty one is put there.
+    """
+    animation, keyed = armature.animation_data, [other for other in others if has_action(other)]
+    tracks = [t for t in animation.nla_tracks if [s.name for s in t.strips] == [_ALONG]] if animation else []
+    is_wanted = keyed and not (has_action(armature) and _is_joined(animation.action, armature, keyed[0]))
+    if is_wanted and tracks and _HAS_SLOTS and tracks[0].strips[0].action == keyed[0].animation_data.action:
+        return
+    for track in tracks:
+        _remove_track(armature, track)
+    if is_wanted:
+        _add_empty_track(armature, keyed[0])
+
+
+def is_exported_with(action: Action, others: list[Owner]) -> bool:
+    """Whether an armature's action is part of the glTF animation of these others."""
+    shared = any(has_action(other) and other.animation_data.action == action for other in others)
+    return shared or is_made_by_us(action)
+
+
+def _is_joined(action: Action, armature: Owner, other: Owner) -> bool:
+    return action == other.animation_data.action if _HAS_SLOTS else is_ours(armature)
+
+
+def _add_empty_track(armature: Owner, other: Owner) -> None:
+    theirs = other.animation_data
+    action, track = theirs.action, armature.animation_data_create().nla_tracks.new()
+    if not _HAS_SLOTS:
+        action = bpy.data.actions.new(_name_for(armature))
+        action[_OURS], action.use_frame_range = True, True
+        action.frame_start, action.frame_end = theirs.action.frame_range
+    track.name, track.mute = next((each.name for each in theirs.nla_tracks), NAME), True
+    strip = track.strips.new(_ALONG, 1, action)
+    strip.name = _ALONG
+    if _HAS_SLOTS:
+        strip.action_slot = action.slots.new("OBJECT", _name_for(armature))
+
+
+def _remove_track(armature: Owner, track: Any) -> None:
+    animation, action = armature.animation_data, track.strips[0].action
+    slot = getattr(track.strips[0], "action_slot", None)
+    animation.nla_tracks.remove(track)
+    if slot and not slot.users() and not _slot_fcurves(action, slot):
+        action.slots.remove(slot)
+    if action and not action.users:
+        if _OURS in action:
+            bpy.data.actions.remove(action)
+        else:
+            action.use_fake_user = True  # or saving would lose the animator's action
+    if not (animation.action or animation.nla_tracks or animation.drivers):
+        armature.animation_data_clear()
+
+
 def _give_action(owner: Owner, siblings: list[Owner], name: str, undo: ExitStack) -> None:
     """An avatar's meshes share one action where they can, which glTF exports as one animation."""
     animation = owner.animation_data
@@ -141,7 +197,7 @@ def _give_action(owner: Owner, siblings: list[Owner], name: str, undo: ExitStack
     candidates = (animation.action, *shared) if _HAS_SLOTS else ()
     action = next((action for action in candidates if action and is_editable(action)), None)
     if not action:
-        action = bpy.data.actions.new(name)
+        action = bpy.data.actions.new(name if _HAS_SLOTS else _name_for(owner))
         action[_OURS] = True
         undo.callback(bpy.data.actions.remove, action)
     undo.callback(setattr, animation, "action", animation.action)
@@ -169,8 +225,11 @@ def _slot_fcurves(action: Action, slot: Any) -> Any:
 def _activate(owner: Owner, action: Action, slot: Any = None) -> None:
     owner.animation_data.action = action
     if _HAS_SLOTS:
-        name = f"{NAME} {(owner.user if owner.id_type == 'KEY' else owner).name}"
-        owner.animation_data.action_slot = slot or action.slots.new(owner.id_type, name)
+        owner.animation_data.action_slot = slot or action.slots.new(owner.id_type, _name_for(owner))
+
+
+def _name_for(owner: Owner) -> str:
+    return f"{NAME} {(owner.user if owner.id_type == 'KEY' else owner).name}"
 
 
 def _stash(animation: Any, name: str, undo: ExitStack) -> None:

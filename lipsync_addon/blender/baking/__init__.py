@@ -2,7 +2,7 @@
 
 from .changing import changing
 from .hand_edits import HandKeys, HandKeysInTheWay
-from .jobs import bake_face, bake_lines, bake_track, due, has_work, left_as_it_was, remove_lines
+from .jobs import bake_face, bake_lines, bake_track, due, has_work, left_as_it_was, rekey_face, remove_lines
 from .rekeying import BakeSteps
 
 __all__ = [
@@ -16,5 +16,6 @@ __all__ = [
     "due",
     "has_work",
     "left_as_it_was",
+    "rekey_face",
     "remove_lines",
 ]

@@ -10,9 +10,9 @@ from ... import steps
 from ...motion import MOTION_VERSION
 from ..avatars import Avatar
 from ..sequencer import stretching
-from ..storage import bake_record, lines, mouth_properties, settings
+from ..storage import bake_record, lines, settings
 from ..storage.schema import Line
-from . import face, ownership
+from . import face, ownership, status
 from .changing import changing
 from .rekeying import rekey
 
@@ -32,12 +32,13 @@ def line_under_playhead(scene: Scene, avatar: Avatar) -> Line | None:
 def adjust_mouth(scene: Scene, avatar: Avatar, line: Line) -> None:
     """Hand edits are kept. A line that is out of date in another way stays so."""
     record = bake_record.read(line)
-    mouth_settings = mouth_properties.of_line(line, settings.mouth_settings(avatar))
-    is_another_scenes = line.number in ownership.lines_of_other_scenes(scene, avatar)
-    if record and record.mouth_settings != mouth_settings and not is_another_scenes:
-        wanted = {line.number: replace(record, mouth_settings=mouth_settings, motion_version=MOTION_VERSION)}
+    if not record or line.number in ownership.lines_of_other_scenes(scene, avatar):
+        return
+    now = status.bake_record_now(record, line, settings.mouth_settings(avatar), record.mapping)
+    if now != record:
         with changing(scene, avatar) as undo:
-            steps.finish(rekey(scene, avatar, dict(wanted), "KEEP", undo, with_face=False))
+            wanted = replace(now, motion_version=MOTION_VERSION)
+            steps.finish(rekey(scene, avatar, {line.number: wanted}, "KEEP", undo, with_face=False))
 
 
 def adjust_face(scene: Scene, avatar: Avatar, line: Line | None) -> None:
@@ -49,5 +50,7 @@ def adjust_face(scene: Scene, avatar: Avatar, line: Line | None) -> None:
         window = (
             (record.span[0] - fade, record.span[1] + fade) if record else (playhead - reach, playhead + reach)
         )
+        if line:
+            adjust_mouth(scene, avatar, line)  # which gives way to a mood
         with changing(scene, avatar) as undo:
-            steps.finish(face.bake(scene, avatar, undo, window=window))
+            steps.finish(face.update(scene, avatar, undo, face.Request(window=window)))

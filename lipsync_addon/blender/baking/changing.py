@@ -8,8 +8,10 @@ from contextlib import ExitStack, contextmanager
 from bpy.types import Scene
 
 from ..avatars import Avatar
-from ..storage import analysis_cache, lines, migrations
+from ..keying import rest_values
+from ..storage import analysis_cache, lines
 from ..storage.schema import VERSION
+from ..targets import kinds
 from ..transaction import assign, transaction
 from ..words import timeline
 from . import ownership, preflight
@@ -19,7 +21,6 @@ _open: list[Avatar] = []  # baking a whole scene opens one for each avatar
 
 @contextmanager
 def changing(scene: Scene, avatar: Avatar) -> Iterator[ExitStack]:
-    migrations.upgrade_file()
     lines.require_known_version(scene, avatar)
     preflight.require_editable(avatar)
     store = lines.store(scene)
@@ -31,6 +32,7 @@ def changing(scene: Scene, avatar: Avatar) -> Iterator[ExitStack]:
             assign(avatar.settings, "version", VERSION, undo)
             for line in ownership.inherited_lines(scene, avatar):
                 line.avatar = avatar.root
+            rest_values.restore_abandoned(kinds.owners_of(avatar), undo)
             yield undo
         for number in ownership.abandoned_lines(scene):
             lines.remove(scene, number)

@@ -5,16 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Literal
 
-from ...dialog import retiming
 from ...errors import LipSyncError
 from ...notices import Notice, few
-from ...track import Cue
 from ..animation import keyframes
 from ..avatars import Avatar
 from ..keying import commit
 from ..keying.hand_edits import edits
 from ..keying.splice import Spliced
-from ..storage import analysis_cache
 from ..storage.schema import Line
 from ..targets.target import Target
 
@@ -25,7 +22,15 @@ class HandKeysInTheWay(LipSyncError):
     """The user has to say whether hand-made work is kept or replaced."""
 
 
-def settle_nla(avatar: Avatar, spliced: dict[Target, Spliced], hand_keys: HandKeys) -> list[Notice]:
+def settle(avatar: Avatar, spliced: dict[Target, Spliced], hand_keys: HandKeys) -> list[Notice]:
+    """Returns warnings, or raises `HandKeysInTheWay` if the user has to be asked."""
+    kinds = (_settle_nla, _settle_keyframes, _settle_deletions)
+    return [notice for each in kinds for notice in each(avatar, spliced, hand_keys)] + _warn_of_parked(
+        spliced
+    )
+
+
+def _settle_nla(avatar: Avatar, spliced: dict[Target, Spliced], hand_keys: HandKeys) -> list[Notice]:
     """Targets that are to be left to the NLA leave `spliced`."""
     covering = [t for t, each in spliced.items() if len(each.after) and commit.hides_nla(t, each.rest)]
     if hand_keys == "REPLACE" or not covering:
@@ -44,7 +49,7 @@ def settle_nla(avatar: Avatar, spliced: dict[Target, Spliced], hand_keys: HandKe
     return [_kept(covering)]
 
 
-def settle_keyframes(avatar: Avatar, spliced: dict[Target, Spliced], hand_keys: HandKeys) -> list[Notice]:
+def _settle_keyframes(avatar: Avatar, spliced: dict[Target, Spliced], hand_keys: HandKeys) -> list[Notice]:
     """Inserted and changed keyframes."""
     hand_made = {target: edits.present(each.in_the_way) for target, each in spliced.items()}
     starts = {target: keyframes.frames(found).min() for target, found in hand_made.items() if len(found)}
@@ -63,7 +68,7 @@ def settle_keyframes(avatar: Avatar, spliced: dict[Target, Spliced], hand_keys: 
     return [_kept(starts)]
 
 
-def settle_deletions(avatar: Avatar, spliced: dict[Target, Spliced], hand_keys: HandKeys) -> list[Notice]:
+def _settle_deletions(avatar: Avatar, spliced: dict[Target, Spliced], hand_keys: HandKeys) -> list[Notice]:
     thinned = [target for target, each in spliced.items() if each.in_the_way["deleted"].any()]
     if hand_keys == "REPLACE" or not thinned:
         return []
@@ -79,7 +84,7 @@ def settle_deletions(avatar: Avatar, spliced: dict[Target, Spliced], hand_keys: 
     return [Notice("deletions-kept", "Keys deleted by hand from {names} stay deleted", names=_names(thinned))]
 
 
-def warn_of_parked_edits(spliced: dict[Target, Spliced]) -> list[Notice]:
+def _warn_of_parked(spliced: dict[Target, Spliced]) -> list[Notice]:
     """Tell of hand-made keyframes that have just left their F-curves."""
     fewer = [target for target, each in spliced.items() if each.has_parked_more]
     if not fewer:
@@ -110,21 +115,6 @@ def settle_unlisted_deletions(line: Line, hand_keys: HandKeys) -> list[Notice]:
             "old-deletions-lost", "Keys of {line} that were deleted by hand have come back", line=line.name
         )
     ]
-
-
-def settle_cues(line: Line, earlier_analysis: str, cue_edits: list[Cue], hand_keys: HandKeys) -> None:
-    """After a new analysis, Keep lays the edited cues over the new ones. The others were the old sound's."""
-    if not (line.cues or line.word_starts) or line.analysis == earlier_analysis:
-        return
-    if hand_keys == "ASK":
-        raise HandKeysInTheWay(
-            Notice("cues-in-the-way", "{line} has changed since its cues were edited by hand", line=line.name)
-        )
-    line.cues = ""
-    if hand_keys == "REPLACE":
-        line.word_starts = ""
-    else:
-        analysis_cache.set_cues(line, retiming.laid_over(analysis_cache.cues(line), cue_edits))
 
 
 def settle_other_scene(line: Line, other: Line, hand_keys: HandKeys) -> Notice:

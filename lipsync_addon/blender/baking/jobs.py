@@ -2,27 +2,36 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import ExitStack
+from dataclasses import replace
 
 import numpy as np
 from bpy.types import Object, Scene
 
 from ... import motion, rigs, steps
 from ...errors import LipSyncError
-from ...motion import MouthSettings
+from ...motion import FACE_LAYERS, MOTION_VERSION, Layer, MouthSettings
 from ...notices import Notice
 from ...track import Track
 from .. import avatars
 from ..avatars import Avatar
 from ..sequencer import mixer, stretching, strips
-from ..storage import analysis_cache, analysis_settings, bake_record, lines, mouth_properties, settings
+from ..storage import (
+    analysis_cache,
+    analysis_settings,
+    bake_record,
+    face_properties,
+    lines,
+    mouth_properties,
+    settings,
+)
 from ..storage.bake_record import BakeRecord
 from ..storage.schema import Line
 from ..targets.mapping import reporting
-from . import analysing, channels, face, ownership, preflight, status
+from . import analysing, channels, face, line_edits, ownership, preflight, status
 from .changing import changing
-from .hand_edits import HandKeys, HandKeysInTheWay, settle_cues
+from .hand_edits import HandKeys, HandKeysInTheWay
 from .rekeying import BakeSteps, Purpose, rekey
 from .scope import line_pushed_down, unheard
 from .status import State
@@ -61,9 +70,8 @@ def bake_track(
         else:
             number = lines.for_file(scene, avatar, name, frame)
         line = lines.numbered(scene, number)
-        earlier, cue_edits = line.analysis, analysis_cache.cue_edits(line)
-        analysis_cache.keep(line, motion.analysis_of(track))
-        settle_cues(line, earlier, cue_edits, hand_keys)
+        with line_edits.carried(line, hand_keys):
+            analysis_cache.keep(line, motion.analysis_of(track))
         return steps.finish(bake_lines(scene, avatar, [number], hand_keys, undo))
 
 
@@ -119,6 +127,8 @@ def bake_lines(
     With `improve`, a sound is analysed again if today's analyser would hear it better. With `skipped`, a
     line that cannot be baked stays as it is, and is noted there with its reason.
     """
+    if not numbers:  # a listener, who needs no mouth
+        return (yield from face.update_all(scene, avatar, undo, face.Request()))
     rig = settings.with_library_poses(avatar, undo)
     rig.require_mouth()
     rig.prepare(undo)
@@ -144,7 +154,8 @@ def bake_lines(
                 )
             timing, fps = bake_record.place(line, strip)
             retiming = _retiming(line, strip) if strip else ()
-            wanted[number] = BakeRecord(timing, retiming, fps, mouth_properties.of_line(line, usual), mapping)
+            placed = BakeRecord(timing, retiming, fps, usual, mapping)
+            wanted[number] = status.bake_record_now(placed, line, usual, mapping)
         except LipSyncError as error:
             if skipped is None or isinstance(error, HandKeysInTheWay):
                 raise
@@ -156,7 +167,24 @@ def bake_lines(
 def bake_face(scene: Scene, avatar: Avatar) -> list[Notice]:
     """Key the face as it is set, over the scene's frames. Returns warnings."""
     with changing(scene, avatar) as undo:
-        return steps.finish(face.follow(scene, avatar, undo))
+        return steps.finish(rekey_face(scene, avatar, FACE_LAYERS, "KEEP", undo))
+
+
+def rekey_face(
+    scene: Scene, avatar: Avatar, layers: Collection[Layer], hand_keys: HandKeys, undo: ExitStack
+) -> BakeSteps:
+    """Key some layers as they are set, which takes away those that are off. The mouth follows the mood."""
+    elsewhere, wanted = ownership.lines_of_other_scenes(scene, avatar), dict[int, BakeRecord | None]()
+    not_ours = {*elsewhere, *preflight.pushed_down(avatar)}
+    for line in lines.of_avatar(scene, avatar):
+        if (record := bake_record.read(line)) and line.number not in not_ours:
+            acting = face_properties.mouth_acting(line, record.timing.first)
+            if acting != record.acting:
+                wanted[line.number] = replace(record, acting=acting, motion_version=MOTION_VERSION)
+    if wanted:
+        yield from steps.scaled(rekey(scene, avatar, wanted, "KEEP", undo, with_face=False), 0, 0.3)
+    request = face.Request(hand_keys=hand_keys, layers=layers)
+    return (yield from steps.scaled(face.update_all(scene, avatar, undo, request), 0.3, 0.7))
 
 
 def left_as_it_was(name: str, error: LipSyncError) -> Notice:
@@ -164,10 +192,9 @@ def left_as_it_was(name: str, error: LipSyncError) -> Notice:
 
 
 def _hear(line: Line, strip: strips.Strip, hand_keys: HandKeys, improve: bool) -> BakeSteps:
-    earlier, cue_edits = line.analysis, analysis_cache.cue_edits(line)
-    warnings = yield from analysing.analyse(line, strip, improve)
-    settle_cues(line, earlier, cue_edits, hand_keys)
-    line.name, line.frame = strip.name, int(strips.timing(strip).first)
+    with line_edits.carried(line, hand_keys):
+        warnings = yield from analysing.analyse(line, strip, improve)
+    line.name, line.frame = strip.name, int(strips.timing_in(line.id_data, strip).first)
     return warnings
 
 
@@ -176,5 +203,5 @@ def _retiming(line: Line, strip: strips.Strip) -> tuple[tuple[float, float], ...
     if not strips.is_retimed(strip, duration):
         return ()
     frames, seconds = mixer.heard_seconds(strip, duration)
-    frames = frames * stretching.factor(line.id_data)
+    frames = (frames + strips.shot_offset(line.id_data, strip)) * stretching.factor(line.id_data)
     return tuple(zip(frames.tolist(), np.round(seconds.astype(float), 4).tolist(), strict=True))

@@ -12,13 +12,14 @@ from bpy.types import Scene
 
 from ... import motion, rigs
 from ...motion import MouthSettings, Performance, Span
+from ...motion.face import directed_mouth
 from ...notices import Notice
 from ..keying.rewrite import CurveRange
 from ..spans import merged, touches, within
-from ..storage import analysis_cache, lines, mouth_properties
+from ..storage import analysis_cache, line_directions, lines, mouth_properties
 from ..storage.bake_record import BakeRecord
 from ..targets.rig import Rig
-from ..targets.target import Part, Target
+from ..targets.target import Curve, Part, Target
 from . import closures, opening
 
 
@@ -41,8 +42,10 @@ class Blended(NamedTuple):
 
 
 def perform(scene: Scene, number: int, record: BakeRecord) -> PerformedLine:
-    track = analysis_cache.track(lines.numbered(scene, number))
-    root = lines.numbered(scene, number).avatar
+    line = lines.numbered(scene, number)
+    own = [each for each in line_directions.of_line(line) if not each.actor]
+    track = directed_mouth(analysis_cache.track(line), own, record.acting.mood, record.acting.mood_strength)
+    root = line.avatar
     strengths = (
         partial(mouth_properties.over_time, root, "strength") if record.mouth_settings.strength_keys else None
     )
@@ -62,15 +65,25 @@ def blended(scene: Scene, rig: Rig, performed: list[PerformedLine], spans: list[
             yield _blend(scene, rig, [line for line in inside if touches(line.record.span, [run])], span)
 
 
+def mouth_curves(
+    scene: Scene, rig: Rig, mouth: Performance, mouth_settings: MouthSettings, fps: float
+) -> tuple[Performance, dict[Part, dict[Target, Curve]], list[Notice]]:
+    """The mouth as this head has to play it, the curves of its targets, and warnings. Nothing is keyed."""
+    mouth = opening.fitted(rig, mouth, mouth_settings)
+    by_part = rig.mouth_curves(mouth, mouth_settings, fps)
+    opening.leave_the_animators_jaws(rig, by_part)
+    face = rig.sculpted_face
+    return (
+        mouth,
+        by_part,
+        closures.hold(scene, face, mouth, by_part[face]) if face and face in by_part else [],
+    )
+
+
 def _blend(scene: Scene, rig: Rig, group: list[PerformedLine], span: Span) -> Blended:
     mouth = motion.blend([line.mouth for line in group]) if len(group) > 1 else group[0].mouth
-    mouth = opening.fitted(rig, mouth, group[0].record.mouth_settings)
-    by_part = rig.mouth_curves(mouth, group[0].record.mouth_settings, group[0].record.fps)
-    opening.leave_the_animators_jaws(rig, by_part)
-    warnings = []
-    if (face := rig.sculpted_face) and face in by_part:
-        warnings = closures.hold(scene, face, mouth, by_part[face])
-
+    first = group[0].record
+    mouth, by_part, warnings = mouth_curves(scene, rig, mouth, first.mouth_settings, first.fps)
     frames, inside = mouth.frames, within(mouth.frames, [span])
     authors, stepped = _authors(frames, group)
     curves = {

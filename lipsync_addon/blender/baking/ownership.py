@@ -15,7 +15,7 @@ from ...errors import LipSyncError
 from ...notices import Notice
 from .. import avatars
 from ..avatars import Avatar
-from ..storage import analysis_cache, ledger, lines
+from ..storage import analysis_cache, face_properties, ledger, lines
 from ..storage.schema import Line
 from ..targets import kinds
 
@@ -25,9 +25,9 @@ def authors(avatar: Avatar) -> set[int]:
 
 
 def speakers(scene: Scene) -> list[Avatar]:
-    """The scene's avatars that have lines."""
-    found = []
-    for root in filter(_is_alive, dict.fromkeys(line.avatar for line in lines.store(scene).lines)):
+    """The scene's avatars that have lines, and then those that only listen."""
+    roots, found = [*(line.avatar for line in lines.store(scene).lines), *face_properties.actors(scene)], []
+    for root in filter(_is_alive, dict.fromkeys(roots)):
         with suppress(LipSyncError):  # it has lost its face
             found.append(avatars.find(root))
     return found

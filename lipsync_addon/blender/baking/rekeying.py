@@ -14,20 +14,15 @@ from ... import steps
 from ...motion import Layer, Span
 from ...notices import Notice
 from ..avatars import Avatar
-from ..keying import commit
 from ..keying.hand_edits import edits
 from ..keying.rewrite import CurveRange, Rewrite
-from ..keying.splice import Spliced, splice
 from ..spans import merged
 from ..storage import bake_record, ledger, lines, settings
 from ..storage.bake_record import BakeRecord
-from ..storage.entries import NO_ENTRIES
-from ..storage.ledger import Listing
 from ..targets import kinds
 from ..targets.rig import Rig
 from ..targets.target import Part, Target
-from ..transaction import afterwards
-from . import face, follower_meshes, hand_edits, opening, overlap, ownership, preflight
+from . import face, follower_meshes, hand_edits, overlap, ownership, preflight, writer
 from .hand_edits import HandKeys
 from .scope import Scope, timelines
 
@@ -68,38 +63,28 @@ def rekey(
     warnings += [warning for each in blended for warning in each.warnings]
     blocked = _preflight(scope, rig, ranges, parts, warnings)
     rewrite = _plan(scope, ranges, cleared, hand_keys, purpose)
-    spliced = yield from splice_all(avatar, rewrite, blocked)
-    _leave_the_animators_jaw(rig, rewrite, spliced)
-    warnings += _settle_hand_work(scope, spliced, hand_keys)
 
-    listed_before = ledger.count(kinds.owners_of(avatar))
-    warnings += yield from steps.scaled(commit.commit(avatar, Layer.MOUTH, spliced, undo), 0.7, 0.2)
-    afterwards(undo, commit.tidy, avatar, spliced)
+    listed, counts = edits.listings(kinds.owners_of(avatar)), ledger.count(kinds.owners_of(avatar))
+    targets = [target for target in writer.targets_of(rewrite, listed) if target not in blocked]
+    writing = writer.write(avatar, rewrite, targets, listed, hand_keys, undo)
+    spliced, settled = yield from steps.scaled(writing, 0.4, 0.4)
+    for number in scope.after:
+        settled += hand_edits.settle_unlisted_deletions(lines.numbered(scene, number), hand_keys)
     if followers := follower_meshes.followers(rig, blended, spliced):
         again = _plan_again(scope, rewrite, follower_meshes.with_followers(ranges, followers))
-        _key_again(avatar, again, {t for each in followers.values() for t in each if t in spliced}, undo)
-    yield 0.9  # reading a large ledger back fills a slice
-    _record(scope, listed_before)
-    yield 0.9
+        targets = list({target for each in followers.values() for target in each if target in spliced})
+        steps.finish(
+            writer.write(avatar, again, targets, edits.listings(kinds.owners_of(avatar)), "KEEP", undo)
+        )
+    yield 0.8  # reading a large ledger back fills a slice
+
+    split_from = {number: lines.numbered(scene, number).split_from for number in scope.after}
+    _record(scope, counts)
+    yield 0.8
     if with_face:
-        acting = face.follow(scene, avatar, undo, is_removal=purpose is not Purpose.BAKE)
-        warnings += yield from steps.scaled(acting, 0.9, 0.1)
-    return list(dict.fromkeys(warnings))
-
-
-def splice_all(
-    avatar: Avatar, rewrite: Rewrite, blocked: Collection[Target]
-) -> Generator[float, None, dict[Target, Spliced]]:
-    """Each target that gets new keyframes, or has ours of the same layer."""
-    listed = edits.listings(kinds.owners_of(avatar))
-    unlisted = Listing(rewrite.layer, NO_ENTRIES)
-    targets = {target: unlisted for each in rewrite.ranges for target in each.curves}
-    targets |= {target: listing for target, listing in listed.items() if listing.layer is rewrite.layer}
-    spliced = {}
-    for done, target in enumerate(target for target in targets if target not in blocked):
-        spliced[target] = splice(target, targets[target].entries, rewrite, targets[target].parked)
-        yield 0.4 + 0.3 * done / len(targets)
-    return spliced
+        request = face.Request(frozenset(scope.changing), split_from, hand_keys, purpose is not Purpose.BAKE)
+        settled += yield from steps.scaled(face.update_all(scene, avatar, undo, request), 0.8, 0.2)
+    return list(dict.fromkeys(warnings + settled))
 
 
 def _blend(scope: Scope, rig: Rig, cleared: list[Span]) -> Generator[float, None, list[overlap.Blended]]:
@@ -138,11 +123,10 @@ def _plan(
         changing=scope.changing,
         staying=list(scope.staying),
         released=[*scope.evicted, *_wholly_deleted(scope), *removed],
-        slides=scope.slides() if purpose is Purpose.BAKE else [],
+        slides=scope.slides() if purpose is Purpose.BAKE and hand_keys != "REPLACE" else [],
         replaces_hand_work=hand_keys == "REPLACE",
         timelines=timelines(scope.before),
         removed=removed,
-        off_rest=commit.off_rest(scope.avatar, {target for each in ranges for target in each.curves}),
     )
 
 
@@ -160,14 +144,6 @@ def _plan_again(scope: Scope, done: Rewrite, ranges: list[CurveRange]) -> Rewrit
     )
 
 
-def _key_again(avatar: Avatar, rewrite: Rewrite, targets: set[Target], undo: ExitStack) -> None:
-    listed, unlisted = edits.listings({target.owner for target in targets}), Listing(Layer.MOUTH, NO_ENTRIES)
-    own = {target: listed.get(target, unlisted) for target in targets}
-    spliced = {target: splice(target, each.entries, rewrite, each.parked) for target, each in own.items()}
-    steps.finish(commit.commit(avatar, Layer.MOUTH, spliced, undo))
-    afterwards(undo, commit.tidy, avatar, spliced)
-
-
 def _wholly_deleted(scope: Scope) -> set[int]:
     """Deleting all of a line's keyframes is no edit to be kept: the line is simply not baked."""
     numbers = set(scope.changing) & set(scope.before)
@@ -175,27 +151,6 @@ def _wholly_deleted(scope: Scope) -> set[int]:
         if numbers:
             numbers -= set(edits.present(edits.brief_history(target, listing))["author"].tolist())
     return numbers
-
-
-def _leave_the_animators_jaw(rig: Rig, rewrite: Rewrite, spliced: dict[Target, Spliced]) -> None:
-    """Speech only borrows a spare jawOpen. Once the animator keys it, ours go and theirs stay, unasked."""
-    for jaw in spliced.keys() & set(opening.spare_jaws(rig).values()):
-        if (spliced[jaw].in_the_way["author"] == edits.ANIMATOR).any():
-            listing = edits.listings([jaw.owner]).get(jaw)
-            kept = splice(
-                jaw, listing.entries if listing else NO_ENTRIES, replace(rewrite, replaces_hand_work=False)
-            )
-            spliced[jaw] = kept._replace(in_the_way=kept.in_the_way[:0])
-
-
-def _settle_hand_work(scope: Scope, spliced: dict[Target, Spliced], hand_keys: HandKeys) -> list[Notice]:
-    warnings = []
-    for settle in (hand_edits.settle_nla, hand_edits.settle_keyframes, hand_edits.settle_deletions):
-        warnings += settle(scope.avatar, spliced, hand_keys)
-    warnings += hand_edits.warn_of_parked_edits(spliced)
-    for number in scope.after:
-        warnings += hand_edits.settle_unlisted_deletions(lines.numbered(scope.scene, number), hand_keys)
-    return warnings
 
 
 def _record(scope: Scope, listed_before: Counter[int]) -> None:

@@ -10,11 +10,11 @@ from ...errors import LipSyncError, refusal
 from ...motion import Span
 from ...notices import Notice
 from ..avatars import Avatar
-from ..keying.rewrite import Slide
-from ..keying.timeline import Timeline
+from ..keying.hand_edits.following import Slide
 from ..spans import merged, outside, touches, which_touch
 from ..storage import bake_record, lines
 from ..storage.bake_record import BakeRecord
+from ..storage.timeline import Timeline
 from . import hand_edits, overlap, ownership, preflight, status
 from .hand_edits import HandKeys
 from .status import State
@@ -72,7 +72,7 @@ class Scope:
         """A muted or deleted line beneath new keyframes loses its own. A moved one gives a warning."""
         spans = [record.span for record in self.after.values()]
         beneath = [n for n in touching(self.staying, spans) if n not in self.elsewhere]
-        found, warnings = status.of_lines(self.scene, self.avatar) if beneath else {}, []
+        found, warnings = status.of_lines(self.scene, self.avatar, beneath) if beneath else {}, []
         for number in beneath:
             if found[number].state in (State.MUTED, State.GONE):
                 self.changing.append(number)
@@ -133,10 +133,7 @@ def touching(records: dict[int, BakeRecord], spans: list[Span]) -> dict[int, Bak
 
 
 def timelines(records: dict[int, BakeRecord]) -> dict[int, Timeline]:
-    return {
-        number: Timeline(record.placement, record.fps, record.mouth_settings.lead, record.span)
-        for number, record in records.items()
-    }
+    return {number: record.timeline for number, record in records.items()}
 
 
 def unheard(name: str) -> Notice:

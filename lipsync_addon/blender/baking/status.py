@@ -3,19 +3,21 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Iterable
+from dataclasses import replace
 from enum import Enum
 from typing import NamedTuple
 
 import numpy as np
 from bpy.types import Scene
 
-from ...motion import MOTION_VERSION, Layer
+from ...motion import MOTION_VERSION, Layer, MouthSettings
 from ..animation import keyframes
 from ..avatars import Avatar
 from ..keying.hand_edits import edits
 from ..sequencer import stretching, strips
 from ..spans import within
-from ..storage import bake_record, ledger, lines, mouth_properties, settings
+from ..storage import bake_record, face_properties, ledger, lines, mouth_properties, settings
 from ..storage.bake_record import BakeRecord
 from ..storage.schema import Line
 from ..targets import kinds
@@ -46,21 +48,26 @@ class Status(NamedTuple):
     can_improve: bool  # by today's analyser or motion
 
 
-def of_lines(scene: Scene, avatar: Avatar) -> dict[int, Status]:
-    """The status of each of the avatar's lines, by its number."""
+def of_line(scene: Scene, avatar: Avatar, line: Line) -> Status:
+    return of_lines(scene, avatar, [line.number])[line.number]
+
+
+def of_lines(scene: Scene, avatar: Avatar, numbers: Iterable[int] | None = None) -> dict[int, Status]:
+    """The status of these lines, or of all the avatar's, by number."""
     rig, marked = settings.rig(avatar), lines.marked_strips(scene)
     survey, originals = _Survey(rig), ownership.lines_of_other_scenes(scene, avatar)
     usual, mapping = settings.mouth_settings(avatar), settings.mapping_hash(rig.mapping)
     result = {}
-    for line in lines.of_avatar(scene, avatar):
+    for line in (
+        lines.of_avatar(scene, avatar) if numbers is None else (lines.numbered(scene, n) for n in numbers)
+    ):
         strip = marked.get(line.strip_id, [None])[0]
         is_keyed = survey.has_keyframes_of(line) and ownership.plays_alike(
             line, originals.get(line.number, line)
         )
         record = bake_record.read(line) if is_keyed else None
         state = _of_source(line, strip, record)
-        present_settings = mouth_properties.of_line(line, usual), mapping
-        if record and state is State.CURRENT and (record.mouth_settings, record.mapping) != present_settings:
+        if record and state is State.CURRENT and record != bake_record_now(record, line, usual, mapping):
             state = State.SETTINGS
         first, end = _heard_frames(line, strip)
         result[line.number] = Status(
@@ -75,6 +82,14 @@ def of_lines(scene: Scene, avatar: Avatar) -> dict[int, Status]:
             ),
         )
     return result
+
+
+def bake_record_now(record: BakeRecord, line: Line, usual: MouthSettings, mapping: str) -> BakeRecord:
+    """The record with today's settings. `usual` are the avatar's."""
+    acting = face_properties.mouth_acting(line, record.timing.first)
+    return replace(
+        record, mouth_settings=mouth_properties.of_line(line, usual), mapping=mapping, acting=acting
+    )
 
 
 class _Survey:
@@ -107,7 +122,7 @@ class _Survey:
 
 
 def _heard_frames(line: Line, strip: strips.Strip | None) -> tuple[float, float]:
-    first, end = strips.timing(strip)[1:3] if strip else (line.frame, math.inf)
+    first, end = strips.timing_in(line.id_data, strip)[1:3] if strip else (line.frame, math.inf)
     if end == math.inf:  # a file or a Speaker, which nothing trims
         record = bake_record.read(line)
         end = first + (

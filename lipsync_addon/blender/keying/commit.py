@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import json
-from collections.abc import Generator, Iterable
+from collections.abc import Generator
 from contextlib import ExitStack
 
 import numpy as np
@@ -13,12 +12,13 @@ from ...notices import Notice
 from ..animation import actions, keyframes
 from ..animation.actions import Owner
 from ..avatars import Avatar
-from ..storage import ledger, stamps
-from ..storage.entries import NO_ENTRIES, NOTHING_PARKED
+from ..storage import ledger
+from ..storage.entries import NO_ENTRIES
 from ..storage.ledger import Listing
 from ..targets import kinds
 from ..targets.target import Target
 from ..transaction import assign
+from . import rest_values
 from .hand_edits import edits
 from .splice import Spliced
 
@@ -28,49 +28,35 @@ def commit(
 ) -> Generator[float, None, list[Notice]]:
     """Yields the share done, and returns warnings. F-curves that are now empty stay until `tidy`."""
     listed = edits.listings({target.owner for target in spliced})
-    changed = {target: each for target, each in spliced.items() if _differs(each, listed.get(target))}
-    warnings, sliders = [], json.loads(avatar.settings.sliders)
-    written = 0
+    wanted = {t: Listing(layer, edits.entries_of(each.after), each.parked) for t, each in spliced.items()}
+    changed = [t for t in spliced if _differs(spliced[t], wanted[t], listed.get(t))]
+    warnings, written = [], 0
     for owner in dict.fromkeys(target.owner for target in changed):
-        own = {target: each for target, each in changed.items() if target.owner == owner}
-        warnings += _prepare_action(avatar, owner, list(own), undo)
-        for target, each in own.items():
-            _write_fcurve(target, each, sliders, undo)
-            listed[target] = Listing(layer, edits.entries_of(each.after), each.parked)
+        own = [target for target in changed if target.owner == owner]
+        warnings += _prepare_action(avatar, owner, own, undo)
+        rest_values.note(owner, {t: _unkeyed_value(t, spliced[t]) for t in own if t not in listed}, undo)
+        for target in own:
+            _write_fcurve(target, spliced[target], layer, undo)
+            listed[target] = wanted[target]
             yield (written := written + 1) / len(changed)
         _write_ledger(owner, listed, undo)
-    assign(avatar.settings, "sliders", json.dumps(sliders), undo)
     return warnings
 
 
-def tidy(avatar: Avatar, spliced: dict[Target, Spliced]) -> None:
+def tidy(spliced: dict[Target, Spliced]) -> None:
     """Take away what was emptied, and put its sliders back where the animator had them. It has no undo."""
-    sliders = json.loads(avatar.settings.sliders)
     for target, each in spliced.items():
         if len(each.before) and (fcurve := target.fcurve()) and not len(fcurve.keyframe_points):
             actions.fcurves(target.owner.animation_data).remove(fcurve)
-            value = sliders.pop(_slider_name(target), each.rest)
             if target.exists():
-                target.set_value(value)
-    avatar.settings.sliders = json.dumps(sliders)
+                noted = rest_values.of_target(target)
+                target.set_value(each.rest if noted is None else noted)
     for owner in {target.owner for target in spliced}:
-        if not ledger.read(owner.animation_data):  # it may still list what was deleted by hand
+        page = ledger.read(owner.animation_data)  # it may still list what was deleted by hand
+        if unlisted := [t for t in spliced if t.owner == owner and (t.data_path, t.array_index) not in page]:
+            rest_values.forget(owner, unlisted)
+        if not page:
             actions.tidy(owner)
-
-
-def unkeyed_value(avatar: Avatar, target: Target) -> float:
-    """Where the animator left a shape key's slider before it had an F-curve."""
-    return (
-        json.loads(avatar.settings.sliders).get(_slider_name(target), 0)
-        if target.fcurve()
-        else target.value()
-    )
-
-
-def off_rest(avatar: Avatar, targets: Iterable[Target]) -> set[Target]:
-    """Those that were not at rest before they got F-curves, and would go back there without any."""
-    sliders = json.loads(avatar.settings.sliders)
-    return {target for target in targets if _slider_name(target) in sliders} if sliders else set()
 
 
 def hides_nla(target: Target, rest: float) -> bool:
@@ -82,13 +68,19 @@ def hides_nla(target: Target, rest: float) -> bool:
     return covers and any((np.abs(values - rest) > 1e-4).any() for values in below)
 
 
-def _differs(spliced: Spliced, listing: Listing | None) -> bool:
-    entries, parked = (listing.entries, listing.parked) if listing else (NO_ENTRIES, NOTHING_PARKED)
+def _differs(spliced: Spliced, wanted: Listing, listing: Listing | None) -> bool:
+    listing = listing or Listing(wanted.layer, NO_ENTRIES)
     return (
-        entries.tobytes() != edits.entries_of(spliced.after).tobytes()
-        or parked.tobytes() != spliced.parked.tobytes()
+        listing.layer is not wanted.layer
+        or listing.entries.tobytes() != wanted.entries.tobytes()
+        or listing.parked.tobytes() != wanted.parked.tobytes()
         or not keyframes.are_equal(spliced.before, edits.present(spliced.after))
     )
+
+
+def _unkeyed_value(target: Target, spliced: Spliced) -> float:
+    """The value of an animated one is only that of the playhead's frame."""
+    return spliced.rest if len(spliced.before) or target.nla_fcurves() else target.value()
 
 
 def _prepare_action(avatar: Avatar, owner: Owner, targets: list[Target], undo: ExitStack) -> list[Notice]:
@@ -108,7 +100,7 @@ def _prepare_action(avatar: Avatar, owner: Owner, targets: list[Target], undo: E
     ]
 
 
-def _write_fcurve(target: Target, spliced: Spliced, sliders: dict[str, float], undo: ExitStack) -> None:
+def _write_fcurve(target: Target, spliced: Spliced, layer: Layer, undo: ExitStack) -> None:
     after = edits.present(spliced.after)
     if fcurve := target.fcurve():
         undo.callback(keyframes.write, fcurve, spliced.before)
@@ -116,10 +108,8 @@ def _write_fcurve(target: Target, spliced: Spliced, sliders: dict[str, float], u
             assign(modifier, "mute", True, undo)  # of a flat curve: preflight stops any other
         keyframes.write(fcurve, after)
     elif len(after):
-        if target.value() != spliced.rest:
-            sliders[_slider_name(target)] = target.value()
         undo.callback(target.set_value, target.value())
-        fcurve = actions.new_fcurve(*target)
+        fcurve = actions.new_fcurve(*target, group=layer.title())
         undo.callback(actions.fcurves(target.owner.animation_data).remove, fcurve)
         keyframes.write(fcurve, after)
 
@@ -127,14 +117,6 @@ def _write_fcurve(target: Target, spliced: Spliced, sliders: dict[str, float], u
 def _write_ledger(owner: Owner, listed: dict[Target, Listing], undo: ExitStack) -> None:
     animation = owner.animation_data
     action, slot = animation.action, actions.slot_handle(animation)
-    had_page = ledger.has_page(action, slot)
-    undo.callback(ledger.write, action, slot, ledger.read(animation) if had_page else {})
-    if not had_page:  # it may be the copy of a linked action of version 1
-        for fcurve in actions.fcurves(animation):
-            stamps.erase(fcurve)
+    undo.callback(ledger.write, action, slot, ledger.read(animation))
     page = {(t.data_path, t.array_index): listing for t, listing in listed.items() if t.owner == owner}
     ledger.write(action, slot, page)
-
-
-def _slider_name(target: Target) -> str:
-    return f"{target.owner.name}.{target.data_path}[{target.array_index}]"

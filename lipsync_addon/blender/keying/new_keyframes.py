@@ -10,6 +10,7 @@ from ...motion import Span
 from ..animation import keyframes
 from ..spans import within
 from ..targets.target import Curve, Target
+from . import rest_values
 from .hand_edits import edits, gaps
 from .hand_edits.edits import ANIMATOR, History
 from .hand_edits.gaps import Gap
@@ -29,13 +30,16 @@ def around(
     fcurve, kept = target.fcurve(), edits.present(staying)
     # Keyframes that only lie at rest are left out, unless something else would move the target there.
     needs_holding = not edits.untouched(kept).all() if len(old) else abs(target.value() - rest) > 1e-6
-    needs_holding |= target in rewrite.off_rest
+    noted = rest_values.of_target(target)
+    needs_holding |= target in rewrite.held or (noted is not None and abs(noted - rest) > 1e-6)
     is_animated = ((kept["author"] == ANIMATOR) & ~within(keyframes.frames(kept), rewrite.occupied)).any()
     new = [old[:0]]
     for each in (each for each in rewrite.ranges if target in each.curves):
         values = each.curves[target].values.astype(np.float32)
         if fcurve and len(kept):
             _meet_at_the_ends(values, fcurve, each, rewrite.occupied, bool(is_animated))
+        else:
+            values[np.array([0, -1])[list(each.cut)]] = rest
         if needs_holding or edits_arrive or (values != rest).any() or (len(kept) and any(each.cut)):
             new.append(_thinned(each, each.curves[target]._replace(values=values), gaps.edges(left_open)))
     return gaps.outside(edits.joined(new), left_open)

@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
 import numpy as np
 
 from ...motion import Layer, Span
+from ..storage.timeline import Timeline
 from ..targets.target import Curve, Target
-from .timeline import Timeline
+from .hand_edits.following import Slide
+from .hand_edits.held_spans import Held
 
 
 @dataclass(frozen=True)
@@ -20,18 +20,10 @@ class CurveRange:
     frames: np.ndarray
     curves: dict[Target, Curve]
     exact: np.ndarray  # where thinning must not stray
-    authors: np.ndarray  # the number of the line that the frame belongs to
+    authors: np.ndarray  # the number of the line, or of the face's layer, that the frame belongs to
     stepped: np.ndarray
-    cut: tuple[bool, bool]  # whether it starts, and ends, in the middle of a neighbour that is to stay
+    cut: tuple[bool, bool]  # whether it starts, and ends, in the middle of motion that is to stay
     anchors: tuple[int, ...] = ()  # frames; the keyframes between two depend on nothing outside them
-
-
-class Slide(NamedTuple):
-    """A line plays its sound on other frames than before. The hand edits that are kept go with the sound."""
-
-    author: int
-    source: int  # whose edits it gets: its own, or at first those of the line that it was split from
-    to: Timeline | None  # None if it is no longer heard
 
 
 @dataclass(frozen=True)
@@ -40,11 +32,12 @@ class Rewrite:
     ranges: list[CurveRange]
     cleared: list[Span]  # our untouched keyframes here are taken away
     occupied: list[Span]  # where any author had keyframes before
-    changing: list[int]  # authors
+    changing: list[int]  # the numbers of lines
     staying: list[int]
     released: list[int]  # authors that start afresh or go: what is kept of theirs becomes the animator's
     slides: list[Slide]
-    replaces_hand_work: bool
-    timelines: dict[int, Timeline] = field(default_factory=dict)  # of the lines, as they were
+    replaces_hand_work: bool  # but for what is held
+    timelines: dict[int, Timeline]  # of the lines, as they were
     removed: list[int] = field(default_factory=list)  # the lines that go for good
-    off_rest: Collection[Target] = ()  # targets that need keyframes even to lie at rest
+    held: dict[Target, list[Held]] = field(default_factory=dict)
+    rests: dict[Target, float] = field(default_factory=dict)  # of curves that do not start at their rest

@@ -1,4 +1,7 @@
-"""Putting new keyframes among those that an F-curve already has. Nothing here changes the scene."""
+"""Putting new keyframes among those that an F-curve already has. Nothing here changes the scene.
+
+docs/architecture.md has a worked example.
+"""
 
 from __future__ import annotations
 
@@ -10,13 +13,15 @@ from ..animation import keyframes
 from ..animation.keyframes import Keyframes
 from ..spans import within
 from ..storage.entries import NOTHING_PARKED, Entries, Lifted
+from ..storage.ledger import Listing
+from ..storage.timeline import Timeline
 from ..targets.target import Target
 from . import new_keyframes
-from .hand_edits import edits, following, gaps
+from .hand_edits import edits, following, gaps, held_spans
 from .hand_edits.edits import ANIMATOR, History
-from .hand_edits.following import HandEdits
+from .hand_edits.following import NO_LINE, HandEdits
+from .hand_edits.gaps import Gap
 from .rewrite import Rewrite
-from .timeline import Timeline
 
 _STEP_ASIDE = 0.25  # frames
 
@@ -30,43 +35,82 @@ class Spliced(NamedTuple):
     has_parked_more: bool = False
 
 
-def splice(target: Target, entries: Entries, rewrite: Rewrite, parked: Lifted = NOTHING_PARKED) -> Spliced:
-    """What the target's F-curve becomes, given its entries in the ledger."""
+class _Kept(NamedTuple):
+    """What is left of a history before new keyframes come."""
+
+    in_place: History
+    moved: History  # hand edits that have followed their sound
+    left_open: list[Gap]
+    in_the_way: History
+    parked: Lifted = NOTHING_PARKED
+    has_parked_more: bool = False
+
+
+def splice(target: Target, listing: Listing, rewrite: Rewrite) -> Spliced:
+    """What the target's F-curve becomes, given what the ledger says of it."""
     before = keyframes.read(target.fcurve())
     rest = _rest_value(target, before, rewrite)
-    entries, timelines = _recognise_slides_by_hand(before, entries, rewrite)
-    old = _without_idle_keyframes(target, edits.history(before, entries), rest, rewrite)
-    old = _without_released_deletions(old, rewrite)
-    edited, is_cleared = ~edits.untouched(old), within(keyframes.frames(old), rewrite.cleared)
-    if not edited.any() and not len(parked):
-        kept = edits.picked(old, ~is_cleared)
-        new = new_keyframes.around(target, old, kept, rest, [], rewrite)
-        return Spliced(before, _joined(kept, new, rewrite), old[:0], rest)
+    entries, timelines = _recognise_slides_by_hand(before, listing.entries, rewrite)
+    old = _without_what_gives_way(target, edits.history(before, entries), rest, rewrite)
+    if target in rewrite.held or len(listing.parked) or not edits.untouched(old).all():
+        kept = _keep_hand_work(target, old, listing.parked, rest, timelines, rewrite)
+    else:
+        outside = edits.picked(old, ~within(keyframes.frames(old), rewrite.cleared))
+        kept = _Kept(outside, old[:0], [], old[:0])
+    new = new_keyframes.around(target, old, kept.in_place, rest, kept.left_open, rewrite, len(kept.moved) > 0)
+    after = _joined(_joined(_beside(kept.moved, kept.in_place), kept.in_place, rewrite), new, rewrite)
+    return Spliced(before, after, kept.in_the_way, rest, kept.parked, kept.has_parked_more)
 
-    lines = following.lines_of(old, edited, timelines)
-    in_the_way = edited & _is_reached(old, lines, is_cleared, rewrite)
-    stays = (edited & ~in_the_way if rewrite.replaces_hand_work else edited) | (~edited & ~is_cleared)
-    stays |= _rests_around_kept_keyframes(old, edited & stays, rest, rewrite)
 
-    is_shaping = edited & stays
-    way_ends = gaps.next_hand_made(old, is_shaping & (is_cleared | (lines != following.NO_LINE)), lines)
-    hand = HandEdits(old, lines, gaps.around_vacated(old, is_shaping), way_ends)
-    slides = [] if rewrite.replaces_hand_work else rewrite.slides
-    followed = following.follow(hand, _still_parked(parked, rewrite), slides, timelines, rest)
-    stays &= ~followed.taken
+def only_holds_rest(target: Target, old: History, rest: float) -> bool:
+    """Imported clips and keyed poses hold at rest each channel that they do not move."""
+    is_lone = len(old) == 1 and not target.is_keyed_on_purpose
+    is_flat = (is_lone or keyframes.is_flat(old)) and abs(keyframes.values(old)[0] - rest) < 1e-4
+    is_meant = (old["author"] != ANIMATOR).any() or (target.is_keyed_on_purpose and keyframes.is_curved(old))
+    return is_flat and not is_meant
 
+
+def _keep_hand_work(
+    target: Target,
+    old: History,
+    parked: Lifted,
+    rest: float,
+    timelines: dict[int, Timeline],
+    rewrite: Rewrite,
+) -> _Kept:
+    held = rewrite.held.get(target, [])
+    edited, holders = ~edits.untouched(old), held_spans.index_of(old, held)
+    is_held, is_cleared = holders >= 0, within(keyframes.frames(old), rewrite.cleared)
+    lines = following.lines_of(old, edited & ~is_held, timelines)
+    lines[is_held] = np.array([each.line for each in held], int)[holders[is_held]]
+    is_reached = edited & _is_reached(old, lines, is_cleared, rewrite)
+    is_shaping = edited & ~(is_reached & rewrite.replaces_hand_work) & ~is_held
+
+    way_ends = gaps.next_hand_made(old, is_shaping & (is_cleared | (lines != NO_LINE)), lines)
+    hand = HandEdits(
+        old, np.where(is_shaping | is_held, lines, NO_LINE), gaps.around_vacated(old, is_shaping), way_ends
+    )
+    followed = following.follow(hand, _still_parked(parked, rewrite), rewrite.slides, timelines, rest)
+
+    stays = is_shaping | is_held | (~edited & ~is_cleared)
+    stays = (stays | _rests_around_kept_keyframes(old, is_shaping, rest, rewrite)) & ~followed.taken
     left_open = gaps.of_rows(old[stays], hand.sides[stays], way_ends[stays]) + followed.gaps
-    new = new_keyframes.around(target, old, old[stays], rest, left_open, rewrite, len(followed.placed) > 0)
-    kept = _joined(_beside(followed.placed, old[stays]), old[stays], rewrite)
-    has_lost_some = len(followed.placed) < followed.taken.sum()
-    return Spliced(before, _joined(kept, new, rewrite), old[in_the_way], rest, followed.parked, has_lost_some)
+    left_open += [Gap(gaps.ANY_AUTHOR, *frames) for each in held for frames in each.left_open]
+    return _Kept(
+        old[stays],
+        followed.placed,
+        left_open,
+        old[is_reached & (is_shaping | is_held)],
+        followed.parked,
+        len(followed.placed) < followed.taken.sum(),
+    )
 
 
 def _rest_value(target: Target, before: Keyframes, rewrite: Rewrite) -> float:
-    """Where nothing new is keyed, the first keyframe tells: each line starts at rest."""
+    """Where nothing else tells, the first keyframe does: each line's mouth starts at rest."""
     for curves in (each.curves for each in rewrite.ranges if target in each.curves):
         return curves[target].rest
-    return float(keyframes.values(before)[0]) if len(before) else 0.0
+    return rewrite.rests.get(target, float(keyframes.values(before)[0]) if len(before) else 0.0)
 
 
 def _recognise_slides_by_hand(
@@ -88,27 +132,18 @@ def _recognise_slides_by_hand(
     return entries, timelines
 
 
-def _without_idle_keyframes(target: Target, old: History, rest: float, rewrite: Rewrite) -> History:
-    """Imported clips and keyed poses hold at rest each channel that they do not move. Those give way."""
-    fcurve = target.fcurve()
-    if not fcurve or not any(target in each.curves for each in rewrite.ranges):
-        return old
-    is_lone = len(old) == 1 and not target.is_keyed_on_purpose
-    only_holds_rest = (is_lone or keyframes.is_flat(old)) and abs(keyframes.values(old)[0] - rest) < 1e-4
-    is_meant = (old["author"] != ANIMATOR).any() or (target.is_keyed_on_purpose and keyframes.is_curved(old))
-    reaches_the_bake = within(keyframes.frames(old), rewrite.cleared).any() or len(fcurve.modifiers) > 0
-    return old[:0] if only_holds_rest and reaches_the_bake and not is_meant else old
-
-
-def _without_released_deletions(old: History, rewrite: Rewrite) -> History:
-    if not old["deleted"].any():
-        return old
-    return old[~(old["deleted"] & np.isin(old["author"], rewrite.released))]
+def _without_what_gives_way(target: Target, old: History, rest: float, rewrite: Rewrite) -> History:
+    """A curve that only holds the rest, and the deletions of an author that starts afresh."""
+    if (fcurve := target.fcurve()) and any(target in each.curves for each in rewrite.ranges):
+        reaches_the_bake = within(keyframes.frames(old), rewrite.cleared).any() or len(fcurve.modifiers) > 0
+        if reaches_the_bake and only_holds_rest(target, old, rest):
+            return old[:0]
+    return old[~(old["deleted"] & np.isin(old["author"], rewrite.released))] if old["deleted"].any() else old
 
 
 def _is_reached(old: History, lines: np.ndarray, is_cleared: np.ndarray, rewrite: Rewrite) -> np.ndarray:
     """Rows of the changing lines, wherever they lie, and others that are not a staying neighbour's."""
-    owners = np.where(old["author"] == ANIMATOR, lines, old["author"])
+    owners = np.where(old["author"] > 0, old["author"], lines)
     return np.isin(owners, rewrite.changing) | (is_cleared & ~np.isin(owners, rewrite.staying))
 
 
@@ -131,7 +166,7 @@ def _still_parked(parked: Lifted, rewrite: Rewrite) -> Lifted:
 
 def _beside(placed: History, staying: History) -> History:
     """An edit that lands on another hand-made keyframe steps aside, so that neither is lost."""
-    values = dict(edits.present(staying)["co"].tolist())
+    values = dict(edits.present(staying)["co"].tolist()) if len(placed) else {}
     for index in np.flatnonzero(~placed["deleted"]).tolist():
         frame, value = placed["co"][index].tolist()
         if values.setdefault(frame, value) != value:

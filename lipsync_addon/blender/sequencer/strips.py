@@ -111,6 +111,23 @@ def timing(strip: Strip) -> Timing:
     return Timing(origin, max(starts), min(ends), retiming)
 
 
+def timing_in(shot: Scene, strip: Strip) -> Timing:
+    """The same in the frames of a shot, which the strip's scene may show in a scene strip."""
+    origin, first, last, retiming = timing(strip)
+    offset = shot_offset(shot, strip)
+    return Timing(origin + offset, first + offset, last + offset, retiming)
+
+
+def shot_offset(shot: Scene, strip: Strip) -> float:
+    """From a frame of the strip's scene to the shot's frame that is shown with it, in the nearest cut."""
+    if strip.id_data == shot:
+        return 0
+    _, first, last, _ = timing(strip)
+    cuts = [each for each in everything(strip.id_data) if each.type == "SCENE" and each.scene == shot]
+    nearest = max(cuts, key=lambda cut: min(_ends(cut)[1], last) - max(_ends(cut)[0], first), default=None)
+    return shot.frame_start - _origin(nearest) if nearest else 0
+
+
 def frames_of(strip: Strip) -> range:
     """Those that a strip of any kind covers."""
     return range(*_ends(strip))

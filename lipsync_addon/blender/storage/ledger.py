@@ -18,7 +18,7 @@ from bpy.types import Action
 
 from ...motion import Layer
 from ..animation import actions
-from . import schema, stamps
+from . import schema
 from .entries import ENTRY, LIFTED, NOTHING_PARKED, Entries, Lifted, count_authors
 
 
@@ -40,7 +40,7 @@ def read(player: actions.Player) -> Page:
     if stored := _stored_page(player.action, actions.slot_handle(player)):
         schema.require_known(stored.version)
         return dict(_decoded(stored.data))
-    return from_stamps(actions.fcurves(player))  # a linked action of version 1 cannot be migrated
+    return {}
 
 
 def count(owners: Iterable[actions.Owner]) -> Counter[int]:
@@ -58,11 +58,6 @@ def count_in(players: Iterable[actions.Player]) -> Counter[int]:
 def lines_with_parked_edits(players: Iterable[actions.Player]) -> set[int]:
     listings = (listing for player in players for listing in read(player).values())
     return {number for listing in listings for number in listing.parked["line"].tolist()}
-
-
-def from_stamps(fcurves: Any) -> Page:
-    found = {(fcurve.data_path, fcurve.array_index): stamps.entries(fcurve) for fcurve in fcurves}
-    return {address: Listing(Layer.MOUTH, entries) for address, entries in found.items() if len(entries)}
 
 
 def has_page(action: Action, slot: int) -> bool:

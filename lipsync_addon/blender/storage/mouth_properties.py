@@ -2,26 +2,25 @@
 
 from __future__ import annotations
 
-import sys
 import zlib
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from bpy.props import BoolProperty, EnumProperty, FloatProperty
+from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty
 from bpy.types import FCurve, Object
 
 from ...motion import LIMITS, MouthSettings
-from ...motion.face import MOODS
-from ...motion.face.acting import MOST
+from ...motion.face import MOODS, MOST
 from ...motion.mouth_settings import SETTINGS
 from ..animation import actions, keyframes
 
 OVERRIDABLE: Any = {"LIBRARY_OVERRIDABLE"}
 FIXED: Any = {"options": set(), "override": OVERRIDABLE}  # not to be animated
 KEYABLE: Any = {"options": {"ANIMATABLE"}, "override": OVERRIDABLE}
-LINE_FIELDS = ("directed", *SETTINGS, "mood", "mood_strength")
+LIVE = "lipsync_live"  # a layout sets this member of the context for its sliders
+LINE_FIELDS = ("directed", *SETTINGS, "mood", "mood_strength", "seed")
 
 # Each is called with the avatar's settings or the line that a person has changed, and with what changed:
 # "mouth", "face" or "directed".
@@ -35,10 +34,10 @@ _MOOD_ITEMS: Any = [
 
 
 def announcing(what: str) -> Callable[[Any, Any], None]:
-    """An `update` for a property. A script's assignment is not announced: it bakes when it chooses."""
+    """An `update` for a property. Only the panel's sliders are announced: a script bakes when it chooses."""
 
-    def update(holder: Any, _context: Any) -> None:
-        if sys._getframe().f_back is None:  # Blender itself is the caller
+    def update(holder: Any, context: Any) -> None:
+        if getattr(context, LIVE, None):
             for listener in on_change:
                 listener(holder, what)
 
@@ -99,12 +98,18 @@ class AvatarMouth:
 
 class LineMouth:
     __annotations__ = _properties(FIXED, [_AS_THE_AVATAR, *_MOOD_ITEMS]) | {
+        "seed": IntProperty(
+            name="Take",
+            description="Another number gives another take of this line",
+            update=announcing("face"),
+            **FIXED,
+        ),
         "directed": BoolProperty(
             name="This Line Only",
             description="Play this line with settings of its own, in place of the avatar's",
             update=announcing("directed"),
             **FIXED,
-        )
+        ),
     }
 
 

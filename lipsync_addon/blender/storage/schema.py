@@ -19,9 +19,10 @@ from bpy.props import (
 from bpy.types import Object, PropertyGroup, Text
 
 from ...errors import refusal
+from .captures import LineCapture
 from .mouth_properties import LineMouth
 
-VERSION = 2
+VERSION = 3
 
 # From Blender 4.5, a path that may start with // has to say so.
 RELATIVE: Any = {"PATH_SUPPORTS_BLEND_RELATIVE"} if bpy.app.version >= (4, 5) else set()
@@ -57,7 +58,7 @@ class LipSyncAnalysis(PropertyGroup):
     data: StringProperty()
 
 
-class LipSyncLine(LineMouth, PropertyGroup):
+class LipSyncLine(LineMouth, LineCapture, PropertyGroup):
     """One thing that an avatar says: a sound strip, or an imported file."""
 
     avatar: PointerProperty(type=Object, description="Who says it")
@@ -99,15 +100,11 @@ class LipSyncLine(LineMouth, PropertyGroup):
     sound_name: StringProperty()  # these three say what was analysed
     sound_hash: StringProperty()
     text_hash: StringProperty()
+    directions: StringProperty()  # JSON, once the panel has given some
     cues: StringProperty()  # JSON, once they have been edited
     baked: StringProperty()  # JSON of a `BakeRecord`, while it has keyframes
     key_count: IntProperty()  # its entries in the ledger, by which a lost action is noticed
-    has_unlisted_deletions: BoolProperty()  # version 1 counted deleted keyframes, but did not list them
-
-    # Of version 1. Blender shows only registered properties, so its migration needs them here.
-    take: StringProperty()
-    sound_print: StringProperty()
-    text_print: StringProperty()
+    has_unlisted_deletions: BoolProperty()  # keyframes were deleted, but the ledger does not say which
 
 
 class LipSyncScene(PropertyGroup):
@@ -134,5 +131,3 @@ class LipSyncScene(PropertyGroup):
         ],
         options=set(),
     )
-
-    takes: CollectionProperty(type=LipSyncAnalysis)  # of version 1

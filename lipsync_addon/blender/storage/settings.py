@@ -82,9 +82,6 @@ class LipSyncMappingRow(PropertyGroup):
 
 class LipSyncAvatar(mouth_properties.AvatarMouth, AvatarActing, PropertyGroup):
     version: IntProperty(**_FIXED)
-    sliders: StringProperty(
-        default="{}", **_FIXED
-    )  # JSON: the values that targets had before they got F-curves
     strip: StringProperty(
         name="Sound",
         description="The sound strip to bake. If empty, the active strip or the only one",

@@ -14,11 +14,10 @@ from bpy.types import Context, Event, Operator
 from ... import steps
 from ...errors import LipSyncError
 from ...notices import Notice, few, names_the_rig
-from .. import avatars
+from .. import avatars, migrations
 from ..avatars import Avatar
 from ..baking import BakeSteps, HandKeysInTheWay
 from ..messages import shown, wording
-from ..storage import migrations
 from ..storage.schema import RELATIVE
 from . import current, overview
 from .redrawing import redraw_sidebars

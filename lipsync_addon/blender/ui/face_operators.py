@@ -6,18 +6,18 @@ from contextlib import ExitStack
 from typing import Any
 
 from bpy.props import EnumProperty
-from bpy.types import Context
+from bpy.types import Context, Event
 
 from ... import steps
 from ...motion import FACE_LAYERS, Layer
 from ...notices import Notice
 from .. import baking
 from ..avatars import Avatar
-from ..baking import BakeSteps, face
+from ..baking import BakeSteps
 from ..messages import wording
 from ..storage import face_properties
 from ..transaction import assign
-from .base import HIDDEN, AvatarOperator, JobOperator, hand_keys
+from .base import HIDDEN, AvatarOperator, JobOperator, Outcome, hand_keys
 
 
 def _part() -> Any:
@@ -28,7 +28,7 @@ def _part() -> Any:
 class LIPSYNC_OT_bake_face(JobOperator):
     bl_idname = "lipsync.bake_face"
     bl_label = "Bake Face"
-    bl_description = "Key it over the whole scene. Do so again after moving a body, or what it looks at"
+    bl_description = "Keyframe the face anew over the whole scene"
 
     part: _part()
     hand_keys: hand_keys("KEEP")
@@ -41,8 +41,9 @@ class LIPSYNC_OT_bake_face(JobOperator):
                 _switch(avatar, Layer[self.part], True, undo)
             assign(avatar.settings, "face", True, undo)
             self.baked = [(wording("Face"), avatar.name)]
-            replaces = self.hand_keys == "REPLACE"
-            return (yield from face.bake(context.scene, avatar, undo, _layers(self.part), None, replaces))
+            return (
+                yield from baking.rekey_face(context.scene, avatar, _layers(self.part), self.hand_keys, undo)
+            )
 
 
 class LIPSYNC_OT_remove_face(AvatarOperator):
@@ -53,14 +54,19 @@ class LIPSYNC_OT_remove_face(AvatarOperator):
     part: _part()
     hand_keys: hand_keys("KEEP")
 
+    def invoke(self, context: Context, event: Event) -> Outcome:
+        """A script keeps hand-made keyframes unless it says otherwise. A person is asked."""
+        if not self.properties.is_property_set("hand_keys"):
+            self.hand_keys = "ASK"
+        return self.execute(context)
+
     def run(self, context: Context, avatar: Avatar) -> list[Notice]:
         with baking.changing(context.scene, avatar) as undo:
             if self.part == "ALL":
                 assign(avatar.settings, "face", False, undo)
             else:
                 _switch(avatar, Layer[self.part], False, undo)
-            replaces = self.hand_keys == "REPLACE"
-            steps.finish(face.bake(context.scene, avatar, undo, _layers(self.part), None, replaces))
+            steps.finish(baking.rekey_face(context.scene, avatar, _layers(self.part), self.hand_keys, undo))
         return []
 
 

@@ -1,7 +1,18 @@
-"""Keying the face beyond the mouth. It spans the scene, and belongs to no one line."""
+"""Keying the face beyond the mouth: through a character's lines, others' lines, and between them."""
 
-from .characters import is_out_of_date
-from .controls import lacking
-from .keying import bake, follow
+from .controls import lacking, posed
+from .dialogue import beats
+from .keying import Request, update, update_all
+from .look_targets import look_target_name
+from .record import is_out_of_date
 
-__all__ = ["bake", "follow", "is_out_of_date", "lacking"]
+__all__ = [
+    "Request",
+    "beats",
+    "is_out_of_date",
+    "lacking",
+    "look_target_name",
+    "posed",
+    "update",
+    "update_all",
+]

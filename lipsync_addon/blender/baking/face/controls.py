@@ -1,85 +1,185 @@
-"""What an avatar has for each part of the face, and whether the animator is using it."""
+"""From the performance of a face to what one rig has for it: curves of controls, and turns of bones."""
 
 from __future__ import annotations
 
-from typing import Any
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from ....motion import FACE_LAYERS, Layer, Performance
-from ....rigs import face_bones
+from .... import directions
+from ....directions import Direction
+from ....motion import Layer, Performance
+from ....motion.face import Acting
+from ....rigs import Weights
 from ....rigs.expressions import Expressions
 from ....rigs.face import controls_in, face_weights, known_sets
 from ....rigs.names import is_eye, is_teeth
-from ...animation import actions, keyframes
+from ...animation import keyframes
 from ...avatars import Avatar
-from ...keying import commit
-from ...keying.hand_edits import edits
-from ...storage import settings
-from ...targets import kinds
+from ...keying import rest_values
+from ...storage import face_properties, settings
 from ...targets.bones import additive_rotation
 from ...targets.kinds.shape_keys import MeshShapeKeys, ShapeKeyValue
 from ...targets.measuring import lips
 from ...targets.measuring.head_bones import HeadRig
 from ...targets.rig import Rig
 from ...targets.target import Curve, Part, Target
+from .layers import LAYERS
+from .look_targets import Sight, eye_turns
 
 _PARTS_THE_LIPS = 0.06  # of the gap that a wide vowel makes
+_MOST_INWARD_DEGREES = 6.0  # for a near target. More looks like a squint
+_OWN = "own:"  # heads the name of a curve for one of the character's own shape keys or poses
+
+Turns = dict[Any, np.ndarray]  # by pose bone: a rotation vector for each frame, in the bone's own space
+
+
+class Posed(NamedTuple):
+    curves: dict[Part, dict[Target, Curve]]
+    turns: Turns
+
+
+class _WithSpine(HeadRig):
+    def __getattr__(self, name: str) -> Any:
+        neck = self.head and self.head.parent
+        return {"neck": neck, "chest": neck and neck.parent, "eye_reach": (18.0, 30.0)}[name]
+
+
+class FaceRig:
+    def __init__(self, rig: Rig) -> None:
+        self.rig, self.head_rig = rig, _WithSpine.of(rig)
+        self._parts = [part for part in rig.parts.values() if not part.switched and not is_teeth(part.label)]
+        names = dict.fromkeys(name for part in self._parts for name in rig.controls[part.label])
+        self._free = tuple(name for name in names if name not in set(rig.mapping.matched))
+
+    @property
+    def lacking(self) -> list[Layer]:
+        return [layer for layer in LAYERS if not (self._bones(layer) or self._expressions(layer))]
+
+    def fitted(self, acting: Acting) -> Acting:
+        """The head takes over what this rig's neck and eyes cannot do."""
+        boneless = {layer for layer in self.lacking if LAYERS[layer].bones}
+        return replace(acting, parts=acting.parts - boneless, eye_reach=self.head_rig.eye_reach)
+
+    def resolved(self, direction: Direction) -> Direction | None:
+        """None if it names a shape key or a pose that the rig lacks, or that the mouth speaks with."""
+        return directions.among(direction, self._free) if direction.action == "own" else direction
+
+    def keyed_rests(self, layer: Layer) -> dict[Target, float]:
+        """The rest of each target of a layer that has an F-curve, in any of the ways that the rig offers."""
+        names = {name for each in known_sets(layer, self._free) for name in controls_in(each)}
+        at_rest = self._curves(self._parts, dict.fromkeys(names, np.zeros(1, np.float32)))
+        return {t: curve.rest for own in at_rest.values() for t, curve in own.items() if t.fcurve()}
+
+    def posed(self, layer: Layer, played: dict[Layer, Performance], sight: Sight, above: Turns) -> Posed:
+        """`above` are the turns of chest, neck and head, against which the eyes hold their target."""
+        if LAYERS[layer].bones:
+            return Posed({}, self._spine_turns(layer, played))
+        if layer is Layer.GAZE:
+            return self._gaze(played[layer], sight, above)
+        return Posed(self._curves(self._parts, self._weights(layer, played)), {})
+
+    def _bones(self, layer: Layer) -> list[Any]:
+        spine = [getattr(self.head_rig, name) for name, _ in LAYERS[layer].bones]
+        return list(self.head_rig.eyes if layer is Layer.GAZE else filter(None, spine))
+
+    def _expressions(self, layer: Layer) -> Expressions:
+        return next(iter(known_sets(layer, self._free)), {})
+
+    def _spine_turns(self, layer: Layer, played: dict[Layer, Performance]) -> Turns:
+        """The share of a bone that the rig lacks goes to the next one up."""
+        turns, unplayed = {}, 0.0
+        for each in (each for each in LAYERS if each in played):
+            for name, curve in LAYERS[each].bones:
+                unplayed = unplayed + played[each][curve]
+                if bone := getattr(self.head_rig, name):
+                    up, left, tilt = np.radians(unplayed).T
+                    turns[bone], unplayed = (
+                        self.head_rig.turns_of(bone, np.column_stack([tilt, -up, left])),
+                        0.0,
+                    )
+        return {bone: turns[bone] for bone in self._bones(layer)}
+
+    def _gaze(self, played: Performance, sight: Sight, above: Turns) -> Posed:
+        eyes, reach = self.head_rig.eyes, np.array(self.head_rig.eye_reach)
+        if any(map(additive_rotation.is_aimed, eyes)):  # the rig's own target has them, so we only glance
+            sight, above = Sight.ahead(len(played)), {}
+        gaze = np.clip(
+            sight.from_turned_head(*self._carried(above, len(played)), played["gaze"]), -reach, reach
+        )
+        half_way = (self.head_rig.eye_distance or 0) / 2
+        inward = np.minimum(np.degrees(np.arctan(half_way * sight.nearness)), _MOST_INWARD_DEGREES)
+        turns = {
+            eye: self.head_rig.turns_of(eye, eye_turns(gaze + np.outer(side * inward, (0, 1))))
+            for eye, side in zip(eyes, (-1, 1), strict=False)
+        }
+        # Bones turn the eyes. Where those are meshes of their own, the face's controls move only the lids.
+        lids = [part for part in self._parts if not is_eye(part.label)]
+        parts = self._parts if not eyes else lids if len(lids) < len(self._parts) else []
+        weights = face_weights(self._expressions(Layer.GAZE), played.with_curves(gaze=gaze))
+        return Posed(self._curves(parts, weights), turns)
+
+    def _carried(self, turns: Turns, frame_count: int) -> tuple[np.ndarray, np.ndarray]:
+        """How these turns rotate the head and shift the eyes, along forward, left and up."""
+        axes, middle = self.head_rig.axes, self.head_rig.middle
+        rotations, places = np.tile(np.eye(3), (frame_count, 1, 1)), np.tile(middle, (frame_count, 1))
+        for bone in (
+            bone for bone in (*self._bones(Layer.BODY), *self._bones(Layer.HEAD))[::-1] if bone in turns
+        ):
+            to_root = np.array(bone.bone.matrix_local)
+            rotation, pivot = additive_rotation.matrices(turns[bone] @ to_root[:3, :3].T), to_root[:3, 3]
+            rotations, places = (
+                rotation @ rotations,
+                np.einsum("nij,nj->ni", rotation, places - pivot) + pivot,
+            )
+        return axes @ rotations @ axes.T, (places - middle) @ axes.T
+
+    def _weights(self, layer: Layer, played: dict[Layer, Performance]) -> Weights:
+        """A control that a direction names adds to the layer that has it, and otherwise to the mood."""
+        expressions = self._expressions(layer)
+        parting = self._parting(expressions) if "closing" in played[layer].curves else ()
+        weights = face_weights(expressions, played[layer], parting)
+        for name, values in played[Layer.MOOD].curves.items():
+            if (control := name.removeprefix(_OWN)) != name and self._layer_of(control) is layer:
+                weights[control] = np.minimum(weights.get(control, 0) + values, 1)
+        return weights
+
+    def _layer_of(self, control: str) -> Layer:
+        return next(
+            (layer for layer in LAYERS if control in controls_in(self._expressions(layer))), Layer.MOOD
+        )
+
+    def _parting(self, expressions: Expressions) -> list[str]:
+        names, face = controls_in(expressions), self.rig.face
+        if not isinstance(face, MeshShapeKeys):
+            return names
+        gaps = lips.gaps(face, lips.wide_vowel(face, self.rig.mapping))
+        return [name for name in names if gaps.get(name, 0) > _PARTS_THE_LIPS]
+
+    def _curves(self, parts: Iterable[Part], weights: Weights) -> dict[Part, dict[Target, Curve]]:
+        """On every part that has the controls: lashes blink too, and a beard smiles."""
+        found = {}
+        for part in parts:
+            if own := {name: weights[name] for name in self.rig.controls[part.label] if name in weights}:
+                found[part] = {t: _from_rest(t, c) for t, c in part.curves(own).items() if _shows(part, t)}
+        return found
 
 
 def lacking(avatar: Avatar) -> list[Layer]:
-    head_rig = HeadRig.of(rig := settings.rig(avatar))
-    return [layer for layer in FACE_LAYERS if not (bones_of(head_rig, layer) or _sets(rig, layer))]
+    return FaceRig(settings.rig(avatar)).lacking
 
 
-def bones_of(head_rig: HeadRig, layer: Layer) -> tuple[Any, ...]:
-    return {Layer.HEAD: (head_rig.head,) if head_rig.head else (), Layer.GAZE: head_rig.eyes}.get(layer, ())
-
-
-def is_the_animators(rig: Rig, head_rig: HeadRig, layer: Layer) -> bool:
-    """Whether they animate the part in any of the ways that the rig offers. A body's clip leaves the head."""
-    listed = edits.listings(kinds.owners_of(rig.avatar))
-    names = {name for each in _sets(rig, layer) for name in controls_in(each)}
-    own = {part: [name for name in part.controls() if name in names] for part in _parts(rig)}
-    targets = [target for part in own if own[part] for target in part.targets(own[part])]
-    bones = bones_of(head_rig, layer)
-    if layer is Layer.GAZE and any(
-        set(eye.constraints) - {additive_rotation.constraint_of(eye)} for eye in bones
-    ):
-        return True
-    if layer is Layer.GAZE or (bones and not _has_body_clip(head_rig, listed)):
-        targets += [target for bone in bones for target in additive_rotation.channels(bone)]
-    return any(_is_animated(target) for target in targets if target not in listed)
-
-
-def curves(rig: Rig, head_rig: HeadRig, played: Performance) -> dict[Part, dict[Target, Curve]]:
-    """For the named controls, on every part that has them: lashes blink too, and a beard smiles."""
-    if not (sets := _sets(rig, played.layer)):
-        return {}
-    parts = _parts(rig)
-    if played.layer is Layer.GAZE and head_rig.eyes:
-        # The bones turn the eyes. Where those are meshes of their own, the face's controls move only lids.
-        lids = [part for part in parts if not is_eye(part.label)]
-        parts = lids if len(lids) < len(parts) else []
-    weights = face_weights(sets[0], played, _parting(rig, sets[0]) if played.layer is Layer.MOOD else ())
-    own_weights = {
-        part: {name: weights[name] for name in part.controls() if name in weights} for part in parts
-    }
-    found = {part: part.curves(own) for part, own in own_weights.items() if own}
-    return {
-        part: {t: _from_the_slider(rig, t, curve) for t, curve in own.items() if _shows(part, t)}
-        for part, own in found.items()
-    }
-
-
-def _parts(rig: Rig) -> list[Part]:
-    return [part for part in rig.parts.values() if not part.switched and not is_teeth(part.label)]
-
-
-def _sets(rig: Rig, layer: Layer) -> list[Expressions]:
-    names = dict.fromkeys(name for part in _parts(rig) for name in rig.controls[part.label])
-    spoken_with = set(rig.mapping.matched)
-    return known_sets(layer, tuple(name for name in names if name not in spoken_with))
+def posed(face_rig: FaceRig, played: dict[Layer, Performance]) -> Posed:
+    """The layers that are on, for a body at rest that looks straight ahead. Nothing is keyed."""
+    whole, parts = Posed({}, {}), face_rig.fitted(face_properties.of_avatar(face_rig.rig.avatar)).parts
+    for layer in (layer for layer in LAYERS if layer in parts):
+        curves, turns = face_rig.posed(layer, played, Sight.ahead(len(played[layer])), whole.turns)
+        whole.turns.update(turns)
+        for part, own in curves.items():
+            whole.curves.setdefault(part, {}).update(own)
+    return whole
 
 
 def _shows(part: Part, target: Target) -> bool:
@@ -87,36 +187,12 @@ def _shows(part: Part, target: Target) -> bool:
     return not (is_eye(part.label) and part.why_still([target]))
 
 
-def _parting(rig: Rig, expressions: Expressions) -> list[str]:
-    names = controls_in(expressions)
-    if not isinstance(rig.face, MeshShapeKeys):
-        return names
-    gaps = lips.gaps(rig.face, lips.wide_vowel(rig.face, rig.mapping))
-    return [name for name in names if gaps.get(name, 0) > _PARTS_THE_LIPS]
-
-
-def _from_the_slider(rig: Rig, target: Target, curve: Curve) -> Curve:
-    """A value that the animator set without a keyframe, such as heavy lids, is the character's rest."""
-    rest = commit.unkeyed_value(rig.avatar, target) if isinstance(target, ShapeKeyValue) else 0
+def _from_rest(target: Target, curve: Curve) -> Curve:
+    """A value that the animator gave a shape key throughout, such as heavy lids, is its rest."""
+    if not isinstance(target, ShapeKeyValue):
+        return curve
+    if (rest := rest_values.of_target(target)) is None:
+        values = keyframes.values(keyframes.read(target.fcurve(), ("co",)))
+        is_steady = not target.nla_fcurves() and (not len(values) or np.ptp(values) < 1e-4)
+        rest = (float(values[0]) if len(values) else target.value()) if is_steady else 0
     return curve._replace(values=rest + (1 - rest) * curve.values, rest=rest) if rest else curve
-
-
-def _is_animated(target: Target) -> bool:
-    """Imported clips and keyed poses hold still each channel that they do not move."""
-    found = [keyframes.read(each, keyframes.MAIN_FIELDS) for each in (target.fcurve(), *target.nla_fcurves())]
-    if target.is_keyed_on_purpose and (keyframes.is_curved(found[0]) or keyframes.values(found[0]).any()):
-        return True
-    return target.is_driven() or any(len(each) and np.ptp(keyframes.values(each)) > 1e-3 for each in found)
-
-
-def _has_body_clip(head_rig: HeadRig, listed: dict[Target, Any]) -> bool:
-    """Whether bones other than the neck, the head and those on it are animated."""
-    armature, on_head = head_rig.head.id_data, {head_rig.head, *head_rig.head.children_recursive}
-    body = [b for b in armature.pose.bones if b not in on_head and not face_bones.is_neck(b.name)]
-    paths = tuple(bone.path_from_id() + "." for bone in body)
-    players = (armature.animation_data, *actions.nla_strips(armature))
-    return any(
-        each.data_path.startswith(paths) and Target(armature, each.data_path, each.array_index) not in listed
-        for player in players
-        for each in actions.fcurves(player)
-    )

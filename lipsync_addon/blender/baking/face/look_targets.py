@@ -1,4 +1,4 @@
-"""What an avatar looks at, and how its eyes must turn to hold it."""
+"""What a character looks at, and how its eyes must turn to hold that."""
 
 from __future__ import annotations
 
@@ -9,18 +9,18 @@ import numpy as np
 from bpy.types import Object, Scene
 
 from ....motion.face import Conversation, attention
-from ....motion.face.gestures import softened
+from ....motion.signals import ease, softened
+from ....notices import few
 from ... import avatars
 from ...avatars import Avatar
-from ...storage import settings
-from ...targets.bones import additive_rotation
+from ...storage import face_properties, settings
 from ...targets.measuring.head_bones import HeadRig
 from . import world_transforms
-from .characters import Cast
+from .dialogue import Dialogue
 
-_IN_FRONT_DEGREES = 50  # with nobody to look at, a camera that is this near to straight ahead will do
-_STEADY_S = 2.5  # straight ahead is where the head points over so long
-_FARTHEST_DEGREES = np.array([18.0, 30.0])  # that eyes turn, up or down and sideways
+_STEADY_S = 1.0  # straight ahead is where the head points over so long
+# An idle clip turns the head by less than the first. From the second on, the turn is surely meant.
+_TURNED_DEGREES = (8.0, 20.0)
 
 
 class Sight(NamedTuple):
@@ -28,36 +28,56 @@ class Sight(NamedTuple):
 
     directions: np.ndarray  # along its forward, left and up
     nearness: np.ndarray  # 1 over the distance, in the root's units
+    pull: np.ndarray  # from 0 to 1: how much the head is to follow
+
+    @classmethod
+    def ahead(cls, frame_count: int) -> Sight:
+        return cls(np.tile([1.0, 0, 0], (frame_count, 1)), np.zeros(frame_count), np.zeros(frame_count))
 
     @property
     def aim(self) -> np.ndarray:
-        return _degrees(self.directions)
+        """For the head, in degrees up and left."""
+        return _degrees(self.directions) * self.pull[:, None]
 
-    def from_turned_head(self, turns: np.ndarray, offsets: np.ndarray) -> np.ndarray:
-        """The eyes' turn in degrees up and left. `turns` are the head's, about forward, left and up."""
-        seen = np.einsum("nji,nj->ni", additive_rotation.matrices(turns), _direction(self.aim + offsets))
-        return np.clip(_degrees(seen), -_FARTHEST_DEGREES, _FARTHEST_DEGREES)
+    def from_turned_head(self, rotations: np.ndarray, shifts: np.ndarray, glances: np.ndarray) -> np.ndarray:
+        """The eyes' turn in degrees up and left, once we have rotated the head and so shifted the eyes."""
+        wanted = _degrees(self.directions - shifts * self.nearness[:, None]) + glances
+        return _degrees(np.einsum("nji,nj->ni", rotations, _direction(wanted)))
 
 
 def find(
-    scene: Scene, avatar: Avatar, head_rig: HeadRig, cast: Cast, talk: Conversation
+    scene: Scene, avatar: Avatar, head_rig: HeadRig, dialogue: Dialogue, talk: Conversation
 ) -> Generator[float, None, Sight]:
-    frames, look_at = talk.said.frames, avatar.settings.look_at
-    head = yield from world_transforms.of_unturned_head(avatar.root, head_rig, frames)
+    frames = talk.said.frames
+    head, trunk = yield from world_transforms.sampled(avatar.root, frames, (head_rig.head, _trunk(head_rig)))
     to_head = head_rig.axes @ np.linalg.inv(head[:, :3, :3])
     ahead = softened(head[:, :3, :3] @ head_rig.axes[0], _STEADY_S, talk.fps)
-    sight = Sight(_unit(np.einsum("nij,nj->ni", to_head, ahead)), np.zeros(len(frames)))
-
-    targets, chosen = _targets(scene, avatar, cast, talk)
-    eyes = head[:, :3, :3] @ head_rig.middle + head[:, :3, 3]
-    for index in np.unique(chosen[chosen >= 0]):
-        rows = chosen == index
-        place = yield from _place(scene, targets[index], frames[rows])
-        way = np.einsum("nij,nj->ni", to_head[rows], place - eyes[rows])
-        is_a_guess = look_at == "speaker" and targets[index].type == "CAMERA"
-        if not is_a_guess or np.median(_unit(way)[:, 0]) > np.cos(np.radians(_IN_FRONT_DEGREES)):
-            sight.directions[rows], sight.nearness[rows] = _unit(way), 1 / _length(way)
+    sight = Sight.ahead(len(frames))._replace(directions=_unit(np.einsum("nij,nj->ni", to_head, ahead)))
+    eyes, freedom = head[:, :3, :3] @ head_rig.middle + head[:, :3, 3], 1 - _animators_share(head, trunk)
+    for target, looking in _targets(scene, avatar, dialogue, talk).items():
+        place = yield from _place(scene, target, frames[looking])
+        way = np.einsum("nij,nj->ni", to_head[looking], place - eyes[looking])
+        sight.directions[looking], sight.nearness[looking] = _unit(way), 1 / _length(way)
+        sight.pull[looking] = freedom[looking]
     return sight
+
+
+def usual_targets(scene: Scene, avatar: Avatar) -> list[tuple[int, Object]]:
+    """What is looked at where no line says otherwise, each from a frame on. None is straight ahead."""
+    look_at = avatar.settings.look_at
+    if look_at == "camera":
+        return _cameras(scene)
+    if look_at == "object" and avatar.settings.look_object:
+        return [(0, avatar.settings.look_object)]
+    others = [root for root in face_properties.actors(scene) if root != avatar.root and look_at == "speaker"]
+    return [(0, root) for root in others[:1]]
+
+
+def look_target_name(scene: Scene, avatar: Avatar) -> str:
+    """For the panel. It is empty for straight ahead."""
+    others = Dialogue(scene, avatar).characters if avatar.settings.look_at == "speaker" else []
+    targets = (*others, *(target for _, target in usual_targets(scene, avatar)))
+    return few(target.name for target in targets if target != avatar.root)
 
 
 def eye_turns(degrees: np.ndarray) -> np.ndarray:
@@ -66,43 +86,49 @@ def eye_turns(degrees: np.ndarray) -> np.ndarray:
     return _unit(np.cross((1, 0, 0), direction)) * np.arccos(np.clip(direction[:, :1], -1, 1))
 
 
-def _targets(scene: Scene, avatar: Avatar, cast: Cast, talk: Conversation) -> tuple[list[Object], np.ndarray]:
-    """What may be looked at, and each frame's index among that; -1 for straight ahead."""
-    frames, look_at = talk.said.frames, avatar.settings.look_at
-    always = np.zeros(len(frames), int)
-    if look_at == "object" and avatar.settings.look_object:
-        return [avatar.settings.look_object], always
-    if look_at == "speaker" and cast.speakers:
-        names, chosen = attention(talk)
-        return [scene.objects[name] for name in names], chosen
-    if look_at == "speaker" and (listeners := _listeners(scene, avatar)):
-        return listeners, always
-    if look_at in ("speaker", "camera") and scene.camera:
-        cuts: list[Any] = sorted(
-            (each for each in scene.timeline_markers if each.camera), key=lambda each: each.frame
-        )
-        shots = np.searchsorted([cut.frame for cut in cuts], frames, side="right") - 1
-        return [cut.camera for cut in cuts] or [scene.camera], np.maximum(shots, 0)
-    return [], always - 1
+def _cameras(scene: Scene) -> list[tuple[int, Object]]:
+    cuts: Any = sorted((each for each in scene.timeline_markers if each.camera), key=lambda each: each.frame)
+    return [(cut.frame, cut.camera) for cut in cuts] or [(0, camera) for camera in [scene.camera] if camera]
 
 
-def _listeners(scene: Scene, avatar: Avatar) -> list[Object]:
-    """The others whose faces act, nearest first."""
-    others = [
-        each.root for each in avatars.in_scene(scene) if each.settings.face and each.root != avatar.root
-    ]
-    here = avatar.root.matrix_world.translation
-    return sorted(others, key=lambda root: (root.matrix_world.translation - here).length)
+def _targets(
+    scene: Scene, avatar: Avatar, dialogue: Dialogue, talk: Conversation
+) -> dict[Object, np.ndarray]:
+    """Each object that is looked at, and on which frames."""
+    names, chosen = attention(talk, follows_speakers=avatar.settings.look_at == "speaker")
+    found: dict[Object, np.ndarray] = {}
+    for index in np.unique(chosen).tolist():
+        if not names[index]:
+            schedule = usual_targets(scene, avatar)
+        elif named := names[index] != "camera" and dialogue.named(names[index]):
+            schedule = [(0, named)]
+        else:
+            schedule = _cameras(scene)
+        shots = np.searchsorted([frame for frame, _ in schedule[1:]], talk.said.frames, side="right")
+        for shot, (_, target) in enumerate(schedule):
+            found[target] = found.get(target, False) | ((chosen == index) & (shots == shot))
+    return {target: frames for target, frames in found.items() if frames.any() and target != avatar.root}
+
+
+def _trunk(head_rig: HeadRig) -> Any:
+    return head_rig.chest or (head_rig.head and head_rig.head.parent)
+
+
+def _animators_share(head: np.ndarray, trunk: np.ndarray) -> np.ndarray:
+    """Where the animator has turned the head, ours must not turn it back to the target."""
+    turns = np.linalg.inv(trunk[:, :3, :3]) @ head[:, :3, :3]
+    cosines = (np.trace(turns, axis1=1, axis2=2) / np.cbrt(np.linalg.det(turns)) - 1) / 2
+    least, full = _TURNED_DEGREES
+    return ease((np.degrees(np.arccos(np.clip(cosines, -1, 1))) - least) / (full - least))
 
 
 def _place(scene: Scene, target: Object, frames: np.ndarray) -> world_transforms.Sampling:
-    """An avatar is looked in the eyes."""
+    """A character is looked in the eyes."""
     other = next((each for each in avatars.in_scene(scene) if target in (each.root, *each.meshes)), None)
-    if not other and target.type != "ARMATURE":
-        return (yield from world_transforms.of_object(target, frames))[:, :3, 3]
-    other = other or Avatar(target, ())
+    if not other:
+        return (yield from world_transforms.sampled(target, frames))[0, :, :3, 3]
     head_rig = HeadRig.of(settings.rig(other))
-    head = yield from world_transforms.of_unturned_head(other.root, head_rig, frames)
+    (head,) = yield from world_transforms.sampled(other.root, frames, [head_rig.head])
     return head[:, :3, :3] @ head_rig.middle + head[:, :3, 3]
 
 

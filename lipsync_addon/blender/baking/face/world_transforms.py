@@ -1,8 +1,9 @@
-"""Where things are in the world on each frame, without playing the whole scene."""
+"""Where things are in the world on each frame, without our turns and without playing the whole scene."""
 
 from __future__ import annotations
 
-from collections.abc import Generator
+from collections.abc import Generator, Sequence
+from contextlib import ExitStack
 from typing import Any
 
 import bpy
@@ -12,86 +13,56 @@ from bpy.types import Object
 from ....motion import Layer
 from ...animation import actions
 from ...keying.hand_edits import edits
-from ...storage import ledger
-from ...targets.bones import additive_rotation
-from ...targets.measuring.head_bones import HeadRig
+from ...targets.bones import additive_rotation, channels
+from ...transaction import assign
+from . import movement
 
 _FRAMES_AT_ONCE = 240
 
 Sampling = Generator[float, None, np.ndarray]  # it yields to let the window breathe
 
 
-def of_object(thing: Object, frames: np.ndarray, bone: str = "") -> Sampling:
-    """A 4 x 4 matrix for each frame."""
-    sampled = frames if _may_move(thing) else frames[:1]
-    pieces = []
-    for first in range(0, len(sampled), _FRAMES_AT_ONCE):
-        pieces += _evaluated(thing, bone, sampled[first : first + _FRAMES_AT_ONCE])
+def sampled(thing: Object, frames: np.ndarray, bones: Sequence[Any] = (None,)) -> Sampling:
+    """Bones x frames x 4 x 4: from the object's space at rest to the world, as each bone carries it.
+
+    The bone None is the object itself.
+    """
+    shown = frames[:1] if movement.is_still(thing) else frames
+    matrices = []
+    for first in range(0, len(shown), _FRAMES_AT_ONCE):
+        matrices += _evaluated(thing, bones, shown[first : first + _FRAMES_AT_ONCE])
         yield 0
-    return np.broadcast_to(np.array(pieces), (len(frames), 4, 4))
+    return np.broadcast_to(np.array(matrices), (len(frames), len(bones), 4, 4)).swapaxes(0, 1)
 
 
-def of_unturned_head(root: Object, head_rig: HeadRig, frames: np.ndarray) -> Sampling:
-    """From the root's space at rest to the world, as the body carries the head without our keyframes."""
-    if not head_rig.head:
-        return (yield from of_object(root, frames))
-    posed = (yield from of_object(root, frames, head_rig.head.name)).copy()
-    if turner := keyed_turner(head_rig.head):
-        ours = additive_rotation.keyed_turns(turner, frames if _may_move(root) else frames[:1])
-        posed[:, :3, :3] = posed[:, :3, :3] @ additive_rotation.matrices(-ours)
-    return posed @ np.array(head_rig.head.bone.matrix_local.inverted())
-
-
-def keyed_turner(bone: Any) -> additive_rotation.Turner | None:
-    """What holds our keyframes for this bone now."""
-    if (constraint := additive_rotation.constraint_of(bone)) and constraint.target:
-        return constraint.target
-    listed = edits.listings([bone.id_data])
-    is_ours = any(
-        t in listed and listed[t].layer is not Layer.MOUTH for t in additive_rotation.channels(bone)
-    )
-    return bone if is_ours else None
-
-
-def has_other_animation(thing: Object) -> bool:
-    """Whether anything but our own keyframes and settings is animated on it."""
-    animation = thing.animation_data
-    if not animation:
-        return False
-    ours = ledger.read(animation)
-    return bool(actions.nla_strips(thing)) or any(
-        (each.data_path, each.array_index) not in ours and not each.data_path.startswith("lipsync.")
-        for each in actions.fcurves(animation)
-    )
-
-
-def _may_move(thing: Object | None) -> bool:
-    if thing is None:
-        return False
-    bones = thing.pose.bones if thing.pose else ()
-    followed = (getattr(each, "target", None) for bone in bones for each in bone.constraints)
-    return (
-        has_other_animation(thing)
-        or bool(
-            thing.constraints or thing.rigid_body or (thing.animation_data and thing.animation_data.drivers)
-        )
-        or any(other and other != thing and not other.get(additive_rotation.TURNS) for other in followed)
-        or _may_move(thing.parent)
-    )
-
-
-def _evaluated(thing: Object, bone: str, frames: np.ndarray) -> list[np.ndarray]:
+def _evaluated(thing: Object, bones: Sequence[Any], frames: np.ndarray) -> list[Any]:
     """In a scene of its own, Blender evaluates only what the thing depends on: no skin, and no set."""
-    alone: Any = bpy.data.scenes.new(actions.NAME)
-    try:
+    with ExitStack() as restore:
+        alone: Any = bpy.data.scenes.new(actions.NAME)
+        restore.callback(bpy.data.scenes.remove, alone)
         alone.collection.objects.link(thing)
+        _leave_out_our_turns(thing, restore)
         found = []
         for frame in frames.tolist():
             alone.frame_set(frame)
             shown: Any = thing.evaluated_get(alone.view_layers[0].depsgraph)
-            found.append(
-                np.array(shown.matrix_world @ shown.pose.bones[bone].matrix if bone else shown.matrix_world)
-            )
+            found.append([np.array(shown.matrix_world) @ _carrying(shown, bone) for bone in bones])
         return found
-    finally:
-        bpy.data.scenes.remove(alone)
+
+
+def _carrying(shown: Any, bone: Any) -> np.ndarray:
+    return (
+        np.array(shown.pose.bones[bone.name].matrix @ bone.bone.matrix_local.inverted())
+        if bone
+        else np.eye(4)
+    )
+
+
+def _leave_out_our_turns(thing: Object, restore: ExitStack) -> None:
+    for constraint in additive_rotation.constraints_of(thing):
+        assign(constraint, "enabled", False, restore)
+    for target, listing in edits.listings([thing]).items():
+        if listing.layer is Layer.HEAD and (fcurve := target.fcurve()):
+            assign(fcurve, "mute", True, restore)
+            restore.callback(target.set_value, target.value())
+            target.set_value(channels.default_of(target.data_path, target.array_index))

@@ -22,6 +22,7 @@ HISTORY = np.dtype([*KEYFRAME.descr, *ENTRY.descr, ("deleted", bool)])
 ANIMATOR = 0
 _ROW = np.dtype((np.void, HISTORY.itemsize))
 
+_FEWEST_SLID = 2  # one keyframe may match by chance
 _FARTHEST_DRAG = 12  # frames; a keyframe that differs more from ours, and in value too, is the animator's
 
 
@@ -98,6 +99,20 @@ def untouched(rows: History) -> np.ndarray:
 
 def count_in_place(found: Keyframes, entries: Entries) -> int:
     return len(_exact_pairs(found, entries)[0])
+
+
+def slid(found: Keyframes, entries: Entries, frames: float) -> Entries:
+    """Move along the entries whose keyframes are now so many frames later. With none, the same array."""
+    moved = entries.copy()
+    moved["written"][:, 0] += frames
+    loose = np.delete(found, _exact_pairs(found, entries)[0])
+    missing = np.delete(np.arange(len(entries)), _exact_pairs(found, entries)[1])
+    followed = missing[_exact_pairs(loose, moved[missing])[1]]
+    if len(followed) < _FEWEST_SLID:
+        return entries
+    stayed = np.delete(np.arange(len(entries)), followed)
+    moved[stayed] = entries[stayed]
+    return moved[np.argsort(moved["written"][:, 0], kind="stable")]
 
 
 def _side_by_side(found: Keyframes, entries: Entries) -> History:

@@ -13,8 +13,7 @@ import numpy as np
 from ...animation import keyframes
 from ...spans import within
 from ...storage.entries import LIFTED, NOTHING_PARKED, Lifted
-from ..rewrite import Slide
-from ..timeline import Timeline
+from ...storage.timeline import Timeline
 from . import edits, gaps
 from .edits import ANIMATOR, HISTORY, History
 from .gaps import Gap
@@ -25,6 +24,14 @@ _POINTS = ("co", "handle_left", "handle_right", "written")
 _HANDLES, _SIDES = slice(_LEFT_HANDLE, _RIGHT_HANDLE + 1), slice(_GAP_AFTER, _GAP_BEFORE + 1)
 _ROUNDING_S = 1e-4
 NO_LINE = 0
+
+
+class Slide(NamedTuple):
+    """A line plays its sound on other frames than before. The hand edits that are kept go with the sound."""
+
+    author: int
+    source: int  # whose edits it gets: its own, or at first those of the line that it was split from
+    to: Timeline | None  # None if it is no longer heard
 
 
 class HandEdits(NamedTuple):
@@ -68,7 +75,7 @@ def follow(
         own = np.concatenate(
             [NOTHING_PARKED if on_curve is None else on_curve, parked[parked["line"] == slide.source]]
         )
-        own["line"], own["author"][own["author"] != ANIMATOR] = slide.author, slide.author
+        own["line"], own["author"][own["author"] > 0] = slide.author, slide.author
         is_heard = _is_heard(own, slide.to) if slide.to else np.zeros(len(own), bool)
         still_parked.append(own[~is_heard])
         if slide.to and is_heard.any():

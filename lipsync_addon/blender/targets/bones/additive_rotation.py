@@ -1,7 +1,7 @@
 """Turning a bone on top of whatever else moves it.
 
-A bone that nothing else moves is keyed itself. Otherwise a constraint adds the rotation of an empty, which
-is keyed, so that the body's clip is not touched and can be swapped for another.
+A constraint adds the rotation of an empty, which is keyed. The bone's own channels stay the animator's, so
+their keyframes and body clips can come and go before or after a bake.
 """
 
 from __future__ import annotations
@@ -17,12 +17,11 @@ from mathutils import Euler, Quaternion
 from ...animation import actions
 from ...transaction import assign
 from ..target import Curve, Target
-from . import channels as transform
+from . import channels
 
 TURNS = "lipsync_turns"  # a custom property of an empty of ours: the name of its bone
 _PER_RADIAN = 20.0  # a turn shows so much more than a shape key's value, so thinning keeps within 0.07°
-
-Turner = Any  # a pose bone, or an empty
+_AIMING = ("TRACK_TO", "DAMPED_TRACK", "LOCKED_TRACK", "IK")
 
 
 def empties_of(root: Object) -> list[Object]:
@@ -30,23 +29,41 @@ def empties_of(root: Object) -> list[Object]:
 
 
 def constraint_of(bone: Any) -> Any:
-    return next((each for each in bone.constraints if each.name == actions.NAME), None)
+    return bone.constraints.get(actions.NAME)
+
+
+def constraints_of(armature: Object) -> list[Any]:
+    return list(filter(None, map(constraint_of, armature.pose.bones))) if armature.pose else []
 
 
 def empty_of(bone: Any) -> Object | None:
-    """A duplicate of an armature still follows the original's empty, which is not its own."""
+    """A duplicate of an armature may still follow the original's empty, which is not its own."""
     empty = (constraint := constraint_of(bone)) and constraint.target
     return empty if empty and empty.parent == bone.id_data else None
 
 
-def add_empty(bone: Any, undo: ExitStack) -> Object:
+def is_idle(owner: Any) -> bool:
+    """Whether it is an empty of ours whose constraint was deleted."""
+    if not owner.get(TURNS):
+        return False
+    return all(constraint.target != owner for constraint in constraints_of(owner.parent))
+
+
+def is_aimed(bone: Any) -> bool:
+    """Whether the rig points it at a target: by a constraint of its own, or of a bone that it follows."""
+    bones = bone.id_data.pose.bones
+    followed = [bones.get(getattr(each, "subtarget", "")) for each in bone.constraints if each.enabled]
+    constraints = [each for one in (bone, bone.parent, *followed) if one for each in one.constraints]
+    return any(each.type in _AIMING and each.enabled and each.influence for each in constraints)
+
+
+def turner(bone: Any, undo: ExitStack) -> Object:
+    """The bone's empty, which is made if need be."""
+    if empty := empty_of(bone):
+        return empty
     armature = bone.id_data
-    empty = bpy.data.objects.new(f"{armature.name} {bone.name} {actions.NAME}", None)
-    undo.callback(bpy.data.objects.remove, empty)
-    empty[TURNS], empty.parent, empty.empty_display_size = bone.name, armature, 0.001
-    editable = [each for each in armature.users_collection if not (each.library or each.override_library)]
-    for collection in editable or [scene.collection for scene in armature.users_scene]:
-        collection.objects.link(empty)
+    unconnected = (each for each in empties_of(armature) if each[TURNS] == bone.name)
+    empty = next(unconnected, None) or _new_empty(bone, undo)
     if not (constraint := constraint_of(bone)):
         constraint = bone.constraints.new("COPY_ROTATION")
         undo.callback(bone.constraints.remove, constraint)
@@ -56,55 +73,42 @@ def add_empty(bone: Any, undo: ExitStack) -> Object:
     return empty
 
 
-def remove_idle_empties(armature: Object) -> None:
-    """Those that no longer have keyframes, with their constraints. It has no undo."""
-    for empty in empties_of(armature):
+def tidy(root: Object) -> None:
+    """Remove the empties that have no keyframes, with their constraints. It has no undo."""
+    if not root.pose:
+        return
+    for empty in empties_of(root):
         if not empty.animation_data:
             bpy.data.objects.remove(empty)
-    for bone in armature.pose.bones if armature.pose else ():
+    for bone in root.pose.bones:
         if (constraint := constraint_of(bone)) and not empty_of(bone):
             bone.constraints.remove(constraint)
+    actions.export_along(root, empties_of(root))
 
 
-def channels(turner: Turner) -> list[Target]:
-    return transform.channels(turner, transform.rotation_path(turner))
-
-
-def rest_value(target: Target) -> float:
-    return transform.default_of(target.data_path, target.array_index)
-
-
-def is_at_rest(turner: Turner) -> bool:
-    values = np.array([[target.value() for target in channels(turner)]])
-    return bool(np.abs(_vectors(values, turner.rotation_mode)).max() < 1e-4)
-
-
-def curves(turner: Turner, turns: np.ndarray) -> dict[Target, Curve]:
+def curves(empty: Object, turns: np.ndarray) -> dict[Target, Curve]:
     """`turns` are rotation vectors in the bone's own space: along the axis, and as long as the angle."""
-    angles = np.linalg.norm(turns, axis=1, keepdims=True)
-    axes = np.where(angles > 0, turns / np.maximum(angles, 1e-12), (0, 1, 0))
-    mode, precision = turner.rotation_mode, _PER_RADIAN
-    if mode == "QUATERNION":
-        values, precision = np.hstack([np.cos(angles / 2), axes * np.sin(angles / 2)]), 2 * _PER_RADIAN
-    elif mode == "AXIS_ANGLE":
-        values = np.hstack([angles, axes])
-    else:
-        values = np.array([Quaternion(turn).to_euler(mode)[:] for turn in turns.tolist()])
+    angles = np.array([Quaternion(turn).to_euler()[:] for turn in turns.tolist()])
     return {
-        target: Curve(column, rest_value(target), precision)
-        for target, column in zip(channels(turner), values.T, strict=True)
+        target: Curve(column, 0, _PER_RADIAN) for target, column in zip(_angles(empty), angles.T, strict=True)
     }
 
 
-def keyed_turns(turner: Turner, frames: np.ndarray) -> np.ndarray:
-    """The rotation vectors that the turner's active action gives on these frames."""
+def keyed_turns(empty: Object, frames: np.ndarray) -> np.ndarray:
+    """The rotation vectors that the empty's active action gives on these frames."""
     columns = [
         [fcurve.evaluate(frame) for frame in frames.tolist()]
         if (fcurve := target.fcurve()) and not fcurve.mute
-        else [target.value()] * len(frames)
-        for target in channels(turner)
+        else [0.0] * len(frames)
+        for target in _angles(empty)
     ]
-    return _vectors(np.transpose(columns), turner.rotation_mode)
+    return np.array(
+        [Euler(row).to_quaternion().to_exponential_map()[:] for row in zip(*columns, strict=True)]
+    )
+
+
+def rest_value(target: Target) -> float:
+    return channels.default_of(target.data_path, target.array_index)
 
 
 def matrices(turns: np.ndarray) -> np.ndarray:
@@ -114,9 +118,16 @@ def matrices(turns: np.ndarray) -> np.ndarray:
     return np.eye(3) + np.sin(angles) * crossing + (1 - np.cos(angles)) * (crossing @ crossing)
 
 
-def _vectors(values: np.ndarray, mode: Any) -> np.ndarray:
-    if mode not in transform.ROTATION_PATHS:
-        return np.array([Euler(row, mode).to_quaternion().to_exponential_map()[:] for row in values.tolist()])
-    lengths = np.linalg.norm(values[:, 1:], axis=1, keepdims=True)
-    angles = values[:, :1] if mode == "AXIS_ANGLE" else 2 * np.arctan2(lengths, values[:, :1])
-    return values[:, 1:] / np.maximum(lengths, 1e-12) * angles
+def _angles(empty: Object) -> list[Target]:
+    return channels.channels(empty, channels.EULER_PATH)
+
+
+def _new_empty(bone: Any, undo: ExitStack) -> Object:
+    armature = bone.id_data
+    empty = bpy.data.objects.new(f"{armature.name} {bone.name} {actions.NAME}", None)
+    undo.callback(bpy.data.objects.remove, empty)
+    empty[TURNS], empty.parent, empty.empty_display_size = bone.name, armature, 0.001
+    editable = [each for each in armature.users_collection if not (each.library or each.override_library)]
+    for collection in editable or [scene.collection for scene in armature.users_scene]:
+        collection.objects.link(empty)
+    return empty

@@ -11,20 +11,25 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ....analysis import Analysis, Cue, Phone
-from ....notices import quoted
-from ... import avatars
-from ...animation import actions
-from ...targets import kinds
-from .. import analysis_cache, ledger, stamps
-from ..schema import Line
+from ...analysis import Analysis, Cue, Phone
+from ...motion import Layer
+from ...notices import quoted
+from .. import avatars
+from ..animation import actions
+from ..storage import analysis_cache, ledger
+from ..storage.ledger import Listing
+from ..storage.schema import Line
+from ..targets import kinds
+from . import stamps
 
 
 def list_stamped_keyframes() -> None:
-    for action in filter(actions.is_editable, bpy.data.actions):
+    """A linked action is not saved with the file, so it is listed anew each time that the file is opened."""
+    for action in bpy.data.actions:
         for slot, fcurves in actions.fcurves_by_slot(action).items():
             if not ledger.has_page(action, slot):
-                ledger.write(action, slot, ledger.from_stamps(fcurves))
+                found = {(each.data_path, each.array_index): stamps.entries(each) for each in fcurves}
+                ledger.write(action, slot, {at: Listing(Layer.MOUTH, each) for at, each in found.items()})
                 for fcurve in fcurves:
                     stamps.erase(fcurve)
 

@@ -6,7 +6,7 @@ import numpy as np
 from bpy.types import FCurve
 
 from ..animation import keyframes
-from .entries import ENTRY, NO_ENTRIES, Entries
+from ..storage.entries import ENTRY, NO_ENTRIES, Entries
 
 _LINE, _FRAME, _VALUE, _HELD = "amplitude", "period", "back", "easing"
 
@@ -42,9 +42,10 @@ def erase(fcurve: FCurve) -> None:
         _LINE: interpolation == keyframes.ELASTIC,
         _FRAME: interpolation == keyframes.ELASTIC,
     }
-    for name, default in keyframes.DEFAULT_EASING.items():
-        column = np.where(stamped & ~in_use[name], default, found[name]).astype(found[name].dtype)
-        fcurve.keyframe_points.foreach_set(name, column)
+    points = fcurve.keyframe_points[:]  # one by one, since `foreach_set` leaves a linked action as it is
+    for name, default in (keyframes.DEFAULT_EASING | {_HELD: "AUTO"}).items():
+        for index in np.flatnonzero(stamped & ~in_use[name]).tolist():
+            setattr(points[index], name, default)
 
 
 def _is_stamped(found: keyframes.Keyframes) -> np.ndarray:

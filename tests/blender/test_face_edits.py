@@ -1,0 +1,356 @@
+"""The face keeps an animator's work, and follows the scene: moved strips, body clips, other characters."""
+
+import json
+import math
+
+import bpy
+import numpy as np
+import pytest
+from mathutils import Quaternion
+
+from lipsync_addon.blender import avatars, baking
+from lipsync_addon.blender.animation import actions
+from lipsync_addon.blender.headless.demo.demo_head import build_head
+from tests.blender.stage import (
+    HEAD,
+    activate,
+    assert_refused,
+    curve,
+    delete_keyframes,
+    fcurves,
+    hand_key,
+    key,
+    lipsync,
+    nudge,
+    one,
+    play,
+    push_down,
+    reopen,
+    shape_keys,
+    snapshot,
+    speak,
+    turns,
+)
+
+FRAMES = range(1, 251)
+BLINK, BROW = "eyesClosed", "browInnerUp"
+
+
+@pytest.fixture
+def actor(avatar):
+    avatar.lipsync.face = True
+    return avatar
+
+
+@pytest.fixture
+def line(actor, scene, spoken):
+    """The demo's line, from frame 21 to about 150."""
+    baking.bake_track(scene, actor, spoken, frame=21)
+    return scene.lipsync.lines[0]
+
+
+def blinks(frames=FRAMES, mesh=HEAD):
+    shut = one(BLINK, frames, mesh) > 0.85
+    return (np.flatnonzero(shut[1:] & ~shut[:-1]) + frames[1]).tolist()
+
+
+def has_work(root):
+    return baking.has_work(bpy.context.scene, avatars.find(root))
+
+
+def key_turn(armature, bone, degrees):
+    """Key a nod as an animator does, from {frame: degrees}."""
+    for frame, angle in degrees.items():
+        armature.pose.bones[bone].rotation_quaternion = Quaternion((1, 0, 0), math.radians(angle))
+        armature.pose.bones[bone].keyframe_insert("rotation_quaternion", frame=frame)
+
+
+def face_of(armature, frames):
+    return np.hstack([play(frames, names=[BLINK, BROW, "mouthSmileLeft"]), turns(armature, frames) / 10])
+
+
+def highest(name, frames):
+    return frames[int(one(name, frames).argmax())]
+
+
+@pytest.mark.parametrize("is_keyed", [False, True])
+def test_heavy_lids_are_the_rest_through_every_bake(actor, cue_file, is_keyed):
+    key(BLINK).value = 0.3
+    if is_keyed:
+        hand_key(BLINK, {1: 0.3})
+    speak(cue_file)
+    shape_keys().name = actor.name = "Renamed"
+    lipsync.bake_face()
+    assert one(BLINK, FRAMES).min() == pytest.approx(0.3) and len(blinks()) >= 2
+    lipsync.remove_face()
+    np.testing.assert_allclose(one(BLINK, FRAMES), 0.3, atol=1e-6)
+
+
+@pytest.mark.parametrize("is_before", [False, True])
+def test_head_keyframes_play_together_with_ours(actor, cue_file, is_before):
+    for step in range(2):
+        if step == is_before:
+            speak(cue_file)
+        else:
+            key_turn(actor, "Head", {140: 0, 150: 40, 200: 40, 210: 0})
+    for _ in range(2):
+        held = np.linalg.norm(turns(actor, range(150, 201)), axis=1)
+        assert held.min() > 32 and held.max() < 48 and np.ptp(held) > 0.3
+        lipsync.bake_scene()
+
+
+def test_the_head_is_not_turned_back_from_where_the_animator_keys_it(actor, scene, cue_file):
+    actor.lipsync.look_at, actor.lipsync.look_object = "object", bpy.data.objects.new("Target", None)
+    scene.collection.objects.link(actor.lipsync.look_object)
+    actor.lipsync.look_object.location = 0, -2, 1.65
+    key_turn(actor, "Head", {100: 0, 110: 40, 200: 40, 210: 0})
+    speak(cue_file)
+    assert np.linalg.norm(turns(actor, range(140, 180)), axis=1).min() > 32
+
+
+def test_own_keyframes_among_ours_own_their_span(actor, line):
+    before = one(BROW, FRAMES)
+    hand_key(BROW, {60: 0, 66: 1, 116: 1, 122: 0})
+    assert has_work(actor)
+    lipsync.bake_scene()
+    after = one(BROW, FRAMES)
+    np.testing.assert_allclose(after[65:116], 1, atol=1e-5)
+    np.testing.assert_allclose(after[170:], before[170:], atol=0.05)
+    assert not has_work(actor)
+
+
+def test_own_blinks_stay_and_ours_go_on_between_them(actor, cue_file):
+    hand_key(BLINK, {10: 0, 13: 1, 16: 0, 230: 0, 233: 1, 236: 0})
+    before = snapshot()
+    speak(cue_file)
+    found = blinks()
+    assert found[0] in (12, 13) and {232, 233} & set(found) and len(found) >= 4
+    lipsync.remove_all(hand_keys="REPLACE")
+    assert snapshot() == before
+
+
+@pytest.mark.parametrize(("own", "ours"), [("browDownLeft", BROW), ("mouthFrownLeft", "mouthSmileLeft")])
+def test_one_own_keyframe_costs_no_curve(actor, line, own, ours):
+    actor.lipsync.mood = "happy"
+    lipsync.bake_all()
+    before = one(ours, range(1, 190))
+    hand_key(own, {240: 0.5})
+    lipsync.bake_line(hand_keys="KEEP")
+    np.testing.assert_allclose(one(ours, range(1, 190)), before, atol=0.05)
+    assert before.max() > 0.1 and one(own, [240])[0] == pytest.approx(0.5)
+
+
+def test_an_edited_blink_outlasts_the_face_as_a_blink(actor, line):
+    frame = nudge(BLINK, highest(BLINK, FRAMES[20:]), 0.9)
+    assert_refused("hand-made", lipsync.remove_face, hand_keys="ASK")
+    lipsync.remove_face()
+    lids = one(BLINK, FRAMES)
+    assert lids[frame - 1] == pytest.approx(0.9) and (lids > 0.01).sum() < 14
+
+
+def test_replace_takes_edits_away_with_the_lines(actor, scene, spoken):
+    before = snapshot()
+    baking.bake_track(scene, actor, spoken)
+    nudge(BROW, highest(BROW, FRAMES), 1)
+    lipsync.remove_all(hand_keys="REPLACE")
+    assert snapshot() == before
+
+
+def test_an_edit_keeps_both_sides_of_its_gesture_through_another_take(actor, line):
+    frame = highest("browOuterUpLeft", FRAMES[30:130])
+    right = one("browOuterUpRight", [frame])[0]
+    frame = nudge("browOuterUpLeft", frame, 0.9)
+    for actor.lipsync.seed in (1, 2):
+        lipsync.bake_scene()
+        assert one("browOuterUpLeft", [frame])[0] == pytest.approx(0.9)
+        assert one("browOuterUpRight", [frame])[0] == pytest.approx(right, abs=0.05)
+
+
+def test_a_deleted_blink_stays_deleted_and_cuts_no_other_in_half(actor, line):
+    frame = next(each for each in blinks() if each > 30)
+    delete_keyframes(BLINK, frame - 5, frame + 10)
+    for actor.lipsync.seed in range(1, 5):
+        lipsync.bake_scene()
+        lids = one(BLINK, FRAMES)
+        assert lids[frame - 3 : frame + 3].max() < 0.3
+        assert np.convolve(lids > 0.5, np.ones(12), "valid").max() < 12 and len(blinks()) >= 1
+
+
+def test_the_take_and_its_edits_move_with_the_line(actor, scene, line):
+    scene.frame_end = 400
+    frame = nudge(BROW, highest(BROW, FRAMES[30:130]), 1)
+    lipsync.bake_face()
+    before = face_of(actor, range(25, 140))
+    line.frame += 100
+    lipsync.bake_scene()
+    np.testing.assert_allclose(face_of(actor, range(125, 240)), before, atol=0.06)
+    assert one(BROW, [frame + 100])[0] == 1 and one(BROW, [frame])[0] < 0.8
+
+
+def test_keyframes_that_were_moved_with_their_line_are_no_edits(actor, scene, line):
+    before = face_of(actor, range(25, 140))
+    for owner in (*bpy.data.shape_keys, *bpy.data.objects):
+        for point in (point for each in fcurves(owner) for point in each.keyframe_points):
+            point.co_ui.x += 40
+    line.frame += 40
+    lipsync.bake_scene()
+    np.testing.assert_allclose(face_of(actor, range(65, 180)), before, atol=0.06)
+    lipsync.remove_all(hand_keys="ASK")
+    assert not bpy.data.actions
+
+
+def test_the_take_and_its_edits_follow_the_frame_rate(actor, scene, line):
+    frame, before = nudge(BROW, highest(BROW, FRAMES[30:130]), 1), blinks(range(21, 140))
+    lipsync.bake_face()
+    scene.render.fps = 48
+    lipsync.bake_scene()
+    assert one(BROW, [21 + 2 * (frame - 21)])[0] == 1
+    np.testing.assert_allclose((np.array(blinks(range(21, 259))) - 21) / 2 + 21, before, atol=1.1)
+
+
+def test_a_new_name_and_a_narrower_range_change_nothing(actor, scene, line, tmp_path):
+    before = face_of(actor, FRAMES)
+    actor.name, scene.frame_start, scene.frame_end = "Anna", 40, 60
+    reopen(tmp_path / "scene.blend")
+    actor = bpy.data.objects["Anna"]
+    assert not has_work(actor)
+    lipsync.bake_all()
+    lipsync.bake_face()
+    np.testing.assert_allclose(face_of(actor, FRAMES), before, atol=1e-5)
+
+
+def test_a_window_that_is_keyed_again_equals_a_fresh_bake(actor, scene, cue_file):
+    scene.frame_end = 900
+    for frame in (10, 400, 800):
+        speak(cue_file, frame)
+    scene.lipsync.lines[1].frame, scene.lipsync.line_index = 450, 1
+    lipsync.bake_line()
+    spliced = face_of(actor, range(1, 900, 3))
+    lipsync.remove_face()
+    lipsync.bake_face()
+    np.testing.assert_allclose(face_of(actor, range(1, 900, 3)), spliced, atol=0.06)
+
+
+@pytest.mark.parametrize("is_pushed_down", [False, True])
+def test_a_body_clip_that_comes_later_plays_with_the_head(actor, scene, line, cue_file, is_pushed_down):
+    scene.frame_set(104)
+    actor.animation_data_create().action = bpy.data.actions.new("Body")
+    key_turn(actor, "Head", {1: 0, 100: 30})
+    if is_pushed_down:
+        push_down(actor)
+    assert has_work(actor)
+    lipsync.bake_scene()
+    speak(cue_file, 190)
+    assert (
+        20 < np.linalg.norm(turns(actor, [100])) < 42
+        and np.ptp(turns(actor, range(190, 240)), axis=0).max() > 1
+    )
+    lipsync.remove_all()
+    assert np.linalg.norm(turns(actor, [250])) == pytest.approx(30, abs=0.01)
+    assert np.linalg.norm(turns(actor, [1])) < 0.01
+
+
+def test_a_swapped_action_leaves_no_pose_behind(avatar, scene, cue_file):
+    speak(cue_file)
+    scene.frame_set(13)
+    shape_keys().animation_data.action = None
+    assert key("viseme_aa").value > 0.3
+    lipsync.bake_scene()
+    lipsync.remove_all()
+    assert not play([1, 200]).any()
+
+
+def test_a_face_that_was_pushed_down_is_not_doubled_and_later_lines_still_act(actor, scene, line, cue_file):
+    before = one(BROW, FRAMES)
+    push_down(shape_keys())
+    scene.frame_end = 600
+    speak(cue_file, 400)
+    np.testing.assert_allclose(one(BROW, FRAMES[:-1]), before[:-1], atol=0.03)
+    assert len(blinks(range(260, 600))) >= 2
+
+
+@pytest.mark.parametrize("lost", ["empties", "constraint", "keyframes"])
+def test_what_is_lost_is_out_of_date_and_comes_back(actor, line, lost):
+    before = face_of(actor, FRAMES)
+    if lost == "empties":
+        bpy.data.batch_remove([each for each in actor.children if each.type == "EMPTY"])
+    elif lost == "constraint":
+        (constraints := actor.pose.bones["Head"].constraints).remove(constraints[0])
+    else:
+        for owner in bpy.data.shape_keys:
+            for each in [each for each in fcurves(owner) if BLINK in each.data_path]:
+                fcurves(owner).remove(each)
+    assert has_work(actor)
+    lipsync.bake_scene()
+    np.testing.assert_allclose(face_of(actor, FRAMES), before, atol=1e-4)
+
+
+def test_a_moved_camera_is_out_of_date_only_if_it_is_looked_at(actor, scene, line):
+    bpy.ops.object.camera_add(location=(0, -2, 1.65))
+    scene.camera = bpy.context.object
+    activate(actor.name)
+    assert not has_work(actor)
+    actor.lipsync.look_at = "camera"
+    lipsync.bake_scene()
+    scene.frame_set(77)
+    assert not has_work(actor) and abs(np.median(turns(actor)[:, 2])) < 6
+    scene.camera.location.x = 2
+    assert has_work(actor)
+    lipsync.bake_scene()
+    assert np.median(turns(actor)[:, 2]) > 20
+
+
+def test_removing_a_line_in_one_scene_leaves_the_face_in_another(actor, scene, line, cue_file):
+    before, other = blinks(range(1, 140)), bpy.data.scenes.new("Shot 2")
+    for each in scene.objects:
+        other.collection.objects.link(each)
+    other.view_layers[0].objects.active = actor
+    with bpy.context.temp_override(scene=other, view_layer=other.view_layers[0]):
+        speak(cue_file, 180)
+        lipsync.remove_line()
+    assert before and blinks(range(1, 140)) == before
+
+
+def test_a_listener_acts_as_long_as_anybody_speaks(actor, scene, cue_file):
+    ben = build_head()
+    ben.location.x, ben.lipsync.face = 1, True
+    before = snapshot()
+    activate(actor.name)
+    speak(cue_file)
+    listening = blinks(mesh=f"{HEAD}.001")
+    activate(ben.name)
+    speak(cue_file, 150)
+    lipsync.remove_line()
+    assert listening and blinks(mesh=f"{HEAD}.001") == listening
+    activate(actor.name)
+    ben.lipsync.seed = 5
+    lipsync.bake_scene()
+    assert blinks(mesh=f"{HEAD}.001") != listening and not has_work(ben)
+    lipsync.remove_all()
+    assert snapshot() == before
+
+
+@pytest.mark.parametrize("has_body_clip", [False, True])
+def test_the_head_is_in_the_face_clip_of_blenders_own_gltf_export(actor, line, tmp_path, has_body_clip):
+    if has_body_clip:
+        actor.animation_data_create().action = bpy.data.actions.new("Body")
+        key_turn(actor, "Spine", {1: 0, 100: 10})
+    bpy.ops.export_scene.gltf(filepath=str(tmp_path / "out.glb"))
+    content = (tmp_path / "out.glb").read_bytes()
+    model = json.loads(content[20 : 20 + int.from_bytes(content[12:16], "little")])
+    (face,) = [each for each in model["animations"] if each["name"] != "Body"]
+    lengths = {
+        (model["nodes"][each["target"]["node"]]["name"], each["target"]["path"]): model["accessors"][
+            face["samplers"][each["sampler"]]["input"]
+        ]["count"]
+        for each in face["channels"]
+    }
+    assert lengths["Head", "rotation"] >= 250 and lengths[HEAD, "weights"] >= 250
+
+
+def test_curves_are_grouped_by_part(line):
+    assert [curve(name).group.name for name in ("viseme_aa", BLINK, BROW)] == ["Mouth", "Blinks", "Brows"]
+    slot = getattr(shape_keys().animation_data, "action_slot", None)
+    assert (
+        slot.name_display if slot else shape_keys().animation_data.action.name
+    ) == f"{actions.NAME} {HEAD}"
