@@ -1,0 +1,118 @@
+"""Shape keys on the head's own lips, which are cut open and given an inside where they need it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import ExitStack
+from typing import Any
+
+import numpy as np
+
+from ...errors import refusal
+from ...mouth_geometry import followers, lips, opening, pieces, shaping, teeth
+from ...mouth_geometry.followers import Role
+from ...mouth_geometry.lips import Located
+from ...rigs.names import words
+from .. import avatars
+from . import attaching, character, cutting, materials, mesh_copies, record, shape_keys
+from .head import Head
+from .mesh_editor import MeshEditor, editing
+
+_BEARDS = {"beard", "goatee", "moustache", "mustache"}
+
+
+def make(head: Head, mouth: Located, face: Any, undo: ExitStack) -> None:
+    if not mouth.lips.are_parted:
+        head, mouth = _cut_open(head, mouth, undo)
+    if len(rim := opening.rim(mouth.lips)):
+        head, mouth = _lined(head, mouth, np.unique(rim), undo)
+    elif not mouth.lips.are_parted:
+        raise refusal(
+            "lips-not-cut",
+            "The lips of {name} cannot be cut open, since its mesh is tangled there. "
+            "Remesh it, or use Draw Mouth",
+            name=face.name,
+        )
+    points = mouth.lips.skin.points
+    is_beard = head.for_each_vertex([not _BEARDS.isdisjoint(words(avatars.label(m))) for m in head.meshes])
+    roles, has_teeth = followers.roles(mouth.welded, mouth.lips, is_beard)
+    shapes = shaping.shape_offsets(points, roles, mouth.lips)
+    for part, own in head.parts():
+        own_shapes = {name: offsets[mouth.twin[own]] for name, offsets in shapes.items()}
+        if any(np.abs(offsets).max() > 0.1 for offsets in own_shapes.values()):
+            _add_shapes(part, own_shapes, mouth, face, undo)
+    if not has_teeth:
+        _add_teeth(mouth, face, Role.TONGUE not in roles, undo)
+    for part in filter(record.original_mesh, head.meshes):
+        record.write(part, undo, fingerprint=mesh_copies.fingerprint(part))
+
+
+def _add_shapes(part: Any, shapes: dict[str, np.ndarray], mouth: Located, face: Any, undo: ExitStack) -> None:
+    character.check_editable(part)
+    if part.data.users - part.data.use_fake_user > 1:  # the other users are to stay as they are
+        mesh_copies.work_on_copy(part, undo)
+    shape_keys.add(part, shapes, mouth.space, undo)
+    if not part.parent and character.root_of(part) != character.root_of(face):
+        attaching.adopt(part, face, undo)
+
+
+def _add_teeth(mouth: Located, face: Any, with_tongue: bool, undo: ExitStack) -> None:
+    parts, roles = zip(*teeth.build(mouth.lips, opening.room(mouth.lips), with_tongue), strict=True)
+    role_of_vertex = np.repeat(roles, [part.grid.size // 3 for part in parts])
+    added = attaching.add_object("Mouth Inside", parts, face, mouth.space, undo)
+    shape_keys.add(
+        added, shaping.shape_offsets(pieces.points_of(parts), role_of_vertex, mouth.lips), mouth.space, undo
+    )
+
+
+def _cut_open(head: Head, mouth: Located, undo: ExitStack) -> tuple[Head, Located]:
+    skin = mouth.lips.skin
+    coarse = np.zeros(len(skin.points), bool)
+    coarse[skin.edges[opening.is_too_long(*skin.points[skin.edges.T])]] = True
+    for editor, own in _editors(head, mouth, coarse, undo):
+        cutting.refine(editor, np.flatnonzero(coarse[own]))
+    head, mouth = _read_again(head, mouth) if coarse.any() else (head, mouth)
+
+    skin = mouth.lips.skin
+    in_the_way = skin.used & opening.is_in_the_way(mouth.lips, skin.points)
+    for editor, own in _editors(head, mouth, in_the_way, undo):
+        cutting.clear(editor, np.flatnonzero(in_the_way[own]))
+    head, mouth = _read_again(head, mouth) if in_the_way.any() else (head, mouth)
+
+    field = opening.cut_field(mouth.lips)
+    near = mouth.lips.skin.used & (opening.from_mouth(mouth.lips.skin.points) < 16)
+    for editor, own in _editors(head, mouth, near, undo):
+        cutting.cut(editor, mouth.lips, field[own], near[own])
+    return _read_again(head, mouth)
+
+
+def _lined(head: Head, mouth: Located, rim: np.ndarray, undo: ExitStack) -> tuple[Head, Located]:
+    rings = dict(zip(rim, opening.lining(mouth.lips, rim).swapaxes(0, 1), strict=True))
+    on_rim = np.isin(np.arange(len(mouth.twin)), rim)
+    inside = materials.material("Inside", undo)
+    for editor, own in _editors(head, mouth, on_rim, undo):
+        slots = editor.part.data.materials
+        if not slots:
+            slots.append(None)  # for the skin, which would take the first that there is
+        slots.append(inside)
+        cutting.line(
+            editor, {int(index): rings[own[index]] for index in np.flatnonzero(on_rim[own])}, len(slots) - 1
+        )
+    return _read_again(head, mouth)
+
+
+def _editors(
+    head: Head, mouth: Located, wanted: np.ndarray, undo: ExitStack
+) -> Iterator[tuple[MeshEditor, np.ndarray]]:
+    """For each mesh that has vertices of the mask `wanted`: its editor, and the welded index of each vertex."""
+    for part, own in list(head.parts()):
+        if wanted[mouth.twin[own]].any():
+            character.check_editable(part, topology=True)
+            mesh_copies.work_on_copy(part, undo)
+            with editing(part, mouth.space) as editor:
+                yield editor, mouth.twin[own]
+
+
+def _read_again(head: Head, mouth: Located) -> tuple[Head, Located]:
+    head = Head(head.meshes)
+    return head, lips.after_editing(head.surface, mouth)

@@ -1,0 +1,94 @@
+"""Where sealed lips are cut, and the lining that closes the head behind them."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from . import harmonic
+from .front_view import FrontView, blurred, steps
+from .lips import SHALLOWEST_INSIDE, XS, Lips
+from .space import HALF_WIDTH
+from .surface import Surface
+
+PARTING = 0.03  # how far each cut lip is moved from the other, so that they are never welded again
+_FINEST_EDGE, _FINE_REACH = 3.5, 38.0
+_DEEPEST = 62.0
+# Each ring of the lining: its depth behind the lips' edge, its height, and its width as a share of the mouth's.
+_RINGS = ((2.5, 0.4, 1.0), (4.0, 4.0, 1.03), (6.0, 13.0, 1.1), (28.0, 15.0, 1.12), (48.0, 9.0, 0.8))
+
+
+def is_too_long(starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
+    """Which edges are too long to bend as lips do. Farther from the mouth, they may be longer."""
+    lengths, distances = np.linalg.norm(ends - starts, axis=1), from_mouth((starts + ends) / 2)
+    return (lengths > _FINEST_EDGE + 0.3 * distances) & (distances < _FINE_REACH + lengths / 2)
+
+
+def from_mouth(points: np.ndarray) -> np.ndarray:
+    """Distances from the flat box that the line between the lips lies in."""
+    return np.linalg.norm(np.maximum(np.abs(points) - (HALF_WIDTH, 10, 3), 0), axis=1)
+
+
+def cut_field(lips: Lips) -> np.ndarray:
+    """A value for each vertex that is 0 on the cut: the visible line, or the bottom of a deep crease."""
+    points = lips.skin.points
+    above = lips.above(points)
+    free = np.abs(above) < np.where(lips.is_visible(points), 1, 6)
+    field = harmonic.fill(lips.skin, above, free & (from_mouth(points) < 15) & lips.skin.used)
+    return np.where(np.abs(field) < 1e-4, 1e-4, field)
+
+
+def is_on_cut(lips: Lips, points: np.ndarray) -> np.ndarray:
+    return (np.abs(points[:, 0]) < HALF_WIDTH + 0.5) & (lips.behind(points) < SHALLOWEST_INSIDE + 2)
+
+
+def is_in_the_way(lips: Lips, points: np.ndarray) -> np.ndarray:
+    """Hidden skin where the lining goes, such as what a remesh has left of a former inside."""
+    skin = np.fmin(
+        lips.view.sample(lips.view.depth, points[:, 0], points[:, 2]), lips.front(points[:, 0]) + 12
+    )
+    above = np.abs(lips.above(points))
+    is_hidden = (points[:, 1] > lips.view.sample(lips.view.depth, points[:, 0], points[:, 2]) + 1) & (
+        (above > 3.5) | (points[:, 1] > skin + 7)
+    )
+    return is_hidden & (np.abs(points[:, 0]) < 32) & (above < 18) & (points[:, 1] < room(lips))
+
+
+def room(lips: Lips) -> float:
+    """The y that the inside may reach without coming out at the back of the head."""
+    from_behind = lips.skin.at(lips.skin.points * (1, -1, 1))
+    back = -FrontView.of(from_behind, steps(-24, 24, 8), steps(-16, 16, 8)).depth
+    back = back[back > 25]  # a mask has no back
+    return float(min(0.8 * back.min(initial=np.inf), _DEEPEST))
+
+
+def rim(lips: Lips) -> np.ndarray:
+    """The open edges of the lips, if nothing lies behind them. Nostrils and throats may be open too."""
+    edges, points = lips.skin.open_edges, lips.skin.points
+    edges = edges[(from_mouth(points[edges[:, 0]]) < 30)]
+    loops = Surface(points, edges[:, [0, 1, 1]]).islands[edges[:, 0]]
+    chosen = np.zeros(len(edges), bool)
+    for loop in np.unique(loops):
+        vertices = edges[loops == loop, 0]
+        has_both_lips = lips.side[vertices].min() < 0 < lips.side[vertices].max()
+        is_shallow = lips.behind(points[vertices]).min() < SHALLOWEST_INSIDE + 4
+        if has_both_lips and is_shallow and np.abs(points[vertices, 0]).max() < XS[-1]:
+            chosen |= loops == loop
+    return edges[chosen]
+
+
+def lining(lips: Lips, vertices: np.ndarray) -> np.ndarray:
+    """Rings x vertices x 3: where each vertex of the rim leads. The last ring is a single point."""
+    points, deepest = lips.skin.points[vertices], room(lips)
+    x, above = points[:, 0], lips.above(points)
+    across = np.minimum(np.abs(x) / np.abs(x).max(), 1)
+    outward = np.clip(4 * lips.side[vertices], -1, 1) * (1 - across**2) ** 0.4
+    skin = blurred(lips.view.depth, 1)
+    rings, y = [], points[:, 1]
+    for depth, height, width in _RINGS:
+        z = points[:, 2] + outward * np.maximum(height - np.abs(above), 0.2)
+        behind_skin = np.minimum(lips.view.sample(skin, x * width, z), lips.front(x * width) + 14) + min(
+            depth, 4
+        )
+        y = np.maximum.reduce([y + 0.3, points[:, 1] + depth * deepest / _DEEPEST, behind_skin])
+        rings.append(np.column_stack([x * width, y, z]))
+    return np.array([*rings, np.tile((0, max(deepest, y.max()), 0), (len(x), 1))])
