@@ -20,7 +20,7 @@ _UPRIGHT_SURFACE = np.cos(np.radians(25))
 
 
 def find(surface: Surface, frames: Sequence[np.ndarray]) -> MouthSpace | None:
-    """Roughly the space of a human-like mouth. `frames` are the axes that the character may be aligned with."""
+    """Roughly the space of a human-like mouth. The character may be aligned with any of `frames`."""
     extent = np.ptp(surface.points[surface.used], axis=0).max()
     surface = surface.welded(extent * 1e-6)[0]
     light = surface.coarsened(extent / (600 if len(surface.triangles) < 100_000 else 200))
@@ -87,7 +87,7 @@ def _slope(surface: Surface, space: MouthSpace) -> float:
 
 
 def _moments(surface: Surface) -> tuple[np.ndarray, np.ndarray]:
-    """The triangles' centres about their mean, and their scatter. A plane of symmetry is normal to one of its axes."""
+    """The triangles' centres, and their scatter matrix. A plane of symmetry is normal to one of its axes."""
     centres = surface.centres - np.average(surface.centres, axis=0, weights=surface.areas)
     return centres, (centres * surface.areas[:, None]).T @ centres
 

@@ -54,52 +54,50 @@ def _is_hidden(lips: Lips, points: np.ndarray) -> np.ndarray:
 
 def _outer_role(places: np.ndarray, chin: float, is_named_beard: bool) -> Role:
     """Hair starts higher than a beard, a collar lower, and a scarf goes farther back."""
-    (_, _, bottom), (side, back, top) = (
-        places.min(axis=0),
-        np.abs(places).max(axis=0)[:2].tolist() + [places[:, 2].max()],
-    )
-    on_lower_face = chin < top < 75 and bottom < 35 and side < 95 and back < 110 and places[:, 1].min() < 50
-    if not (on_lower_face or is_named_beard):
+    (_, front, bottom), (_, back, top) = places.min(axis=0), places.max(axis=0)
+    is_low = chin < top < 75 and bottom < 35
+    is_in_front = front < 50 and back < 110 and np.abs(places[:, 0]).max() < 95
+    if not (is_named_beard or (is_low and is_in_front)):
         return Role.STILL
     return Role.MOUSTACHE if top > -bottom and bottom > -14 else Role.BEARD
 
 
 def _inner_roles(islands: list[np.ndarray]) -> list[np.ndarray | Role]:
-    """Rows of teeth are told apart at their front, since they may rise or fall toward the throat."""
-    fronts = [each[each[:, 1] < each[:, 1].min() + 8] for each in islands]
-    heights = np.array([(front[:, 2].min() + front[:, 2].max()) / 2 for front in fronts])
-    centres = np.array([each.mean(axis=0) for each in islands])
-    is_arch = np.array([np.ptp(each[:, 0]) > _ARCH_WIDTH for each in islands])
+    """A row of teeth is compared with the other rows, and a single tooth with those above and below it."""
+    heights = np.array([_height_of_front(each) for each in islands])
+    centres = np.array([each.mean(axis=0)[:2] for each in islands])
+    is_tongue = np.array([_is_tongue(each) for each in islands], bool)
+    is_tooth = np.array([np.ptp(each[:, 0]) < _ARCH_WIDTH for each in islands], bool)
     found: list[np.ndarray | Role] = []
-    for index, (places, front) in enumerate(zip(islands, fronts, strict=True)):
-        rivals = (
-            is_arch
-            if is_arch[index]
-            else ~is_arch & (np.linalg.norm((centres - centres[index])[:, :2], axis=1) < 10)
-        )
-        if _is_tongue(places):
+    for index, (places, height) in enumerate(zip(islands, heights, strict=True)):
+        is_near = np.linalg.norm(centres - centres[index], axis=1) < 10
+        peers = heights[~is_tongue & (is_tooth & is_near if is_tooth[index] else ~is_tooth)]
+        is_in_both_jaws = min(places[:, 2].max(), -places[:, 2].min()) > 7 and abs(height) < 3.5
+        if is_tongue[index]:
             found.append(Role.TONGUE)
-        elif (
-            min(places[:, 2].max(), -places[:, 2].min()) > 7 and abs(heights[index]) < 3.5 and is_arch[index]
-        ):
-            is_lining = (
-                np.ptp(places[np.abs(places[:, 0]) < 8, 1]) > 20
-                if (np.abs(places[:, 0]) < 8).any()
-                else False
-            )
-            found.append(
-                Role.LINING if is_lining else np.where(places[:, 2] < heights[index], Role.JAW, Role.STILL)
-            )
+        elif is_in_both_jaws and not is_tooth[index]:
+            by_height = np.where(places[:, 2] < height, Role.JAW, Role.STILL)
+            found.append(Role.LINING if np.ptp(_middle(places)[:, 1]) > 20 else by_height)
         else:
-            bite = (heights[rivals].min() + heights[rivals].max()) / 2 if np.ptp(heights[rivals]) > 4 else -1
-            found.append(Role.JAW if heights[index] < bite else Role.STILL)
+            bite = (peers.min() + peers.max()) / 2 if np.ptp(peers) > 4 else -1
+            found.append(Role.JAW if height < bite else Role.STILL)
     return found
 
 
+def _height_of_front(places: np.ndarray) -> float:
+    """Rows of teeth may rise or fall toward the throat."""
+    front = places[places[:, 1] < places[:, 1].min() + 8, 2]
+    return (front.min() + front.max()) / 2
+
+
+def _middle(places: np.ndarray) -> np.ndarray:
+    across = np.abs(places[:, 0])
+    return places[across <= across.min() + 0.2 * np.ptp(places[:, 0])]
+
+
 def _is_tongue(places: np.ndarray) -> bool:
-    """Flat, and long down the middle, where a row of teeth is thin. It lies behind them, and below the palate."""
-    middle = places[np.abs(places[:, 0]) < 0.2 * np.ptp(places[:, 0])]
-    if not len(middle) or np.ptp(middle[:, 1]) < max(15, 0.6 * np.ptp(places[:, 1])):
-        return False
-    tip = middle[middle[:, 1].argmin()]
-    return bool(np.ptp(places[:, 0]) < 46 and tip[1] > 12 and tip[2] < 5 and places[:, 2].max() < 15)
+    """Long down the middle, where a row of teeth is thin. It lies behind them, and below the palate."""
+    middle = _middle(places)
+    across, depth, height = middle[middle[:, 1].argmin()]
+    is_long = np.ptp(middle[:, 1]) > max(15, 0.6 * np.ptp(places[:, 1])) and np.ptp(places[:, 0]) < 46
+    return bool(is_long and abs(across) < 10 and depth > 12 and height < 5 and places[:, 2].max() < 15)

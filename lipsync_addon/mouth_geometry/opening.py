@@ -10,10 +10,10 @@ from .lips import SHALLOWEST_INSIDE, XS, Lips
 from .space import HALF_WIDTH
 from .surface import Surface
 
-PARTING = 0.03  # how far each cut lip is moved from the other, so that they are never welded again
+PARTING = 0.005  # how far each cut lip is moved from the other, so that they are never welded again
 _FINEST_EDGE, _FINE_REACH = 3.5, 38.0
 _DEEPEST = 62.0
-# Each ring of the lining: its depth behind the lips' edge, its height, and its width as a share of the mouth's.
+# Each ring of the lining: its depth behind the lips' edge, its height, and its share of the mouth's width.
 _RINGS = ((2.5, 0.4, 1.0), (4.0, 4.0, 1.03), (6.0, 13.0, 1.1), (28.0, 15.0, 1.12), (48.0, 9.0, 0.8))
 
 

@@ -98,7 +98,13 @@ def _lip_fields(x: np.ndarray, side: np.ndarray, away: np.ndarray, gap: np.ndarr
 
 def _corner_fields(x: np.ndarray, away: np.ndarray, lips: Lips) -> dict[str, np.ndarray]:
     across = x / HALF_WIDTH
-    pulled = 1.2 * across / (1 + np.abs(across / 1.42) ** 4.5) * bell(away, 22) * ease(np.abs(x), 85, 50)
+    pulled = (
+        across
+        * (0.75 + 0.45 * across**2)
+        / (1 + np.abs(across / 1.3) ** 6)
+        * bell(away, 22)
+        * ease(np.abs(x), 85, 50)
+    )
     lifted = 1.45 * across**2 / (1 + np.abs(across / 1.2) ** 4.5) * bell(away, 21) * ease(np.abs(x), 75, 35)
     # The corners slide along the face, whose slope there is about twice that of the chord from the middle.
     middle, left, right = lips.front(np.array([0, HALF_WIDTH, -HALF_WIDTH]))

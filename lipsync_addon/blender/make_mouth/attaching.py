@@ -54,7 +54,7 @@ def adopt(part: Any, head: Any, undo: ExitStack) -> None:
 
 
 def _skin_like(added: Any, head: Any, space: MouthSpace) -> None:
-    """Beside the head, since glTF wants a skinned mesh under its armature, with the weights of its upper lip."""
+    """With the weights of the upper lip. glTF wants a skinned mesh directly under its armature."""
     for name in ("parent", "parent_type", "parent_bone", "matrix_parent_inverse", "matrix_basis"):
         setattr(added, name, getattr(head, name))
     if not head.parent:

@@ -61,7 +61,8 @@ def speechless_meshes(part: Object | None) -> list[Object]:
         if record.is_on(mesh) or _has_visemes(mesh):
             raise refusal(
                 "mouth-exists",
-                "{name} has a mouth already. To make another, use Remove Mouth or delete its viseme shape keys",
+                "{name} has a mouth already. To make another, "
+                "use Remove Mouth or delete its viseme shape keys",
                 name=character.root_of(mesh).name,
             )
     return meshes

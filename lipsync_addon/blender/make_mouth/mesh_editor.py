@@ -10,7 +10,7 @@ import bmesh
 import numpy as np
 from mathutils import Vector
 
-from ...mouth_geometry.space import MouthSpace
+from ...mouth_geometry.space import MouthSpace, unit
 from .rest_pose import mixed_points, transformed
 
 _PLACE, _NORMAL = "lipsync_place", "lipsync_normal"
@@ -45,15 +45,13 @@ class MeshEditor:
 
 @contextmanager
 def editing(part: Any, space: MouthSpace) -> Iterator[MeshEditor]:
-    """The skin keeps the normals that it had, or else finer faces would show the facets of coarse ones."""
+    """After a mesh's last edit, call `restore_normals`."""
     data = part.data
-    places = space.from_world(transformed(mixed_points(part), part.matrix_world))
-    normals = np.empty(3 * len(data.loops), np.float32)
-    data.corner_normals.foreach_get("vector", normals)
-    data.attributes.new(_PLACE, "FLOAT_VECTOR", "POINT").data.foreach_set(
-        "vector", places.astype(np.float32).ravel()
+    if _NORMAL not in data.attributes:
+        _add_attribute(data, _NORMAL, "CORNER", _vectors(data.corner_normals))
+    _add_attribute(
+        data, _PLACE, "POINT", space.from_world(transformed(mixed_points(part), part.matrix_world))
     )
-    data.attributes.new(_NORMAL, "FLOAT_VECTOR", "CORNER").data.foreach_set("vector", normals)
     mesh = bmesh.new()
     try:
         mesh.from_mesh(data)
@@ -61,14 +59,24 @@ def editing(part: Any, space: MouthSpace) -> Iterator[MeshEditor]:
         mesh.to_mesh(data)
     finally:
         mesh.free()
-    normals = np.empty(3 * len(data.loops), np.float32)
-    data.attributes[_NORMAL].data.foreach_get("vector", normals)
-    for name in (_PLACE, _NORMAL):
-        data.attributes.remove(data.attributes[name])
+    data.attributes.remove(data.attributes[_PLACE])
     data.update()
-    _keep_normals(data, normals.reshape(-1, 3))
 
 
-def _keep_normals(data: Any, wanted: np.ndarray) -> None:
-    lengths = np.linalg.norm(wanted, axis=1, keepdims=True)
-    data.normals_split_custom_set(wanted / np.maximum(lengths, 1e-9))
+def restore_normals(data: Any) -> None:
+    """The skin keeps the normals that it had, or else finer faces would show the facets of coarse ones."""
+    if _NORMAL in data.attributes:
+        normals = unit(_vectors(data.attributes[_NORMAL].data))
+        data.attributes.remove(data.attributes[_NORMAL])
+        data.normals_split_custom_set(normals.tolist())
+
+
+def _vectors(collection: Any) -> np.ndarray:
+    flat = np.empty(3 * len(collection), np.float32)
+    collection.foreach_get("vector", flat)
+    return flat.reshape(-1, 3)
+
+
+def _add_attribute(data: Any, name: str, domain: str, vectors: np.ndarray) -> None:
+    attribute = data.attributes.new(name, "FLOAT_VECTOR", domain)
+    attribute.data.foreach_set("vector", vectors.astype(np.float32).ravel())

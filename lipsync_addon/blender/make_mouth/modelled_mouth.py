@@ -16,7 +16,7 @@ from ...rigs.names import words
 from .. import avatars
 from . import attaching, character, cutting, materials, mesh_copies, record, shape_keys
 from .head import Head
-from .mesh_editor import MeshEditor, editing
+from .mesh_editor import MeshEditor, editing, restore_normals
 
 _BEARDS = {"beard", "goatee", "moustache", "mustache"}
 
@@ -44,6 +44,7 @@ def make(head: Head, mouth: Located, face: Any, undo: ExitStack) -> None:
     if not has_teeth:
         _add_teeth(mouth, face, Role.TONGUE not in roles, undo)
     for part in filter(record.original_mesh, head.meshes):
+        restore_normals(part.data)
         record.write(part, undo, fingerprint=mesh_copies.fingerprint(part))
 
 
@@ -104,7 +105,7 @@ def _lined(head: Head, mouth: Located, rim: np.ndarray, undo: ExitStack) -> tupl
 def _editors(
     head: Head, mouth: Located, wanted: np.ndarray, undo: ExitStack
 ) -> Iterator[tuple[MeshEditor, np.ndarray]]:
-    """For each mesh that has vertices of the mask `wanted`: its editor, and the welded index of each vertex."""
+    """An editor for each mesh that has `wanted` vertices, with the welded index of each of its own."""
     for part, own in list(head.parts()):
         if wanted[mouth.twin[own]].any():
             character.check_editable(part, topology=True)

@@ -33,7 +33,7 @@ def first_hit(part: Any, origin: Vector, direction: Vector) -> Vector | None:
 
 
 def at_rest(meshes: Sequence[Any], corners: np.ndarray, name: str) -> np.ndarray:
-    """Where two points on the posed character are in its rest pose. Raises `LipSyncError` if they are off it."""
+    """Where two points on the posed character are at rest. Raises `LipSyncError` if they are off it."""
     posed = Surface.joined([shown_surface(mesh) for mesh in meshes])
     with rest_pose(meshes):
         rest = Surface.joined([shown_surface(mesh) for mesh in meshes])

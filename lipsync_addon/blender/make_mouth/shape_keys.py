@@ -14,7 +14,7 @@ from .rest_pose import coordinates, mirror_planes, mixed_points, transformed
 
 
 def add(part: Any, shapes: dict[str, np.ndarray], space: MouthSpace, undo: ExitStack) -> None:
-    """`shapes` are offsets in mouth space. A shape key that the mesh has by the same name is left as it is."""
+    """`shapes` are offsets in mouth space. A shape key that has one of their names is left as it is."""
     added: list[str] = []
     undo.callback(remove, part, added)
     if not part.data.shape_keys:
