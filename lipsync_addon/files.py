@@ -26,7 +26,12 @@ _finish: ContextVar[Finish] = ContextVar("finish", default=lambda new, target, _
 
 
 def read_text(path: Path, largest_mb: int = 32) -> str:
-    """The text of a UTF-8 file, with "\\n" for every line end and U+FFFD for every stray byte."""
+    """The text of a file, with "\\n" for every line end. It is UTF-8, unless a byte-order mark says UTF-16.
+
+    A stray byte becomes U+FFFD. That does no harm in a comment, so each reader checks the parts that it uses.
+    """
+    import webencodings  # an analysis with no text should not wait for it
+
     try:
         if path.stat().st_size > largest_mb * 2**20:
             raise refusal(
@@ -35,16 +40,16 @@ def read_text(path: Path, largest_mb: int = 32) -> str:
                 path=path,
                 largest_mb=largest_mb,
             )
-        text = path.read_text(encoding="utf-8-sig", errors="replace")
+        text, _ = webencodings.decode(path.read_bytes(), "utf-8")
     except OSError as error:
         raise unreadable(path, error) from error
     if "\0" in text:
         raise refusal(
             "not-utf8",
-            "{path}: not UTF-8 text. If it is UTF-16 ('Unicode'), save it again as UTF-8",
+            "{path}: not UTF-8 text. Save it again as plain text, with the encoding UTF-8",
             path=path,
         )
-    return text
+    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def write_bytes(path: Path, chunks: Iterable[bytes], finish: Finish | None = None) -> None:

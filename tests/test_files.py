@@ -13,9 +13,12 @@ def test_line_ends_and_the_byte_order_mark_make_no_difference(tmp_path, saved):
     assert files.read_text(tmp_path / "a.txt") == "a\nb\n"
 
 
-def test_utf16_is_refused_by_name(tmp_path):
-    (tmp_path / "a.txt").write_text("hello", encoding="utf-16")
-    with pytest.raises(LipSyncError, match=r"a\.txt: not UTF-8.*UTF-16"):
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
+def test_utf16_is_read_by_its_mark_and_refused_without(tmp_path, encoding):
+    (tmp_path / "a.txt").write_bytes("\ufeffhəlo\r\n".encode(encoding))
+    assert files.read_text(tmp_path / "a.txt") == "həlo\n"
+    (tmp_path / "a.txt").write_bytes("hello".encode(encoding))
+    with pytest.raises(LipSyncError, match=r"a\.txt: not UTF-8"):
         files.read_text(tmp_path / "a.txt")
 
 

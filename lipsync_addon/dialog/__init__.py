@@ -11,7 +11,17 @@ from ..directions import Direction
 from ..errors import LipSyncError, refusal
 from ..notices import Notice
 
-SUFFIXES = (".txt", ".srt", ".vtt", ".TextGrid")  # of the files that hold one
+SUFFIXES = (
+    ".txt",
+    ".srt",
+    ".vtt",
+    ".TextGrid",
+    ".ass",
+    ".ssa",
+    ".sbv",
+    ".ttml",
+    ".dfxp",
+)  # of the files that hold one
 
 
 class Dialog(NamedTuple):
@@ -27,7 +37,7 @@ class Place(NamedTuple):
     """A place in a transcript. It counts only letters and digits, which reach the words unchanged."""
 
     passage: int
-    letter: int  # how many of the passage's come before it
+    letter: int  # how many of the passage's come before it. Within its label, it is negative
 
 
 class Tag(NamedTuple):
@@ -45,8 +55,9 @@ class Passage(NamedTuple):
     text: str
     speaker: str = ""
     span: tuple[float, float] | None = None  # in seconds, if the transcript has times
-    label: str = ""  # what heads it, such as "ANNA:". It may be spoken after all, as in "WARNING:"
+    label: str = ""  # what heads it, such as "ANNA:"
     tags: tuple[Tag, ...] = ()
+    is_unsure: bool = False  # the label names a speaker, unless it is heard, as "Listen:" would be
 
 
 class Guided(NamedTuple):
@@ -90,12 +101,6 @@ def no_speakers(speaker: str) -> LipSyncError:
         "speaker-unnamed",
         "to pick out {speaker}, give a text that names its speakers, as in ANNA: Hello",
         speaker=speaker,
-    )
-
-
-def lost_letters() -> Notice:
-    return Notice(
-        "text-not-utf8", "some letters of the text were lost, as it is not UTF-8. Save it again as UTF-8"
     )
 
 

@@ -1,10 +1,14 @@
-"""Reading SubRip (.srt) and WebVTT (.vtt). One reader takes both, as people's files mix their rules."""
+"""Reading SubRip (.srt), WebVTT (.vtt) and YouTube's .sbv.
+
+One reader takes all three, as people's files mix their rules.
+"""
 
 from __future__ import annotations
 
 import html
 import re
 from collections.abc import Iterator
+from itertools import chain
 
 from ..notices import Notice
 from . import Passage
@@ -14,17 +18,21 @@ _ARROW = r"[-–—]{1,3} ?>|→"  # editors make a dash of two hyphens
 _TIMING = re.compile(
     rf"(?<![^\s\ufeff])([\d:.,]{{3,20}})\s{{0,9}}(?:{_ARROW})\s{{0,9}}([\d:.,]{{3,20}})(?!\S)"
 )
+_SBV_TIMING = re.compile(r"(?m)^[ \t]*(\d+:\d\d:\d\d\.\d+), ?(\d+:\d\d:\d\d\.\d+)[ \t]*$")
 _BROKEN_TIMING = re.compile(
     rf"\s*\S{{0,20}}\d:\d.{{0,40}}(?:{_ARROW})|.{{0,30}}-->\s*\d+:\d|\s*\d+:\d\d:\d\d[,.]\d"
 )
 _NOT_A_CUE = re.compile(r"(WEBVTT|NOTE|STYLE|REGION)(\s|$)")
 _VOICE = re.compile(r"<v(?:\.[^\s<>]*)?[ \t]+([^<>\n]{1,200})>")
 _RUBY = re.compile(r"<rt>[^<>]*(</rt>)?")  # a reading above kanji, which would be said twice
+# Subtitles that were converted from ASS keep its escapes.
+_BREAK, _HARD_SPACE = re.compile(r"(?i)<br ?/?>|\[br\]|\\n"), re.compile(r"\\h")
 _TAG = re.compile(r"</?[a-zA-Z\d][^<>\n]{0,500}>")
 
 
 def are_subtitles(text: str) -> bool:
-    return text.lstrip().startswith("WEBVTT") or any(":" in found[0] for found in _TIMING.finditer(text))
+    timings = chain(_TIMING.finditer(text), _SBV_TIMING.finditer(text))
+    return text.lstrip().startswith("WEBVTT") or any(":" in found[0] for found in timings)
 
 
 def passages(text: str, warnings: list[Notice]) -> list[Passage]:
@@ -37,7 +45,7 @@ def passages(text: str, warnings: list[Notice]) -> list[Passage]:
             start = span[0]
         else:
             untimed.append(line_number)
-        found += [(start, Passage(words, speaker, span)) for speaker, words in _voices("\n".join(lines))]
+        found += [(start, Passage(words, speaker, span)) for speaker, words in voices("\n".join(lines))]
     if untimed:
         warnings.append(
             Notice(
@@ -85,7 +93,7 @@ def _drop_identifier(lines: list[str], is_vtt: bool) -> None:
 
 
 def _span(timing: str) -> tuple[float, float] | None:
-    found = _TIMING.match(timing)
+    found = _TIMING.match(timing) or _SBV_TIMING.match(timing)
     start, end = map(_seconds, found.groups()) if found else (None, None)
     return None if start is None or end is None or end < start else (start, end)
 
@@ -99,10 +107,11 @@ def _seconds(text: str) -> float | None:
     return int(hours or 0) * 3600 + int(minutes) * 60 + float(f"{seconds}.{fraction or 0}")
 
 
-def _voices(text: str) -> Iterator[tuple[str, str]]:
+def voices(text: str) -> Iterator[tuple[str, str]]:
     """Each speaker in a cue, or "" if none is named, and their plain words."""
     parts = ["", *_VOICE.split(text)]
     for speaker, words in zip(parts[::2], parts[1::2], strict=True):
-        words = html.unescape(_TAG.sub("", _RUBY.sub("", re.sub(r"<[bB][rR] ?/?>|\\N", "\n", words))))
+        words = _HARD_SPACE.sub(" ", _BREAK.sub("\n", words))
+        words = html.unescape(_TAG.sub("", _RUBY.sub("", words)))
         if words.strip():
             yield html.unescape(speaker).strip(), words.strip()

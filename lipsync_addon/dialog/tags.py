@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-import unicodedata
+from collections import defaultdict
 from collections.abc import Sequence
 
 from .. import directions
@@ -37,15 +37,12 @@ _LOOK_AROUND = 200  # characters in which to find a tag's word for a warning
 def taken_out(passages: Sequence[Passage], warnings: list[Notice]) -> list[Passage]:
     """The passages with their directions moved from `text` to `tags`."""
     reader = _Reader({passage.speaker.casefold() for passage in passages})
-    texts = [reader.read(passage) for passage in passages]
-    reader.close_holds(passages, texts)
+    plain = [reader.read(passage) for passage in passages]
+    reader.close_holds(plain)
     warnings += reader.warnings[:MOST_WARNINGS]
     if (count := len(reader.warnings) - MOST_WARNINGS) > 0:
         warnings.append(Notice("tags-more-faults", "{count} more tags have faults", count=count))
-    return [
-        passage._replace(text=text, tags=tuple(tags))
-        for passage, text, tags in zip(passages, texts, reader.tags, strict=True)
-    ]
+    return [passage._replace(tags=tuple(tags)) for passage, tags in zip(plain, reader.tags, strict=True)]
 
 
 class _Reader:
@@ -57,24 +54,28 @@ class _Reader:
         self._speakers = speakers
         self._speaker = ""
         self._letter = 0
-        self._open: dict[tuple[str, ...], tuple[int, int]] = {}  # the latest tag of each kind, in `tags`
+        # For each kind of tag, and each speaker, where the latest one is in `tags`.
+        self._open: dict[tuple[str, ...], dict[str, tuple[int, int]]] = defaultdict(dict)
         self._holds: dict[tuple[int, int], str] = {}  # the word of each that must be closed, and is not yet
 
-    def read(self, passage: Passage) -> str:
-        """Returns the text without its markup."""
+    def read(self, passage: Passage) -> Passage:
+        """Returns it without its markup."""
         self.tags.append([])
         self._speaker, self._letter = passage.speaker.casefold(), 0
-        for manner in re.findall(r"[(（]([^()（）]*)|,([^():：]*)", passage.label):  # "BEN, angrily:"
-            self._add_known("".join(manner))
-        return self._plain(unicodedata.normalize("NFC", passage.text).replace(ASIDE_MARK, " "))
+        label = self._plain(passage.label).replace(ASIDE_MARK, "")
+        self.tags[-1] = [tag._replace(letter=tag.letter - self._letter) for tag in self.tags[-1]]
+        self._letter = 0
+        if manner := re.search(r",([^():：]*)", label):  # "BEN, angrily:"
+            self._add_known(manner[1])
+        return passage._replace(label=label, text=self._plain(passage.text.replace(ASIDE_MARK, " ")))
 
-    def close_holds(self, passages: Sequence[Passage], texts: Sequence[str]) -> None:
+    def close_holds(self, passages: Sequence[Passage]) -> None:
         """A [no blink] that is never closed lasts until its speaker stops."""
         turn_ends = list(range(len(passages)))
         for number in reversed(range(len(passages) - 1)):
             if passages[number].speaker == passages[number + 1].speaker:
                 turn_ends[number] = turn_ends[number + 1]
-        lengths = [letters_in(text) for text in texts] if self._holds else []
+        lengths = [letters_in(passage.text) for passage in passages] if self._holds else []
         for (number, index), word in self._holds.items():
             tag, last = self.tags[number][index], turn_ends[number]
             self.tags[number][index] = tag._replace(until=Place(last, lengths[last]))
@@ -134,18 +135,18 @@ class _Reader:
             self._warn(fault, word)
         self._add(self._addressed(tag) or direction)
         if direction.action in directions.HOLDS:
-            self._holds[self._open[self._kind(direction)]] = word
+            self._holds[self._open[_kind(direction)][self._speaker]] = word
 
     def _add_known(self, parenthetical: str) -> bool:
         """Returns whether all of it is directions, so that none of it can be spoken."""
-        found = [self._addressed(part) or _known(part) for part in _SEVERAL.split(parenthetical)]
+        found = [self._addressed(part) or known_direction(part) for part in _SEVERAL.split(parenthetical)]
         for direction in filter(None, found):
             self._add(direction)
         return all(found)
 
     def _add_starred(self, found: re.Match[str]) -> str:
         """Asterisks mark a stress, but people also write *sighs*. Returns the text to keep."""
-        action = _known(found["starred"])
+        action = known_direction(found["starred"])
         if action and action.action in (*directions.GESTURES, *directions.MOUTH_SIZES, "look"):
             self.tags[-1].append(Tag(action, self._letter, unless_heard=True))
         first = self._letter
@@ -158,7 +159,9 @@ class _Reader:
         """Takes the longest start of "[angry 0.7 Now go" that is a direction. Returns where that ends."""
         start = found.start("unclosed_tag")
         ends = [start + word.end() for word in re.finditer(r"[\w/.%]+", found["unclosed_tag"])][:2]
-        end = next((end for end in ends[::-1] if _known(found.string[start:end].lstrip("/"), True)), start)
+        end = next(
+            (end for end in ends[::-1] if known_direction(found.string[start:end].lstrip("/"), True)), start
+        )
         unclosed = Notice("tag-unclosed", "a tag has no closing bracket")
         self._warn(unclosed, _word_at(found.string, found.start(), end, prefer_next=True))
         if end > start:
@@ -166,23 +169,21 @@ class _Reader:
         return end
 
     def _add(self, direction: Direction) -> None:
-        self._open[self._kind(direction)] = len(self.tags) - 1, len(self.tags[-1])
+        self._open[_kind(direction)][self._speaker] = len(self.tags) - 1, len(self.tags[-1])
         self.tags[-1].append(Tag(direction, self._letter))
 
     def _close(self, direction: Direction, word: str) -> None:
-        if not (opened := self._open.pop(self._kind(direction), None)):
+        if not (candidates := self._open[_kind(direction)]):
             name = directions.tag_of(direction._replace(amount=1.0, actor=""))[1:-1]
             self._warn(Notice("span-unopened", "[/{tag}] has no [{tag}] before it", tag=name), word)
             return
-        number, index = opened
+        speaker = (
+            self._speaker if self._speaker in candidates else max(candidates, key=candidates.__getitem__)
+        )
+        number, index = opened = candidates.pop(speaker)
         until = Place(len(self.tags) - 1, self._letter)
         self.tags[number][index] = self.tags[number][index]._replace(until=until)
         self._holds.pop(opened, None)
-
-    def _kind(self, direction: Direction) -> tuple[str, ...]:
-        """What an opening and a closing tag have in common."""
-        name = re.sub(r" \d$", "", direction.target.casefold()) if direction.action == "own" else ""
-        return self._speaker, direction.actor.casefold(), direction.action, name
 
     def _addressed(self, text: str) -> Direction | None:
         """A screenplay's (to Ben)."""
@@ -193,7 +194,7 @@ class _Reader:
         self.warnings.append(directions.naming_word(notice, word))
 
 
-def _known(text: str, any_target: bool = False) -> Direction | None:
+def known_direction(text: str, any_target: bool = False) -> Direction | None:
     """Outside square brackets, only what is surely a direction counts: not (look at that)."""
     try:
         direction = directions.parse(text)
@@ -202,6 +203,12 @@ def _known(text: str, any_target: bool = False) -> Direction | None:
     has_own_target = direction.target not in ("", *directions.LOOKS)
     is_sure = direction.action == "look" and (any_target or text.lower().split()[0] != "look")
     return None if direction.actor or (has_own_target and not is_sure) else direction
+
+
+def _kind(direction: Direction) -> tuple[str, ...]:
+    """What an opening and a closing tag have in common: not the amount, as in [pout 2] and [/pout]."""
+    name = re.sub(r" \d$", "", direction.target.casefold()) if direction.action == "own" else ""
+    return direction.actor.casefold(), direction.action, name
 
 
 def _joins_two_words(before: str, after: str) -> bool:

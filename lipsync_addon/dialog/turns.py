@@ -6,6 +6,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Callable, Sequence
 from functools import lru_cache
+from unicodedata import normalize
 
 from ..analysis import Turn
 
@@ -15,15 +16,20 @@ _LEEWAY_S = 0.02  # a turn that was found from the voices may start just after i
 
 
 def names_in(speaker: str) -> list[str]:
-    """ "BEN & CARL" are two, and "ALL" is nobody's name."""
+    """There are two in "BEN & CARL", and "ALL" is nobody's name."""
     return [name for name in _BETWEEN_NAMES.split(speaker) if name and name.casefold() not in _EVERYONE]
 
 
 @lru_cache(maxsize=1000)
 def includes(speaker: str, name: str) -> bool:
     """Whether the lines of `speaker`, which may be several people, are said by `name`."""
-    plain = " ".join(name.casefold().split())
-    return speaker.casefold() in (plain, *_EVERYONE) or plain in names_in(speaker.casefold())
+    speaker, name = plain_name(speaker), plain_name(name)
+    return speaker in (name, *_EVERYONE) or name in names_in(speaker)
+
+
+def plain_name(name: str) -> str:
+    """As names are compared."""
+    return " ".join(normalize("NFC", name).casefold().split())
 
 
 def speaker_finder(turns: Sequence[Turn]) -> Callable[[float], str]:

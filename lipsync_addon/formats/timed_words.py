@@ -12,7 +12,8 @@ import numpy as np
 
 from .. import motion
 from ..analysis import Analysis, Phone, Word
-from ..dialog import Passage, lost_letters, passages
+from ..dialog import Passage, passages, unused
+from ..errors import LipSyncError
 from ..motion.tracks import SPEAKING_DB
 from ..notices import Notice, few
 from ..track import RATE, SILENT_DB, Track
@@ -38,8 +39,11 @@ def track_of(
     for start, end, name in spoken:
         if name != SILENCE:
             loudness[round(start * RATE) : round(end * RATE)] = SPEAKING_DB
-    if any("\ufffd" in word.text for word in kept_words):
-        warnings.append(lost_letters())
+    try:
+        passages.require_decoded(word.text for word in kept_words)
+    except LipSyncError as error:
+        kept_words = []
+        warnings.append(unused(error.notice))
     analysis = Analysis(
         "sound",
         duration,

@@ -166,7 +166,7 @@ ENTITIES = '<!DOCTYPE r [<!ENTITY a "aaaa"><!ENTITY b "&a;&a;&a;">]><rhubarbResu
         (".json", JSON.replace('"end": 0.50', '"end": 0.50, "end": 0.60'), "the key 'end' twice"),
         (".json", JSON[:150], "line 8, column"),
         (".json", "[" * 100_000, "nested too deeply"),
-        (".json", JSON.encode("utf-16"), "UTF-16"),
+        (".json", JSON.encode("utf-16-le"), "not UTF-8"),
         (".xml", ENTITIES, "entities"),
         (".xml", "<a>" * 1_000_001, "limit of 1,000,000 tags"),
         (".xml", XML[:200], "not valid XML"),

@@ -121,7 +121,7 @@ def test_unknown_phones_open_the_mouth_with_a_warning(read):
         (textgrid().replace("xmax = 0.7", "xmax = 0.1"), ".TextGrid", "line 21: the interval ends before"),
         (textgrid().replace("xmax = 2", "xmax = 2e9"), ".TextGrid", "limit of 4 hours"),
         (textgrid().replace('"phones"', '"notes"'), ".TextGrid", "no tier named phones"),
-        (textgrid().encode("utf-16"), ".TextGrid", "save it again as UTF-8"),
+        (textgrid().encode("utf-16-le"), ".TextGrid", "not UTF-8"),
         (PGO, ".TextGrid", "not a TextGrid"),
         (textgrid(), ".pgo", "not a Papagayo file"),
         (PGO[: PGO.index("\tBen")], ".pgo", "cut off"),

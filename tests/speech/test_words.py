@@ -183,6 +183,25 @@ def test_each_speaker_says_only_their_own_lines(thrice, line, kind):
         lipsync_addon.analyze(path, text, speaker="Carl")
 
 
+@pytest.mark.parametrize("label", ["Ben:", "BEN & CARL:", "BEN, angrily:", "BEN -", "Man in the hat:"])
+def test_a_label_that_is_not_heard_starts_a_turn(demo_line, label):
+    track = lipsync_addon.analyze(
+        demo_line, "ANNA: " + SPOKEN.replace("and", f"\n{label} and"), speaker="Anna"
+    )
+    assert (texts(track), codes(track)) == (SPOKEN.split()[:8], [])
+    assert not moving(track, track.turns[1].start + 0.1, track.duration)
+
+
+@pytest.mark.parametrize(
+    ("spoken", "label", "warnings"), [("Pop a few", "Pop a few:", []), ("Pop", "Pop:", ["label-spoken"])]
+)
+def test_a_label_that_is_heard_is_speech(demo_line, spoken, label, warnings):
+    text = SPOKEN.replace(spoken, f"\n{label}")
+    track = lipsync_addon.analyze(demo_line, f"ANNA: {text}", speaker="Anna")
+    assert (texts(track), codes(track)) == (text.split(), warnings)
+    assert [turn.speaker for turn in track.turns] == ["ANNA"]
+
+
 def test_a_speaker_who_cannot_be_found_is_reported(demo_line):
     track = lipsync_addon.analyze(demo_line, "ANNA: Seven green kettles\nBEN: Stations", speaker="Ben")
     assert codes(track) == ["text-unused", "speaker-not-found"]

@@ -9,10 +9,21 @@ import numpy as np
 
 from ...dialog import Dialog, Guided, Passage, passages, unused
 from ...errors import LipSyncError, refusal
-from ...notices import Notice
+from ...notices import Notice, few
 from ...steps import scaled
 from ...track import RATE
-from . import corrections, language_choice, languages, matching, speakers, tag_timing, timing
+from . import (
+    corrections,
+    english,
+    espeak,
+    language_choice,
+    languages,
+    matching,
+    speakers,
+    spoken_labels,
+    tag_timing,
+    timing,
+)
 from .matching import Match, Sound
 from .script import Reader, ScriptWord
 
@@ -80,12 +91,14 @@ class Aligner:
         try:
             if self._has_words():
                 language, found = yield from self._match(sound)
+                self._passages, found = spoken_labels.as_speech(self._passages, found, self._warnings)
                 script, placed = found.words, timing.placed_words(found, sound.speech)
                 sure = found.rows[~found.doubtful[found.alignment.words[found.rows]]]  # others may be wrong
                 scores[sure, found.alignment.phones[sure]] += FAVOUR
                 self._say_how_much(found.covered)
         except LipSyncError as error:
             self._warnings.append(unused(error.notice))
+        self._warnings += spoken_labels.unchecked(self._passages, {word.passage for word in placed})
         return Guided(
             tuple(word.in_seconds() for word in placed),
             tuple(index for index, word in enumerate(placed) if word.is_doubtful),
@@ -108,6 +121,7 @@ class Aligner:
         choosing = language_choice.choose(self._passages, self._languages, self._corrections, sound)
         language, least_evidence = yield from scaled(choosing, 0, 0.1)
         words = yield from scaled(_all_words(Reader(language, self._corrections), self._passages), 0.1, 0.1)
+        self._say_if_guessed(words, language)
         found = yield from scaled(self._best_match(words, sound), 0.2, 0.8)
         if not found.believed.all():
             least_evidence += EVIDENCE_FOR_A_PART
@@ -133,6 +147,21 @@ class Aligner:
             Notice("text-times-off", "the text's times do not match the sound, so only its words were used")
         )
         return loose
+
+    def _say_if_guessed(self, words: Sequence[ScriptWord], language: str) -> None:
+        if language == "ja":
+            return
+        guessed = (word.text for word in words if language != "en" or english.known_share(word.text) < 1)
+        if (names := few(guessed)) and (cause := espeak.fault()):
+            self._warnings.append(
+                Notice(
+                    "espeak-unavailable",
+                    "eSpeak NG cannot be loaded ({cause}), "
+                    "so these words were guessed from their letters: {words}",
+                    cause=cause,
+                    words=names,
+                )
+            )
 
     def _say_how_much(self, covered: float) -> None:
         if covered < WELL_COVERED:

@@ -33,6 +33,7 @@ class ScriptWord(NamedTuple):
     sounds: Pronunciation
     passage: int
     is_optional: bool  # a speaker's name or an aside, which counts only if it is heard
+    is_label: bool = False
 
 
 class Reader:
@@ -47,7 +48,7 @@ class Reader:
     def words(self, passages: Sequence[Passage]) -> Iterator[ScriptWord]:
         for number, passage in enumerate(passages):
             parts = ASIDE.split(passage.text)
-            pieces = [ScriptWord(*piece, number, True) for piece in self._pieces(passage.label)]
+            pieces = [ScriptWord(*piece, number, True, True) for piece in self._pieces(passage.label)]
             for index, part in enumerate(parts):
                 is_aside = index % 2 == 1
                 pieces += [

@@ -30,6 +30,8 @@ class _Timer:
     ) -> None:
         self._passages, self._placed = passages, placed
         self._lengths = [letters_in(passage.text) for passage in passages]
+        spoken = (number for number, length in enumerate(self._lengths) if length)
+        self._first_letter = Place(next(spoken, len(passages)), 0)
         self._has_several_speakers = len({passage.speaker.casefold() for passage in passages} - {""}) > 1
         self._words = [word.in_seconds() for word in placed]
         self._heard = [word.number for word in placed]
@@ -64,10 +66,12 @@ class _Timer:
     def _started(self, direction: Direction, place: Place) -> Direction | None:
         number = self._number_after(place)
         after = bisect_left(self._heard, number)
+        spoken = max(number, self._number_after(Place(place.passage, 0)))  # a label's words are no distance
         near = [
             index
             for index in (after, after - 1)
-            if 0 <= index < len(self._heard) and abs(self._heard[index] - number) <= MOST_WORDS_MOVED
+            if 0 <= index < len(self._heard)
+            and -MOST_WORDS_MOVED <= self._heard[index] - number <= MOST_WORDS_MOVED + spoken - number
         ]
         if own := [index for index in near if self._placed[index].passage == place.passage]:
             return direction._replace(word=after) if own[0] == after else self._after_word(direction, own[0])
@@ -76,7 +80,7 @@ class _Timer:
         if near and not self._lengths[place.passage]:
             return self._after_word(direction, after - 1) if after else direction
         # Where no word was found, as in a scream, what heads a single speaker's text still holds.
-        is_heading = not (self._placed or self._has_several_speakers or number or place.letter)
+        is_heading = place <= self._first_letter and not (self._placed or self._has_several_speakers)
         return direction if is_heading else None
 
     def _after_word(self, direction: Direction, index: int) -> Direction:
@@ -97,7 +101,9 @@ class _Timer:
         """A guess from a subtitle's times, as if all of its letters took equally long."""
         if not (span := self._passages[place.passage].span):
             return None
-        return round(span[0] + (span[1] - span[0]) * place.letter / max(1, self._lengths[place.passage]), 3)
+        return round(
+            span[0] + (span[1] - span[0]) * max(0, place.letter) / max(1, self._lengths[place.passage]), 3
+        )
 
     def _heard_between(self, start: Place, until: Place | None) -> list[int]:
         """The script's numbers of the heard words. With no end, only the next word counts."""
@@ -112,5 +118,7 @@ class _Timer:
     def _number_before(self, place: Place) -> int:
         """The script's word that holds the last letter before a place."""
         number = bisect_left(self._ends, place)
-        holds_it = place.letter and number < len(self._ends) and self._ends[number].passage == place.passage
+        holds_it = (
+            place.letter > 0 and number < len(self._ends) and self._ends[number].passage == place.passage
+        )
         return number if holds_it else number - 1
