@@ -38,6 +38,9 @@ class Avatar:
             found += [child for child in self.children.get(member, ()) if not self._is_another(child)]
         return found
 
+    def with_descendants(self, top: Object) -> list[Object]:
+        return [top, *(each for child in self.children.get(top, ()) for each in self.with_descendants(child))]
+
     def _is_another(self, part: Object) -> bool:
         is_face = part.type == "MESH" and shape_keys(part) and part not in self.meshes
         return bool(is_face or part.type == "ARMATURE")
@@ -136,8 +139,8 @@ def _without_shape_keys(scene: Scene) -> list[Avatar]:
                 roots.append(part)
             if not part.parent:
                 loose.setdefault(part.users_collection[0], []).append(part)
-    sets = [drawn.named_set(parts, collection.name) for collection, parts in loose.items()]
-    sets = [sorted(each, key=lambda part: part.name) for each in sets if each]
+    sets = [each for collection, parts in loose.items() for each in drawn.named_sets(parts, collection.name)]
+    sets = [sorted(each, key=lambda part: part.name) for each in sets]
     alone = [Avatar(root, ()) for root in roots if not any(root in each for each in sets)]
     return alone + [Avatar(each[0], (), tuple(each)) for each in sets]
 

@@ -2,16 +2,28 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Collection, Iterator, Sequence
 from functools import lru_cache
 from typing import Any
 
 from bpy.types import Image, Material, Object
 
 from .. import rigs
-from ..rigs.names import is_mouth
+from ..rigs.names import is_mouth, words
 
 PENCIL_TYPES = ("GREASEPENCIL", "GPENCIL")  # the second is Blender 4.2's
+OPEN, HALF_SHUT, SHUT = range(3)  # drawings of the eyes
+LID_LABELS = {OPEN: "open", HALF_SHUT: "half shut", SHUT: "shut"}
+
+_COPY_SUFFIX = re.compile(r"\.\d{3,}$")
+_EYE_WORDS = {"eye", "eyes", "lid", "lids", "eyelid", "eyelids", "blink", "blinking"}
+_SIDE_WORDS = {"l", "r", "left", "right"}
+_LID_WORDS = {  # "half closed" is half shut, so that comes first
+    HALF_SHUT: {"half", "mid", "halfopen", "halfclosed"},
+    OPEN: {"open", "opened"},
+    SHUT: {"closed", "close", "shut", "blink", "blinking"},
+}
 
 
 def layers_by_name(pencil: Any) -> dict[str, Any]:
@@ -56,6 +68,33 @@ def named_set(objects: Sequence[Object], parent: str = "") -> list[Object]:
     return [each for each in objects if each.name in matched]
 
 
+def named_sets(objects: Sequence[Object], collection: str) -> list[list[Object]]:
+    """The sets among objects that have no parent. Duplicates are told apart by their .001."""
+    copies: dict[str, list[Object]] = {}
+    for each in objects:
+        copies.setdefault(copy_suffix(each.name), []).append(each)
+    whole = named_set(objects, collection)
+    if len(copies) == 1:
+        return [whole] if whole else []
+    shapes = len({original_name(each.name) for each in whole})
+    apart = [found for each in copies.values() if 2 * len(found := named_set(each, collection)) > shapes]
+    return apart if apart[1:] or not whole else [whole]
+
+
+def copy_suffix(name: str) -> str:
+    return name.removeprefix(original_name(name))
+
+
+def original_name(name: str) -> str:
+    """Without the .001 that Blender gives to a duplicate."""
+    return _COPY_SUFFIX.sub("", name)
+
+
+def eye_drawings(names: Collection[str], parent: str = "") -> dict[int, list[str]]:
+    """The names that show the eyes `OPEN`, `HALF_SHUT` and `SHUT`. It is empty if none shows them shut."""
+    return _eye_drawings(tuple(names), not _EYE_WORDS.isdisjoint(words(parent)) and not is_mouth(parent))
+
+
 def is_mouth_itself(part: Object) -> bool:
     """Whether it is a drawn mouth by all appearances."""
     if part.type in PENCIL_TYPES:
@@ -85,3 +124,20 @@ def _matched(names: tuple[str, ...], label: str) -> frozenset[str]:
     return frozenset(
         (*mapping.matched, *rigs.unused(mapping, names, surely=True)) if mapping.has_lips else ()
     )
+
+
+@lru_cache(maxsize=256)
+def _eye_drawings(names: tuple[str, ...], are_all_eyes: bool) -> dict[int, list[str]]:
+    spelled = {name: set(words(name)) for name in names if not is_mouth(name)}
+    eyes = {name: own for name, own in spelled.items() if are_all_eyes or own & _EYE_WORDS}
+    lids = {
+        name: next((lid for lid, telling in _LID_WORDS.items() if own & telling), OPEN)
+        for name, own in eyes.items()
+    }
+    # What is left of a name, such as the character's, has to be that of shut eyes: not so "eye shadow".
+    rest = {name: own.difference(_EYE_WORDS, _SIDE_WORDS, *_LID_WORDS.values()) for name, own in eyes.items()}
+    of_shut_eyes = [rest[name] for name in eyes if lids[name] == SHUT]
+    found: dict[int, list[str]] = {}
+    for name in (name for name in eyes if rest[name] in of_shut_eyes):
+        found.setdefault(lids[name], []).append(name)
+    return found

@@ -14,35 +14,80 @@ from ..errors import refusal
 from ..notices import Notice, few
 from ..rigs import numbered
 from ..rigs.switching import DrawingSet
+from . import drawn
+from .targets.kinds.selector import EYES, MOUTH, Selector
 from .transaction import transaction
 
-NAME = "Mouth"
+NAME, EYES_NAME = "Mouth", "Eyes"
 SUFFIXES = (".png", ".jpg", ".jpeg", ".webp", ".tga", ".tif", ".tiff", ".bmp", ".exr")
+_IN_FRONT = 0.002  # metres; cards in one plane would flicker
 _LONGEST_NAME = 55  # bytes; Blender 4 cuts a name at 63, which would take away its shape
 
 
 def add(folder: Path, collection: Collection) -> tuple[Object, list[Notice]]:
-    """An empty with a picture beneath it for each shape, facing the front view. Also returns warnings."""
-    pictures, mapping, warnings = _mouth_pictures(folder)
+    """An empty with a picture beneath it for each shape, facing the front view. Also returns warnings.
+
+    Pictures of open and shut eyes go beneath an empty of their own, by which they can be placed.
+    """
+    paths = _pictures_in(folder)
+    named = {_object_name(path): path for path in paths}
+    eyes = drawn.eye_drawings(named)
+    eye_pictures = {name: named[name] for names in eyes.values() for name in names}
+    pictures, mapping, warnings = _mouth_pictures(
+        folder, [p for p in paths if p not in eye_pictures.values()]
+    )
     resting = DrawingSet(mapping, pictures, exclusive=True).of_shape("X")[0][0]
     with transaction() as undo:
-        images: dict[str, Any] = {name: _load(path, undo) for name, path in pictures.items()}
-        root = bpy.data.objects.new(NAME, None)
-        root.empty_display_type, root.empty_display_size = "CIRCLE", 0.6
-        collection.objects.link(root)
-        pixels = max(image.size[0] for image in images.values())  # to a metre
-        for name, image in images.items():
-            cutout = bpy.data.objects.new(name, _card(image, pixels))
-            collection.objects.link(cutout)
-            cutout.parent = root
-            cutout.hide_viewport = cutout.hide_render = name != resting
+        images: dict[str, Any] = {name: _load(path, undo) for name, path in (pictures | eye_pictures).items()}
+        pixels = max(images[name].size[0] for name in pictures)  # to a metre
+        root = _add_empty(NAME, collection)
+        cards = {name: _add_card(name, image, pixels, root) for name, image in images.items()}
+        labels = dict(enumerate(pictures))
+        mouths = {number: [cards[name]] for number, name in labels.items()}
+        Selector(root, MOUTH).connect(mouths, labels, list(pictures).index(resting), undo)
+        if eyes:
+            holder = _add_empty(EYES_NAME, collection)
+            holder.parent = root
+            holder.location = _place_of_eyes(images[resting], images[eyes[drawn.SHUT][0]], pixels)
+            for name in eye_pictures:
+                cards[name].parent = holder
+            lids = {drawn.OPEN: [], **{lid: [cards[name] for name in names] for lid, names in eyes.items()}}
+            Selector(holder, EYES).connect(lids, drawn.LID_LABELS, drawn.OPEN, undo)
+    _show_textures_in_solid_view()
     return root, warnings
 
 
-def _mouth_pictures(folder: Path) -> tuple[dict[str, Path], rigs.Mapping, list[Notice]]:
-    """The pictures of the best set in a folder, by the name of their object."""
+def _add_empty(name: str, collection: Collection) -> Object:
+    empty = bpy.data.objects.new(name, None)
+    empty.empty_display_type, empty.empty_display_size = "CIRCLE", 0.6
+    collection.objects.link(empty)
+    return empty
+
+
+def _add_card(name: str, image: Image, pixels: int, parent: Object) -> Object:
+    card = bpy.data.objects.new(name, _card(image, pixels))
+    parent.users_collection[0].objects.link(card)
+    card.parent = parent
+    return card
+
+
+def _place_of_eyes(mouth: Any, eyes: Any, pixels: int) -> tuple[float, float, float]:
+    """Pictures of one size are layers of one canvas, and lie on each other. Other eyes go above the mouth."""
+    is_one_canvas = mouth.size[:] == eyes.size[:]
+    return 0, -_IN_FRONT, 0 if is_one_canvas else (mouth.size[1] + eyes.size[1]) / 2 / pixels
+
+
+def _show_textures_in_solid_view() -> None:
+    """By default it shows a material's plain colour, in which all the drawings are one grey card."""
+    spaces: Any = (space for screen in bpy.data.screens for area in screen.areas for space in area.spaces)
+    for shading in (space.shading for space in spaces if space.type == "VIEW_3D"):
+        if shading.color_type == "MATERIAL":
+            shading.color_type = "TEXTURE"  # which still gives that colour to whatever has no texture
+
+
+def _pictures_in(folder: Path) -> list[Path]:
     try:
-        paths = sorted(
+        return sorted(
             each for each in folder.iterdir() if each.suffix.lower() in SUFFIXES and each.name[0] != "."
         )
     except OSError as error:
@@ -52,6 +97,10 @@ def _mouth_pictures(folder: Path) -> tuple[dict[str, Path], rigs.Mapping, list[N
             path=folder,
             cause=error.strerror,
         ) from error
+
+
+def _mouth_pictures(folder: Path, paths: list[Path]) -> tuple[dict[str, Path], rigs.Mapping, list[Notice]]:
+    """The best set among a folder's pictures, by the name of their object."""
     named = {_object_name(path): path for path in paths[::-1]}
     warnings, mapping = [], rigs.detect({NAME: sorted(named)}, with_rest=[NAME])
     if not mapping.has_lips and len(paths) > 1 and all(path.stem[-1].isdigit() for path in paths):

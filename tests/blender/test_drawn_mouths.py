@@ -38,9 +38,24 @@ def holds(showing):
     return [shown for shown, _ in groupby(sheet(showing))]
 
 
+def in_viewport(objects):
+    """The names of those that have something to see there."""
+    graph = bpy.context.evaluated_depsgraph_get()
+
+    def shows(part):
+        if part.type == "EMPTY":
+            return part.empty_display_type == "IMAGE" and part.show_empty_image_orthographic
+        if part.type == "MESH":
+            return len(part.data.polygons)
+        frames = (frame for layer in part.data.layers for frame in layer.frames)
+        return any(len(getattr(frame, "drawing", frame).strokes) for frame in frames)
+
+    return [part.name for part in objects if part.visible_get() and shows(part.evaluated_get(graph))]
+
+
 def visible_cutout():
     (name,) = [part.name for part in bpy.data.objects["Mouth"].children if not part.hide_render]
-    assert not bpy.data.objects[name].hide_viewport
+    assert in_viewport(bpy.data.objects["Mouth"].children) == [name]
     return name
 
 

@@ -9,6 +9,7 @@ from ..bones import additive_rotation
 from ..bones.channels import BoneChannel
 from ..target import Part, Target
 from .cutouts import Cutouts
+from .eye_drawings import EyeDrawings
 from .grease_pencil import PencilDrawings, PencilLayers
 from .poses import Poses
 from .properties import Sliders, WholeNumber
@@ -21,6 +22,7 @@ from .vrm import AddonPresets, ImportedPresets
 PARTS: list[type[Part]] = [
     *(MeshShapeKeys, AddonPresets, ImportedPresets, Poses, RigifyFace, Sliders),
     *(PencilDrawings, PencilLayers, Cutouts, ImageSequence, SpriteSheet, WholeNumber),
+    EyeDrawings,
 ]
 TARGETS: list[type[Target]] = [ShapeKeyValue, BoneChannel]
 

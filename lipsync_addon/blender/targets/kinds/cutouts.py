@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from contextlib import ExitStack
-from functools import cached_property
 
 import bpy
 from bpy.types import Object
@@ -12,13 +11,13 @@ from bpy.types import Object
 from ....rigs.mapping import Mix
 from ...animation.actions import Owner
 from ...avatars import Avatar
-from ..target import Part, Target
-from .switch import State, Switch
+from ...drawn import original_name
+from ..target import Part
+from .selector import MOUTH, Drawing, Selector
+from .switch import OneVisible
 
-_PATHS = ("hide_viewport", "hide_render")
 
-
-class Cutouts(Switch):
+class Cutouts(OneVisible):
     """The objects that have one parent, or that lie loose beside the avatar's root."""
 
     kind = "Cut-outs"
@@ -39,46 +38,45 @@ class Cutouts(Switch):
     def label(self) -> str:
         return f"{self.holder.name} /" if self.holder.name not in self._objects else "/"
 
+    @property
+    def selector(self) -> Selector:
+        return Selector(self.holder, MOUTH)
+
     def controls(self) -> list[str]:
-        return list(self._objects)
+        return list(self._by_control())
+
+    def drawing(self, control: str) -> Drawing:
+        """Hiding an object does not hide its teeth and tongue."""
+        return self.avatar.with_descendants(self._objects.get(control) or self._by_control()[control])
 
     def animated(self) -> list[Owner]:
-        return [
-            each for top in self._objects.values() for each in self._with_children(top) if _is_animated(each)
-        ]
-
-    def state(self, control: str) -> State:
-        return {
-            Target(each, path): float(name != control)
-            for name, objects in self._drawings.items()
-            for each in objects
-            for path in _PATHS
-        }
+        pieces = (each for top in self._objects.values() for each in self.avatar.with_descendants(top))
+        holders = [self.holder] if self.selector.exists else []
+        return [*holders, *(each for each in pieces if each.animation_data)]
 
     def present(self) -> Mix:
         """The active one."""
         active = bpy.context.view_layer.objects.active  # type: ignore[union-attr]
-        return ((active.name, 1.0),) if active and active.name in self._objects else ()
+        return tuple((control, 1.0) for control, each in self._by_control().items() if each == active)
 
     def prepare(self, undo: ExitStack) -> None:
-        """The eye in the Outliner cannot be keyed, and would keep a drawing hidden."""
-        in_view = bpy.context.view_layer.objects  # type: ignore[union-attr]
-        for each in (each for objects in self._drawings.values() for each in objects):
-            if each.name in in_view and each.hide_get():
-                undo.callback(each.hide_set, True)
-                each.hide_set(False)
+        super().prepare(undo)
+        reveal((each for name in self.members for each in self.drawing(name)), undo)
 
-    @cached_property
-    def _drawings(self) -> dict[str, list[Object]]:
-        return {name: self._with_children(self._objects[name]) for name in self.members}
-
-    def _with_children(self, top: Object) -> list[Object]:
-        """Hiding an object does not hide its teeth and tongue."""
-        return [
-            top,
-            *(each for child in self.avatar.children.get(top, ()) for each in self._with_children(child)),
-        ]
+    def _by_control(self) -> dict[str, Object]:
+        """A duplicate brings along a mapping that names Smile, where it has Smile.001."""
+        mapped = self.mapping.matched
+        absent = {original_name(name): name for name in mapped if name not in self._objects}
+        return {
+            name if name in mapped else absent.pop(original_name(name), name): each
+            for name, each in self._objects.items()
+        }
 
 
-def _is_animated(part: Object) -> bool:
-    return part.animation_data is not None
+def reveal(objects: Iterable[Object], undo: ExitStack) -> None:
+    """The eye in the Outliner cannot be keyed, and would keep a drawing hidden."""
+    in_view = bpy.context.view_layer.objects  # type: ignore[union-attr]
+    for each in objects:
+        if each.name in in_view and each.hide_get():
+            undo.callback(each.hide_set, True)
+            each.hide_set(False)

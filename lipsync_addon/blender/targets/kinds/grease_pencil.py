@@ -16,10 +16,11 @@ from ...animation.actions import Owner
 from ...avatars import Avatar
 from ...drawn import PENCIL_TYPES, layers_by_name, time_offsets
 from ..target import Part, Target
-from .switch import Numbered, State, Switch
+from .selector import MOUTH, Drawing, Selector
+from .switch import Numbered, OneVisible, State
 
 
-class PencilLayers(Switch):
+class PencilLayers(OneVisible):
     """Layers, or groups of layers, of which one is visible."""
 
     kind = "Grease Pencil layers"
@@ -38,12 +39,12 @@ class PencilLayers(Switch):
     def animated(self) -> list[Owner]:
         return [self.holder.data]
 
-    def state(self, control: str) -> State:
-        layers = layers_by_name(self.holder)
-        return {
-            Target(self.holder.data, layers[name].path_from_id("hide")): float(name != control)
-            for name in self.members
-        }
+    @property
+    def selector(self) -> Selector:
+        return Selector(self.holder.data, MOUTH)
+
+    def drawing(self, control: str) -> Drawing:
+        return [layers_by_name(self.holder)[control]]
 
     def present(self) -> Mix:
         """The active layer."""

@@ -5,6 +5,7 @@ from __future__ import annotations
 from abc import abstractmethod
 from collections.abc import Collection
 from functools import cached_property
+from itertools import count
 from typing import Any
 
 import numpy as np
@@ -13,14 +14,16 @@ from bpy.types import Scene
 from .... import rigs
 from ....rigs import Mapping, Weights, numbered
 from ....rigs.mapping import Mix
+from ....rigs.switching import DrawingSet
 from ...animation.actions import Owner
 from ..driven import drivers
 from ..sampling import sample
 from ..target import Curve, Part, Target
+from .selector import Drawing, Selector, ticks
 
 State = dict[Target, float]
 
-_PRECISION = 1000.0  # every change is another drawing
+PRECISION = 1000.0  # every change is another drawing, so thinning may drop none
 
 
 class Switch(Part):
@@ -55,7 +58,7 @@ class Switch(Part):
         states = self._keyed_states(list(weights))
         shown = np.argmax(list(weights.values()), axis=0)
         values = {target: np.array([each[target] for each in states])[shown] for target in states[0]}
-        return {target: Curve(each, float(each[0]), _PRECISION, held=True) for target, each in values.items()}
+        return {target: Curve(each, float(each[0]), PRECISION, held=True) for target, each in values.items()}
 
     def played(self, scene: Scene, controls: Collection[str], frames: np.ndarray) -> Weights:
         states = [self.state(control) for control in controls]
@@ -88,6 +91,48 @@ class Switch(Part):
                     for state, setting in zip(states, settings, strict=True)
                 ]
         return states
+
+
+class OneVisible(Switch):
+    """Objects or layers, of which a selector shows one. Where none can be connected, each is keyed itself."""
+
+    @property
+    @abstractmethod
+    def selector(self) -> Selector: ...
+
+    @abstractmethod
+    def drawing(self, control: str) -> Drawing: ...
+
+    def state(self, control: str) -> State:
+        if self._is_connected():
+            return {self.selector.target: self.numbers.get(control, 0)}
+        return {tick: float(name != control) for name in self.members for tick in ticks([self.drawing(name)])}
+
+    @cached_property
+    def numbers(self) -> dict[str, int]:
+        """The selector's value for each drawing. One that is connected keeps its value, which is keyed."""
+        taken: dict[int, str] = {}
+        for name in self.controls():
+            if (number := self.selector.number_of(self.drawing(name)[0])) is not None:
+                taken.setdefault(number, name)
+        numbers = {name: number for number, name in taken.items()}
+        new = sorted(name for name in self.members if name not in numbers)
+        return numbers | dict(zip(new, count(max(taken, default=-1) + 1)))
+
+    def numbered_drawings(self) -> dict[int, Drawing]:
+        return {number: self.drawing(name) for name, number in self.numbers.items()}
+
+    def labels(self) -> dict[int, str]:
+        return {number: name for name, number in self.numbers.items()}
+
+    def resting(self) -> int:
+        """The number of the drawing of a mouth at rest."""
+        drawings = DrawingSet(self.mapping, self.members, exclusive=True)
+        return self.numbers[drawings.of_shape("X")[0][0]] if drawings.own else 0
+
+    def _is_connected(self) -> bool:
+        firsts = (self.drawing(name)[0] for name in self.members)
+        return self.selector.exists and any(self.selector.number_of(each) is not None for each in firsts)
 
 
 class Numbered(Switch):
