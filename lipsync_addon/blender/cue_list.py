@@ -4,17 +4,25 @@ from __future__ import annotations
 
 from bisect import bisect_right
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from bpy.types import Scene
 
+from .. import edited_cues
+from ..edited_cues import EditedCue
 from ..errors import refusal
+from ..motion.tracks import VISEME_SHAPES
 from ..track import RATE, Cue
 from .avatars import Avatar
 from .sequencer import stretching
 from .storage import analysis_cache, bake_record, lines
 from .storage.bake_record import BakeRecord
 from .storage.schema import Line
+
+# The shape in a file for a viseme that an animator chose. Rhubarb itself gives H to l and n, and B to th.
+_SHAPE_OF_VISEME = VISEME_SHAPES | {"TH": "B", "nn": "H"}
+_SAME_AS_THEIR_SHAPES = ("sil", "PP", "FF", "aa", "E", "O", "U")
 
 
 @dataclass(frozen=True)
@@ -23,7 +31,7 @@ class CueList:
 
     line: Line
     record: BakeRecord
-    cues: tuple[Cue, ...]
+    cues: tuple[EditedCue, ...]
 
     def frame(self, index: int) -> float:
         return float(self.record.placement.frames(np.array([self.cues[index].start]), self.record.fps)[0])
@@ -32,10 +40,11 @@ class CueList:
         """The cue that plays on a frame. One that starts nearest to it counts."""
         return max(bisect_right(self.cues, self._second(frame + 0.49), key=lambda cue: cue.start) - 1, 0)
 
-    def changed(self, index: int, shape: str) -> list[Cue]:
-        return [*self.cues[:index], self.cues[index]._replace(shape=shape), *self.cues[index + 1 :]]
+    def changed(self, index: int, **fields: Any) -> list[EditedCue]:
+        """`fields` are a shape, a viseme or an amount."""
+        return [*self.cues[:index], _changed(self.cues[index], **fields), *self.cues[index + 1 :]]
 
-    def moved(self, index: int, frames: float) -> list[Cue]:
+    def moved(self, index: int, frames: float) -> list[EditedCue]:
         """A cue's start moves, as far as leaves it and the cue before it a moment."""
         if index == 0:
             raise refusal("first-cue-fixed", "The first cue starts with the line. Add a cue instead")
@@ -45,7 +54,7 @@ class CueList:
         pair = before._replace(end=start), cue._replace(start=start)
         return [*self.cues[: index - 1], *pair, *self.cues[index + 1 :]]
 
-    def added(self, frame: float, shape: str) -> list[Cue]:
+    def added(self, frame: float, **fields: Any) -> list[EditedCue]:
         """The new cue lasts until the next one."""
         start = self._second(frame)
         if not 0 <= start < self.cues[-1].end:
@@ -57,17 +66,35 @@ class CueList:
         index = bisect_right(self.cues, start, key=lambda cue: cue.start) - 1
         cue = self.cues[index]
         head = [cue._replace(end=start)] if start > cue.start else []
-        return [*self.cues[:index], *head, Cue(start, cue.end, shape), *self.cues[index + 1 :]]
+        new = _changed(Cue(start, cue.end, cue.shape), **fields)
+        return [*self.cues[:index], *head, new, *self.cues[index + 1 :]]
 
-    def deleted(self, index: int) -> list[Cue]:
+    def deleted(self, index: int) -> list[EditedCue]:
         """The cue before it lasts longer. The first one becomes rest."""
         if index == 0:
-            return self.changed(0, "X")
+            return self.changed(0, shape="X")
         longer = self.cues[index - 1]._replace(end=self.cues[index].end)
         return [*self.cues[: index - 1], longer, *self.cues[index + 1 :]]
 
     def _second(self, frame: float) -> float:
         return round(float(self.record.placement.seconds(np.array([frame]), self.record.fps)[0]), 2)
+
+
+def has_size(cue: EditedCue) -> bool:
+    """Lips that are shut are no more so for a larger amount."""
+    return cue.shape not in ("X", "A")
+
+
+def _changed(cue: EditedCue, shape: str = "", viseme: str = "", amount: float | None = None) -> EditedCue:
+    new = edited_cues.in_full(cue)
+    if viseme:
+        new = new._replace(
+            shape=_SHAPE_OF_VISEME[viseme], viseme="" if viseme in _SAME_AS_THEIR_SHAPES else viseme
+        )
+    elif shape:
+        new = new._replace(shape=shape, viseme="")
+    amount = new.amount if amount is None else round(amount, 2)
+    return edited_cues.of_fields(*new._replace(amount=amount if has_size(new) else 1.0))
 
 
 def of_line(line: Line) -> CueList | None:

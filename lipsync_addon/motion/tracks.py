@@ -99,10 +99,17 @@ def from_cues(cues: Iterable[EditedCue], duration: float) -> Track:
     cues = cueing.gap_free(cues, duration)
     duration = cues[-1].end
     line = segments.of_cues(cues, _frames_in(duration))
-    curves = natural.curves(line)
+    curves = _with_pure_consonants(natural.curves(line), cues)
     if (amounts := _amounts(cues, len(curves.visemes))) is not None:
         curves = _at_amounts(curves, amounts)
-    return Track("cues", duration, tuple(map(plain, cues)), *curves, _nominal_loudness(curves.visemes))
+    return Track(
+        "cues",
+        duration,
+        tuple(map(plain, cues)),
+        *curves,
+        _nominal_loudness(curves.visemes),
+        cue_amounts=amounts,
+    )
 
 
 def from_vowels(vowels: np.ndarray, tongue: np.ndarray, loudness: np.ndarray) -> Track:
@@ -171,6 +178,7 @@ def with_cues(track: Track, cues: Iterable[EditedCue]) -> Track:
         visemes=mixed(track.visemes, edited.visemes),
         vowels=vowels,
         tongue=mixed(track.tongue, edited.tongue),
+        cue_amounts=edited.cue_amounts,
         jaw=None if track.jaw is None else mixed(track.jaw, np.zeros(count, np.float32)),
         loudness=edited.loudness if track.origin == "cues" else _fitted(track.loudness, count, SILENT_DB),
     )
@@ -187,12 +195,33 @@ def _changed_frames(before: Iterable[EditedCue], after: Iterable[EditedCue], cou
 
 
 def _amounts(cues: Sequence[EditedCue], count: int) -> np.ndarray | None:
-    """The cues' amounts on each frame, overlapping as their shapes do. None if all are 1."""
+    """The cues' amounts on each frame. None if all are 1."""
     amounts = np.array([in_full(cue).amount for cue in cues], np.float32)
     if (amounts == 1).all():
         return None
+    return _overlapping(amounts, cues, count)
+
+
+def _with_pure_consonants(curves: natural.Curves, cues: Sequence[EditedCue]) -> natural.Curves:
+    """In speech the next vowel shows through a consonant. One that an animator chose is shown as it is."""
+    names = [in_full(cue).viseme for cue in cues]
+    entries = [viseme_table.NUMBER[segments.VISEME_ENTRIES.get(name, "X")] for name in names]
+    weights = viseme_table.WEIGHTS[entries] * ~np.isin(names, VOWELS)[:, None]
+    if not weights.any():
+        return curves
+    visemes, speech = curves.visemes.copy(), slice(viseme_table.FF + 1, None)  # all but rest, press and bite
+    lips = visemes[:, : speech.start] / (1, viseme_table.PRESS, viseme_table.BITE)
+    is_free = np.maximum(1 - lips.sum(axis=1, keepdims=True), 0)
+    share = _overlapping(weights.any(axis=1, keepdims=True).astype(np.float32), cues, len(visemes))
+    visemes[:, speech] *= 1 - share
+    visemes[:, speech] += _overlapping(weights[:, speech], cues, len(visemes)) * is_free
+    return curves._replace(visemes=visemes)
+
+
+def _overlapping(values: np.ndarray, cues: Sequence[EditedCue], count: int) -> np.ndarray:
+    """Each cue's value on each of its frames, reaching into its neighbours as its shape does."""
     starts = np.rint(np.array([cue.start for cue in cues]) * RATE)
-    return smooth(amounts[np.searchsorted(starts, np.arange(count), side="right") - 1], natural.OVERLAP)
+    return smooth(values[np.searchsorted(starts, np.arange(count), side="right") - 1], natural.OVERLAP)
 
 
 def _at_amounts(curves: natural.Curves, amounts: np.ndarray) -> natural.Curves:

@@ -1,9 +1,9 @@
-"""What the sidebar costs with many lines. It needs a window, and the extension installed:
+"""What the sidebar and the band cost with many lines. It needs a window, and the extension installed:
 
     blender --python scripts/benchmarks/panel.py
 
-A redraw is the time in our panels' own code during playback, with all of them open. A survey is what the
-panel works out once after each edit.
+A redraw is the time in our own drawing code, the median of 30. For the sidebar it is that of the slowest
+tab. A survey is what the panel works out once after each edit. The band is timed at several zooms.
 """
 
 from __future__ import annotations
@@ -12,7 +12,8 @@ import os
 import sys
 import time
 import traceback
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 from statistics import median
@@ -21,41 +22,41 @@ from typing import Any
 import bpy
 
 PACKAGE = next(name for name in sys.modules if name.endswith(".lipsync_addon"))
-avatars, demo_head, overview, panels = (
+avatars, demo_head, overview, panels, drawing = (
     import_module(f"{PACKAGE}.blender.{name}")
-    for name in ("avatars", "headless.demo_head", "ui.overview", "ui.panels")
+    for name in ("avatars", "headless.demo.demo_head", "ui.overview", "ui.panels", "ui.band.drawing")
 )
 LINE = Path(str(demo_head.__file__)).with_name("line") / "hello.ogg"
-LINE_FRAMES, REDRAWS = 160, 60
+LINE_FRAMES, REDRAWS = 160, 30
+LINES_IN_VIEW = (1, 3, 12, 200)  # with 3 the band is at its fullest, and 12 is the most that show words
 
 lipsync: Any = bpy.ops.lipsync  # type: ignore[attr-defined]
 window = bpy.data.window_managers[0].windows[0]
 view: Any = next(area for area in window.screen.areas if area.type == "VIEW_3D")
-sidebar = next(region for region in view.regions if region.type == "UI")
 spent: list[float] = []  # seconds, for each redraw
 
 
-def timed(draw: Callable[[Any, Any], None], is_main: bool) -> Callable[[Any, Any], None]:
-    def timed_draw(panel: bpy.types.Panel, context: bpy.types.Context) -> None:
+def timed(draw: Callable[..., None]) -> Callable[..., None]:
+    def timed_draw(*arguments: object) -> None:
         began = time.thread_time()
-        draw(panel, context)
-        if is_main:
-            spent.append(0)
-        spent[-1] += time.thread_time() - began
+        draw(*arguments)
+        spent.append(time.thread_time() - began)
 
     return timed_draw
 
 
-def open_and_time_the_panels() -> None:
-    for panel in reversed(panels.PANELS):
-        bpy.utils.unregister_class(panel)
-    for panel in panels.PANELS:
-        panel.bl_options, panel.draw = set(), timed(panel.draw, panel.bl_label == "Lip Sync")
-        bpy.utils.register_class(panel)
+def seconds_of(work: Callable[[], object]) -> float:
+    began = time.thread_time()
+    work()
+    return time.thread_time() - began
 
 
-def bake_lines(count: int) -> float:
-    """Add lines up to so many, and return the seconds that Bake All takes over all of them."""
+def region(kind: str) -> bpy.types.Region:
+    return next(region for region in view.regions if region.type == kind)
+
+
+def add_lines(count: int) -> None:
+    """Up to so many, each with its words, and bake them."""
     scene: Any = bpy.context.scene
     editor = scene.sequence_editor_create()
     strips = editor.strips if hasattr(editor, "strips") else editor.sequences
@@ -63,41 +64,63 @@ def bake_lines(count: int) -> float:
         strips.new_sound(f"line {number}", str(LINE), 1, 1 + number * LINE_FRAMES)
     scene.frame_end = count * LINE_FRAMES
     lipsync.add_lines(channel=1)
-    lipsync.bake_all()
-    began = time.thread_time()
-    lipsync.bake_all()
-    return time.thread_time() - began
+    for line in scene.lipsync.lines:
+        line.text_file = str(LINE.with_suffix(".txt"))
+    lipsync.bake_scene()
 
 
-def survey() -> float:
+def redraw(kind: str) -> Generator[None, None, float]:
+    spent.clear()
+    while len(spent) < REDRAWS:
+        region(kind).tag_redraw()
+        yield
+    return median(spent)
+
+
+def sidebar() -> Generator[None, None, float]:
+    view.ui_type, view.spaces[0].show_region_ui = "VIEW_3D", True
+    while region("UI").active_panel_category == "UNSUPPORTED":
+        yield
+    times = []
+    region("UI").active_panel_category = "Lip Sync"  # type: ignore[assignment]
+    for bpy.context.window_manager.lipsync_tab in panels.TABS:  # type: ignore[union-attr]
+        times.append((yield from redraw("UI")))
+    return max(times)
+
+
+def band(lines_in_view: int) -> Generator[None, None, float]:
+    view.ui_type, scene = "TIMELINE", window.scene
+    yield
+    scene.use_preview_range = True
+    scene.frame_preview_start, scene.frame_preview_end = 1, lines_in_view * LINE_FRAMES
+    with bpy.context.temp_override(window=window, area=view, region=region("WINDOW")):
+        bpy.ops.anim.scene_range_frame()
+    yield from redraw("WINDOW")  # in which the lines in view are worked out
+    return (yield from redraw("WINDOW"))
+
+
+def survey() -> None:
     overview.forget()
-    began = time.thread_time()
     overview.of(bpy.context, avatars.find(window.view_layer.objects.active))
-    return time.thread_time() - began
 
 
 def session() -> Iterator[None]:
     bpy.data.batch_remove(bpy.data.objects)
     with bpy.context.temp_override(window=window, area=view):
-        demo_head.build_head()
-    open_and_time_the_panels()
-    view.spaces[0].show_region_ui = True
-    while sidebar.active_panel_category == "UNSUPPORTED":
-        yield
-    sidebar.active_panel_category = "Lip Sync"
-    for count in (50, 200):
+        demo_head.build_head().lipsync.face = True
+    panels.draw = timed(panels.draw)  # type: ignore[attr-defined]
+    for count in (20, 200):
         with bpy.context.temp_override(window=window, area=view):
-            rebake_s, survey_s = bake_lines(count), min(survey() for _ in range(3))
-            bpy.ops.screen.animation_play()
-        spent.clear()
-        while len(spent) < REDRAWS:
-            yield
-        with bpy.context.temp_override(window=window, area=view):
-            bpy.ops.screen.animation_cancel()
-        print(
-            f"{count} lines: redraw {median(spent) * 1000:.2f} ms, survey {survey_s * 1000:.0f} ms,", end=" "
-        )
-        print(f"baking all again {rebake_s:.2f} s")
+            add_lines(count)
+            survey_s = min(seconds_of(survey) for _ in range(3))
+            edit_s = min(seconds_of(partial(lipsync.change_cue, index=3, shape=shape)) for shape in "FGD")
+        redraw_s = yield from sidebar()
+        print(f"{count} lines: sidebar {redraw_s * 1000:.2f} ms, survey {survey_s * 1000:.0f} ms,", end=" ")
+        print(f"a cue edit {edit_s * 1000:.0f} ms")
+    bpy.types.SpaceDopeSheetEditor.draw_handler_add(timed(drawing.draw), (), "WINDOW", "POST_PIXEL")
+    for lines_in_view in LINES_IN_VIEW:
+        redraw_s = yield from band(lines_in_view)
+        print(f"band, {lines_in_view} of {count} lines in view: {redraw_s * 1000:.2f} ms")
 
 
 def advance(steps: Iterator[None]) -> float:

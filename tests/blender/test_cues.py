@@ -1,12 +1,25 @@
 """The cue list."""
 
+import bpy
 import numpy as np
 import pytest
 import soundfile
 
 import lipsync_addon
 from lipsync_addon.blender import avatars, cue_list
-from tests.blender.stage import add_strip, assert_refused, lipsync, nudge, one, play, set_strip, speak, states
+from tests.blender.stage import (
+    VISEME_KEYS,
+    add_strip,
+    assert_refused,
+    lipsync,
+    nudge,
+    one,
+    play,
+    reopen,
+    set_strip,
+    speak,
+    states,
+)
 
 
 @pytest.fixture
@@ -38,6 +51,40 @@ def test_change(exported, scene):
     np.testing.assert_allclose(play(range(135, 160)), far, atol=0.06)
     assert exported()[:3] == [(0, "X"), (0.25, "G"), (0.75, "A")]
     assert states() == ["CURRENT"]
+
+
+@pytest.mark.parametrize(
+    ("viseme", "shape"), [("SS", "B"), ("TH", "B"), ("nn", "H"), ("RR", "E"), ("O", "E")]
+)
+def test_a_cue_can_be_any_viseme_and_is_exported_as_the_nearest_shape(exported, viseme, shape):
+    lipsync.change_cue(index=1, viseme=viseme)
+    assert VISEME_KEYS[play([113])[0].argmax()] == f"viseme_{viseme}"
+    assert exported()[1] == (0.25, shape)
+
+
+def test_an_amount_scales_a_cue_and_outlasts_other_edits_and_saving(exported, scene, tmp_path):
+    lipsync.change_cue(index=1, viseme="CH")
+    whole = one("viseme_CH", [113])[0]
+    scene.frame_set(113)
+    scene.lipsync_fields.cue_amount = 0.5
+    lipsync.move_cue(index=1, frames=-1)
+    reopen(tmp_path / "scene.blend")
+    lipsync.bake_line()
+    assert one("viseme_CH", [113])[0] == pytest.approx(whole / 2, abs=0.02)
+    assert bpy.context.scene.lipsync_fields.cue_amount == 0.5
+    assert one("viseme_PP", range(118, 123)).max() > 0.8
+
+
+def test_putting_a_cue_back_leaves_no_edit(exported, scene):
+    lipsync.change_cue(index=1, viseme="SS", amount=1.5)
+    lipsync.change_cue(index=1, viseme="aa", amount=1)
+    assert not scene.lipsync.lines[0].cues
+
+
+def test_a_stored_list_of_plain_cues_still_plays(exported, scene):
+    scene.lipsync.lines[0].cues = '[[0, 1, "G"], [1, 2, "X"]]'
+    lipsync.change_cue(index=1, viseme="SS")
+    assert one("viseme_FF", [113])[0] > 0.4 and one("viseme_SS", [137])[0] > 0.4
 
 
 def test_move(exported):

@@ -9,12 +9,13 @@ from pathlib import Path
 import bpy
 
 import lipsync_addon
-from lipsync_addon import formats, motion
+from lipsync_addon import directions, formats, motion
 from lipsync_addon.blender import registration
 from lipsync_addon.blender.baking.status import State
-from lipsync_addon.blender.ui import panels, translations
+from lipsync_addon.blender.ui import cue_names, editors, panels, translations
 from tests.blender.stage import lipsync, one, speak, states
 
+CLASSES = (*registration.CLASSES, *editors.CLASSES)
 STORED_ONLY = {"rna_type", "name", "filepath", "version", "sliders", "own_mapping", "rig", "rows", "lines"}
 
 
@@ -24,11 +25,11 @@ def traces():
         for name in dir(bpy.app.handlers)
         if isinstance(hook := getattr(bpy.app.handlers, name), list)
     }
-    menus = (bpy.types.TOPBAR_MT_file_import, bpy.types.TOPBAR_MT_file_export)
+    menus = (bpy.types.TOPBAR_MT_file_import, bpy.types.TOPBAR_MT_file_export, bpy.types.GRAPH_HT_header)
     return (
         handlers,
         [len(menu._dyn_ui_initialize()) for menu in menus],
-        [cls.__name__ for cls in registration.CLASSES if cls.is_registered],
+        [cls.__name__ for cls in CLASSES if cls.is_registered],
         dir(lipsync),
         [hasattr(owner, "lipsync") for owner in (bpy.types.Scene, bpy.types.Object)],
     )
@@ -36,13 +37,16 @@ def traces():
 
 def controls():
     """The properties that panels and file browsers show."""
-    for cls in registration.CLASSES:
+    for cls in CLASSES:
         if issubclass(cls, bpy.types.Operator):
             rna = getattr(lipsync, cls.bl_idname.partition(".")[2]).get_rna_type()
             yield from (p for p in rna.properties if not p.is_hidden and p.identifier != "rna_type")
         elif issubclass(cls, bpy.types.PropertyGroup):
             folder = Path(panels.__file__).parent
-            drawn = "".join(path.read_text() for path in (*folder.glob("*_panel.py"), folder / "widgets.py"))
+            drawn = "".join(
+                path.read_text()
+                for path in (*folder.glob("*_panel.py"), folder / "widgets.py", folder / "editors.py")
+            )
             yield from (
                 p
                 for p in cls.bl_rna.properties
@@ -56,11 +60,16 @@ def sentences():
         yield from (control.name, control.description)
         for item in getattr(control, "enum_items", ()):
             yield from (item.description, item.name if len(item.name) > 3 else "")
-    for cls in registration.CLASSES:
+    for cls in CLASSES:
         yield from (getattr(cls, name, "") for name in ("bl_label", "bl_description"))
     yield from (
         *(state.value for state in State),
         *map(str.title, motion.PRESETS),
+        *map(
+            str.title, (*directions.GESTURES, *directions.MOODS, *directions.MOUTH_SIZES, *directions.LOOKS)
+        ),
+        *map(cue_names.label, cue_names.VISEME_NAMES.values()),
+        *(text for name, tab in panels.TABS.items() for text in (name, tab.description)),
     )
     for path in Path(registration.__file__).parent.rglob("*.py"):
         for node in () if "headless" in path.parts else ast.walk(ast.parse(path.read_text())):
@@ -83,7 +92,7 @@ def test_disabling_leaves_nothing_behind_and_loses_nothing(avatar, cue_file):
     disabled = traces()
     assert disabled[2:] == ([], [], [False, False])
     assert sum(enabled[0].values()) - sum(disabled[0].values()) == len(ours) > 0
-    assert [before - after for before, after in zip(enabled[1], disabled[1], strict=True)] == [1, 1]
+    assert [before - after for before, after in zip(enabled[1], disabled[1], strict=True)] == [1, 1, 1]
     assert one("viseme_aa", [13])[0] > 0.3
     for _ in range(2):
         lipsync_addon.register()
@@ -92,16 +101,16 @@ def test_disabling_leaves_nothing_behind_and_loses_nothing(avatar, cue_file):
     assert lipsync.bake_all() == {"FINISHED"}
 
 
-def test_the_panel_is_in_both_editors_with_its_parts_closed(avatar):
-    for space in ("VIEW_3D", "SEQUENCE_EDITOR"):
-        main, *parts = (panel for panel in panels.PANELS if panel.bl_space_type == space)
-        assert main.is_registered and all(part.poll(bpy.context) for part in parts)
-        assert [part.bl_label for part in parts if "DEFAULT_CLOSED" not in part.bl_options] == ["Lines"]
+def test_the_panel_is_in_both_editors(avatar):
+    assert {panel.bl_space_type for panel in panels.PANELS if panel.is_registered} == {
+        "VIEW_3D",
+        "SEQUENCE_EDITOR",
+    }
 
 
 def test_every_control_has_a_tooltip(avatar):
     assert [control.identifier for control in controls() if not control.description] == []
-    buttons = [cls for cls in registration.CLASSES if issubclass(cls, bpy.types.Operator | bpy.types.Menu)]
+    buttons = [cls for cls in CLASSES if issubclass(cls, bpy.types.Operator | bpy.types.Menu)]
     assert [cls for cls in buttons if not getattr(cls, "bl_description", "")] == []
 
 
@@ -118,9 +127,7 @@ def test_all_is_translated(avatar):
 
 
 def test_files_can_be_dropped(avatar):
-    handlers = {
-        cls.bl_import_operator: cls for cls in registration.CLASSES if issubclass(cls, bpy.types.FileHandler)
-    }
+    handlers = {cls.bl_import_operator: cls for cls in CLASSES if issubclass(cls, bpy.types.FileHandler)}
     assert set(handlers["lipsync.import_file"].bl_file_extensions.split(";")) == set(formats.READABLE)
     assert {".wav", ".m4a"} < set(handlers["lipsync.bake"].bl_file_extensions.split(";"))
 

@@ -1,4 +1,7 @@
-"""What needs a window: drawing, progress, Esc and Japanese. $BLENDER names a real Blender executable."""
+"""What needs a window: drawing, the band, shortcuts, progress, Esc and Japanese.
+
+$BLENDER names a real Blender executable.
+"""
 
 import os
 import shutil
@@ -22,7 +25,16 @@ def test_a_session_in_a_real_window(zips, tmp_path):
     (tmp_path / "profile").mkdir()
     blender, session = os.environ["BLENDER"], Path(__file__).with_name("window_session.py")
     run(blender, "-c", "extension", "install-file", "--repo", "user_default", "--enable", zips["linux-x64"])
-    window = "xvfb-run", "--auto-servernum", "timeout", "600", blender, "-noaudio", "--enable-event-simulate"
+    window = (
+        "xvfb-run",
+        "--auto-servernum",
+        "--server-args=-screen 0 1600x900x24",
+        "timeout",
+        "600",
+        blender,
+        "-noaudio",
+        "--enable-event-simulate",
+    )
     said = run(*window, "--python", session, "--", tmp_path)
     assert "PASSED" in said and "Traceback" not in said, said
     assert said.index("Rig: Oculus visemes") < said.index("Baked long for")  # the status bar shows the last

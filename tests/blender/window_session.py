@@ -7,32 +7,87 @@ from pathlib import Path
 
 import bpy
 import numpy as np
-from bl_ext.user_default.lipsync_addon.blender.headless import demo_head
+from bl_ext.user_default.lipsync_addon.blender.animation import actions
+from bl_ext.user_default.lipsync_addon.blender.headless.demo import demo_head
 from bl_ext.user_default.lipsync_addon.blender.ui import base, panels
+from bl_ext.user_default.lipsync_addon.blender.ui.band import contents, drawing
+from bl_ext.user_default.lipsync_addon.blender.ui.band.contents import Lane, Look
+
+LINE = Path(demo_head.__file__).with_name("line") / "hello.ogg"
 
 lipsync, drawn = bpy.ops.lipsync, set()
 window = bpy.context.window_manager.windows[0]
-view = next(area for area in window.screen.areas if area.type == "VIEW_3D")
+view, timeline = (
+    next(a for a in window.screen.areas if a.ui_type == kind) for kind in ("VIEW_3D", "TIMELINE")
+)
 sidebar = next(region for region in view.regions if region.type == "UI")
 
 
-def open_all_panels():
-    for panel in reversed(panels.PANELS):
-        bpy.utils.unregister_class(panel)
-    for panel in panels.PANELS:
+def note_each_drawn_tab():
+    def noting(name, draw):
+        return lambda *arguments: draw(*arguments) or drawn.add(name)
 
-        def noting(draw):
-            return lambda self, context: draw(self, context) or drawn.add(self.bl_label)
-
-        panel.bl_options, panel.draw = set(), noting(panel.draw)
-        bpy.utils.register_class(panel)
+    for name, tab in panels.TABS.items():
+        panels.TABS[name] = tab._replace(draw=noting(name, tab.draw))
 
 
 def redraw():
     drawn.clear()
-    while len(drawn) <= len(panels.SECTIONS):
-        sidebar.tag_redraw()
+    for name in panels.TABS:
+        bpy.context.window_manager.lipsync_tab = name
+        while name not in drawn:
+            sidebar.tag_redraw()
+            yield
+
+
+def send(kind, value, x, y, **modifiers):
+    window.event_simulate(kind, value, x=round(x), y=round(y), **modifiers)
+    yield from (None, None)
+
+
+def press(key, x, y, **modifiers):
+    yield from send("MOUSEMOVE", "NOTHING", x, y)
+    for value in ("PRESS", "RELEASE"):
+        yield from send(key, value, x, y, **modifiers)
+
+
+def drag(x, y, right, up=0, ending="LEFTMOUSE"):
+    yield from send("MOUSEMOVE", "NOTHING", x, y)
+    yield from send("LEFTMOUSE", "PRESS", x, y)
+    for share in (0.5, 1):
+        yield from send("MOUSEMOVE", "NOTHING", x + right * share, y + up * share)
+    if ending != "LEFTMOUSE":
+        yield from press(ending, x + right, y + up)
+    yield from send("LEFTMOUSE", "RELEASE", x + right, y + up)
+
+
+def undo():
+    with bpy.context.temp_override(window=window):
+        bpy.ops.ed.undo()
+
+
+def timelines_band():
+    region = next(region for region in timeline.regions if region.type == "WINDOW")
+    with bpy.context.temp_override(window=window, area=timeline, region=region):
+        return drawing.band_of(bpy.context), region
+
+
+def items():
+    """Those that the band has painted, once it has caught up with the line."""
+    line = bpy.context.scene.lipsync.lines[0]
+    while not contents.is_ready(line, timelines_band()[0].acting):
         yield
+    return contents.latest(line).items
+
+
+def place_of(item):
+    """A point of the window that is on the item, and the width of a frame."""
+    band, region = timelines_band()
+    return (
+        region.x + band.view.x(item.start) + 2,
+        region.y + band.bottoms[item.lane] + 5,
+        band.view.frame_width,
+    )
 
 
 def click(operator, **options):
@@ -45,21 +100,28 @@ def is_speaking():
 
 
 def session(folder):
-    import soundfile
-
-    samples, rate = soundfile.read(Path(demo_head.__file__).with_name("line") / "hello.ogg")
-    soundfile.write(folder / "long.wav", np.tile(samples, 40), rate)
     bpy.data.batch_remove(bpy.data.objects)
     with bpy.context.temp_override(window=window, area=view):
         demo_head.build_head()
         bpy.ops.ed.undo_push(message="Head")
-    open_all_panels()
+    note_each_drawn_tab()
     view.spaces[0].show_region_ui = True
     while sidebar.active_panel_category == "UNSUPPORTED":
         yield
     sidebar.active_panel_category = "Lip Sync"
     yield from redraw()
+    yield from baking_in_slices(folder)
+    undo()
+    yield from editing_on_the_band()
+    yield from live_sliders()
+    yield from in_japanese()
 
+
+def baking_in_slices(folder):
+    import soundfile
+
+    samples, rate = soundfile.read(LINE)
+    soundfile.write(folder / "long.wav", np.tile(samples, 40), rate)
     assert click(lipsync.bake, filepath=str(folder / "long.wav")) == {"RUNNING_MODAL"}
     window.event_simulate("ESC", "PRESS")
     while base.JobOperator.progress:
@@ -78,6 +140,92 @@ def session(folder):
             step()
         assert is_speaking() == speaks
 
+
+def editing_on_the_band():
+    yield from drag(timeline.x + 400, timeline.y + timeline.height + 1, 0, 130)
+    window.view_layer.objects.active.lipsync.face = True
+    click(lipsync.bake, filepath=str(LINE), text_file=str(LINE.with_suffix(".txt")))
+    while base.JobOperator.progress:
+        yield
+    for timeline.ui_type in ("FCURVES", "TIMELINE"):
+        yield from redraw()
+        baked = yield from items()
+        word, cue = (
+            next(item for item in baked if item.lane is lane and item.place > 0 and item.end - item.start > 6)
+            for lane in (Lane.WORDS, Lane.CUES)
+        )
+        beat = next(
+            item for item in baked if item.look is Look.PROPOSED and item.label == "Blink" and item.start > 1
+        )
+        for item in (word, cue, beat):
+            yield from dragging(item, baked)
+        for item in (cue, beat):
+            yield from press("X", *place_of(item)[:2])
+            assert item[1:2] + item[3:] not in [each[1:2] + each[3:] for each in (yield from items())]
+            undo()
+            assert (yield from items()) == baked
+
+    x, y, _ = place_of(word)
+    yield from press("LEFTMOUSE", x, y)
+    assert bpy.context.scene.frame_current == word.start
+    yield from press("RIGHT_ARROW", x, y, shift=True, alt=True)
+    assert bpy.context.scene.frame_current == baked[baked.index(word) + 1].start
+    for is_looping in (True, False):
+        yield from press("L", x, y, shift=True, alt=True)
+        assert window.screen.is_animation_playing == bpy.context.scene.use_preview_range == is_looping
+    for item in (word, cue, beat):  # each menu draws
+        yield from press("RIGHTMOUSE", *place_of(item)[:2])
+        yield from press("ESC", *place_of(item)[:2])
+    click(lipsync.direct, tag="smile")
+    yield from redraw()
+
+
+def dragging(item, baked):
+    """Esc changes nothing. A drop moves the item, and is one undo step."""
+    x, y, frame_width = place_of(item)
+    yield from drag(x, y, 3 * frame_width, ending="ESC")
+    assert (yield from items()) == baked
+    yield from drag(x, y, 3 * frame_width)
+    alike = [each for each in (yield from items()) if (each.lane, each.label) == (item.lane, item.label)]
+    assert any(abs(each.start - item.start - 3) < 0.3 for each in alike), (item, alike)
+    undo()
+    assert (yield from items()) == baked
+
+
+def find_field(tab, name):
+    """Move the mouse down the sidebar until it is over a property, and return the place."""
+    bpy.context.window_manager.lipsync_tab, x = tab, sidebar.x + sidebar.width * 0.57
+    sidebar.tag_redraw()
+    for y in range(sidebar.y + sidebar.height - 260, sidebar.y, -15):
+        yield from send("MOUSEMOVE", "NOTHING", x, y)
+        with bpy.context.temp_override(window=window, area=view, region=sidebar):
+            under = bpy.context.property
+        if under and under[1].endswith(name):
+            return x, y
+    raise AssertionError(f"{name} does not show in the tab {tab}")
+
+
+def keyframes():
+    fcurves = actions.fcurves(bpy.data.objects["Wolf3D_Head"].data.shape_keys.animation_data)
+    return [point.co[:] for fcurve in fcurves for point in fcurve.keyframe_points]
+
+
+def live_sliders():
+    """Each changes the keyframes with no bake, in one undo step."""
+    vowel = next(item for item in (yield from items()) if item.look is Look.OPEN)
+    window.scene.frame_current = round(vowel.start) + 1
+    for tab, name in (("Mouth", ".strength"), ("Directions", ".direction_amounts"), ("Cues", ".cue_amount")):
+        before = keyframes()
+        yield from drag(*(yield from find_field(tab, name)), -30)
+        assert keyframes() != before, name
+        undo()
+        assert keyframes() == before, name
+    yield from press("LEFTMOUSE", *(place := (yield from find_field("Face", "lipsync.mood"))))
+    yield from press("S", *place)  # in the open menu, the key of Sad
+    assert window.view_layer.objects.active.lipsync.mood == "sad" and keyframes() != before
+
+
+def in_japanese():
     click(lipsync.edit_mapping)
     bpy.context.preferences.view.language = "ja_JP"
     yield from redraw()

@@ -1,4 +1,4 @@
-"""The Cues sub-panel: the current line's mouth shapes around the playhead."""
+"""The Cues tab: the current line's mouth shapes around the playhead."""
 
 from __future__ import annotations
 
@@ -11,14 +11,13 @@ from ..avatars import Avatar
 from ..cue_list import CueList
 from ..messages import wording
 from ..sequencer import stretching
-from ..storage import settings
-from . import words_panel
+from ..storage import analysis_cache
+from . import cue_names, words_panel
 from .current import current_line
-from .widgets import paragraph
+from .widgets import Scrolling, paragraph
 
-_ROWS = 7
-
-_top_rows: dict[int, int] = {}  # by the number of the line
+_scrolling = Scrolling(7)
+_STEPS: dict[int, Any] = {-1: "TRIA_LEFT", 1: "TRIA_RIGHT"}
 
 
 def draw(layout: UILayout, context: Context, avatar: Avatar) -> None:
@@ -27,36 +26,34 @@ def draw(layout: UILayout, context: Context, avatar: Avatar) -> None:
     if not cues:
         paragraph(layout, context, wording("Bake or import a line to see its cues"), "INFO")
         return
-    playing = cues.index_at(stretching.playhead(context.scene))
+    playhead = stretching.playhead(context.scene)
+    playing = cues.index_at(playhead)
+    choice = cue_names.choice_for(context, avatar, cues.record.mouth_settings.style)
     column = layout.column(align=True)
-    for index in rows_shown(cues, playing):
-        _cue(column, cues, index, index == playing)
+    for index in _scrolling.rows(line.number, len(cues.cues), playhead, playing):
+        _cue(column, cues, index, choice, index == playing)
+    phones, amount = analysis_cache.analysis(line).phones, column.row(align=True)
+    amount.enabled = cue_list.has_size(cues.cues[playing])
+    text = wording("Amount of {sound}", sound=cue_names.of_cue(cues.cues[playing], phones).sound)
+    amount.prop(context.scene.lipsync_fields, "cue_amount", text=text, translate=False, slider=True)  # type: ignore[attr-defined]
     row = layout.row(align=True)
-    row.operator_menu_enum("lipsync.add_cue", "shape", icon="ADD").line = cues.line.number
+    row.operator_menu_enum("lipsync.add_cue", choice, icon="ADD").line = line.number
     reset = row.row(align=True)
-    reset.enabled = bool(cues.line.cues)
-    reset.operator("lipsync.reset_cues").line = cues.line.number
-    words_panel.draw_words(layout, context, cues.line)
+    reset.enabled = bool(line.cues)
+    reset.operator("lipsync.reset_cues").line = line.number
+    words_panel.draw_timing(layout, context, line)
 
 
-def rows_shown(cues: CueList, playing: int) -> range:
-    """The list scrolls only when the playhead leaves it, so a row stays under the mouse through an edit."""
-    top = _top_rows.get(cues.line.number, 0)
-    if not top <= playing < top + _ROWS:
-        top = max(min(playing - 1, len(cues.cues) - _ROWS), 0)
-    _top_rows[cues.line.number] = top
-    return range(top, min(top + _ROWS, len(cues.cues)))
-
-
-def _cue(layout: UILayout, cues: CueList, index: int, is_playing: bool) -> None:
+def _cue(layout: UILayout, cues: CueList, index: int, choice: str, is_playing: bool) -> None:
     split, frame = layout.split(factor=0.2, align=True), round(cues.frame(index))
     split.operator("lipsync.jump", text=str(frame), depress=is_playing).frame = frame
-    row, label = split.row(align=True), settings.SHAPE_LABELS[cues.cues[index].shape]
-    buttons: list[Any] = [row.operator_menu_enum("lipsync.change_cue", "shape", text=label)]
-    for frames in (-1, 1):
-        buttons.append(
-            row.operator("lipsync.move_cue", text="", icon="TRIA_LEFT" if frames < 0 else "TRIA_RIGHT")
-        )
+    row, label = (
+        split.row(align=True),
+        cue_names.label(cue_names.of_cue(cues.cues[index], analysis_cache.analysis(cues.line).phones)),
+    )
+    buttons: list[Any] = [row.operator_menu_enum("lipsync.change_cue", choice, text=label)]
+    for frames, icon in _STEPS.items():
+        buttons.append(row.operator("lipsync.move_cue", text="", icon=icon))
         buttons[-1].frames = frames
     buttons.append(row.operator("lipsync.delete_cue", text="", icon="X"))
     for button in buttons:

@@ -1,9 +1,74 @@
-"""What Lip Sync adds to Blender's own editors: the band, its switch, and the shortcuts."""
+"""What Lip Sync adds to Blender's own editors: the band and its switch, the shortcuts, and the chosen tab."""
 
 from __future__ import annotations
 
 from contextlib import ExitStack
+from typing import Any
+
+import bpy
+from bpy.types import Context
+
+from . import direction_panel, framing, panels, playback_operators
+from .band import drawing, operators
+
+CLASSES: tuple[Any, ...] = (
+    *operators.CLASSES,
+    *playback_operators.CLASSES,
+    *framing.CLASSES,
+    *direction_panel.CLASSES,
+)
+
+_BAND_KEYMAPS = {"Dopesheet": "DOPESHEET_EDITOR", "Graph Editor": "GRAPH_EDITOR"}
+_BAND_KEYS = (
+    ("lipsync.band_drag", "LEFTMOUSE"),
+    ("lipsync.band_menu", "RIGHTMOUSE"),
+    ("lipsync.band_delete", "X"),
+    ("lipsync.band_delete", "DEL"),
+)
+# With Shift and Alt, in every editor in which the arrow keys change the frame.
+_SHORTCUTS: tuple[tuple[str, str, dict[str, bool]], ...] = (
+    ("lipsync.next_word", "RIGHT_ARROW", {}),
+    ("lipsync.next_word", "LEFT_ARROW", {"backwards": True}),
+    ("lipsync.loop_line", "L", {}),
+)
 
 
 def register(undo: ExitStack) -> None:
     """Each addition leaves its inverse on `undo`."""
+    for cls in CLASSES:
+        bpy.utils.register_class(cls)
+        undo.callback(bpy.utils.unregister_class, cls)
+    bpy.types.WindowManager.lipsync_tab = panels.tab_property()  # type: ignore[attr-defined]
+    undo.callback(delattr, bpy.types.WindowManager, "lipsync_tab")
+    header: Any
+    for space, header in (
+        (bpy.types.SpaceDopeSheetEditor, bpy.types.DOPESHEET_HT_header),
+        (bpy.types.SpaceGraphEditor, bpy.types.GRAPH_HT_header),
+    ):
+        handler = space.draw_handler_add(drawing.draw, (), "WINDOW", "POST_PIXEL")
+        undo.callback(space.draw_handler_remove, handler, "WINDOW")
+        header.append(_draw_switch)
+        undo.callback(header.remove, _draw_switch)
+    if configuration := bpy.context.window_manager.keyconfigs.addon:  # none without a window
+        _add_keys(configuration.keymaps, undo)
+
+
+def _add_keys(keymaps: Any, undo: ExitStack) -> None:
+    for name, space in _BAND_KEYMAPS.items():
+        items = keymaps.new(name=name, space_type=space).keymap_items
+        for operator, key in _BAND_KEYS:
+            undo.callback(items.remove, items.new(operator, key, "PRESS"))
+    items = keymaps.new(name="Frames").keymap_items
+    for operator, key, values in _SHORTCUTS:
+        item = items.new(operator, key, "PRESS", shift=True, alt=True)
+        for name, value in values.items():
+            setattr(item.properties, name, value)
+        undo.callback(items.remove, item)
+
+
+def _draw_switch(header: Any, context: Context) -> None:
+    if drawing.has_band(context):
+        fields = context.scene.lipsync_fields  # type: ignore[attr-defined]
+        if fields.show_band and not drawing.has_room(context):
+            header.layout.label(text="Drag the edge up to see the words", icon="SORT_DESC")
+        header.layout.prop(fields, "show_band", text="", icon="PLAY_SOUND")

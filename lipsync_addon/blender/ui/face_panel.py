@@ -1,63 +1,76 @@
-"""The Face sub-panel: mood, gaze, and each part's switch and amount."""
+"""The Face tab: mood, gaze, and each part's switch and amount."""
 
 from __future__ import annotations
 
+import bpy
 from bpy.types import Context, UILayout
 
 from ...motion import FACE_LAYERS, Layer
 from ..avatars import Avatar
 from ..baking import face
+from ..messages import wording
 from ..storage import face_properties
 from . import current, overview
 from .translations import CONTEXT
+from .widgets import live
 
-_lacking: list[tuple[object, list[Layer]]] = []  # with the overview for which it was worked out
+_LABEL_SHARE = 0.32  # of the width
 
 
 def draw(layout: UILayout, context: Context, avatar: Avatar) -> None:
     settings = avatar.settings
+    layout = layout.column()
     layout.active = settings.face
-    _mood(layout, settings, "Mood")
+    column = live(layout, context)
+    _mood(column, settings, "Mood")
     if line := current.current_line(context, avatar):
-        _mood(layout, line, "This Line")
-    column = layout.column(align=True)
-    _labelled(column, "Look At").prop(settings, "look_at", text="", text_ctxt=CONTEXT)
-    if settings.look_at == "object":
-        _labelled(column, "").prop(settings, "look_object", text="")
-    _labelled(layout, "Take").prop(settings, "seed", text="")
-
-    column, absent = layout.column(align=True), _lacking_parts(context, avatar)
+        _mood(column, line, "This Line")
+    _look(live(layout, context), context, avatar)
+    column, absent = layout.column(align=True), overview.remembered(context, avatar, face.lacking)
     for layer in FACE_LAYERS:
-        split = column.split(factor=0.35, align=True)
-        split.prop(settings, face_properties.switch_name(layer), text=layer.title(), text_ctxt=CONTEXT)
-        row = split.row(align=True)
-        if layer in absent:
-            row.label(text="Not on this rig")
-            continue
-        row.prop(settings, face_properties.amount_name(layer), text="", slider=True)
-        row.operator("lipsync.bake_face", text="", icon="FILE_REFRESH").part = layer.name
-        row.operator("lipsync.remove_face", text="", icon="X").part = layer.name
+        _part(column, context, avatar, layer, layer in absent)
     layout.prop(settings, "face_from_rest")
     row = layout.row(align=True)
+    live(row, context).prop(settings, "seed", text="Take", text_ctxt=CONTEXT)
     row.operator("lipsync.bake_face")
     row.operator("lipsync.remove_face", text="", icon="TRASH")
 
 
 def _mood(layout: UILayout, holder: object, label: str) -> None:
-    row = _labelled(layout, label)
-    row.prop(holder, "mood", text="", text_ctxt=CONTEXT)
+    _labelled(layout, label).prop(holder, "mood", text="", text_ctxt=CONTEXT)
     if getattr(holder, "mood", "") != "avatar":
-        row.prop(holder, "mood_strength", text="", slider=True)
+        _labelled(layout, "").prop(holder, "mood_strength", text="Strength", text_ctxt=CONTEXT, slider=True)
+
+
+def _look(column: UILayout, context: Context, avatar: Avatar) -> None:
+    _labelled(column, "Look At").prop(avatar.settings, "look_at", text="", text_ctxt=CONTEXT)
+    if avatar.settings.look_at == "object":
+        _labelled(column, "").prop(avatar.settings, "look_object", text="")
+    column.label(
+        text=overview.remembered(context, avatar, _what_is_looked_at), icon="HIDE_OFF", translate=False
+    )
+
+
+def _what_is_looked_at(avatar: Avatar) -> str:
+    name = face.look_target_name(bpy.context.scene, avatar)
+    return wording("Looks at {name}", name=name) if name else wording("Looks ahead")
+
+
+def _part(column: UILayout, context: Context, avatar: Avatar, layer: Layer, is_absent: bool) -> None:
+    split = column.split(factor=_LABEL_SHARE, align=True)
+    live(split, context).prop(
+        avatar.settings, face_properties.switch_name(layer), text=layer.title(), text_ctxt=CONTEXT
+    )
+    row = split.row(align=True)
+    if is_absent:
+        row.label(text="Not on this rig")
+        return
+    live(row, context).prop(avatar.settings, face_properties.amount_name(layer), text="Amount", slider=True)
+    row.operator("lipsync.bake_face", text="", icon="FILE_REFRESH").part = layer.name
+    row.operator("lipsync.remove_face", text="", icon="X").part = layer.name
 
 
 def _labelled(layout: UILayout, label: str) -> UILayout:
-    split = layout.split(factor=0.35, align=True)
+    split = layout.split(factor=_LABEL_SHARE, align=True)
     split.label(text=label, text_ctxt=CONTEXT)
     return split.row(align=True)
-
-
-def _lacking_parts(context: Context, avatar: Avatar) -> list[Layer]:
-    known = overview.of(context, avatar)
-    if not _lacking or _lacking[0][0] is not known:
-        _lacking[:] = [(known, face.lacking(avatar))]
-    return _lacking[0][1]

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import re
 from contextlib import ExitStack
 from dataclasses import replace
+from pathlib import Path
 
 import bpy
-from bpy.props import BoolProperty, EnumProperty, IntProperty, StringProperty
-from bpy.types import Context, Event, Scene
+from bpy.props import BoolProperty, CollectionProperty, EnumProperty, IntProperty, StringProperty
+from bpy.types import Context, Event, OperatorFileListElement, Scene
 
 from ... import steps
 from ...errors import LipSyncError, refusal
@@ -18,7 +20,7 @@ from ..avatars import Avatar
 from ..baking import BakeSteps, channels, ownership, status
 from ..sequencer import choice, strips
 from ..storage import lines, mouth_properties
-from ..storage.schema import Line
+from ..storage.schema import RELATIVE, Line
 from ..transaction import assign, transaction
 from . import live
 from .base import HIDDEN, AvatarOperator, JobOperator, Outcome, file_path, hand_keys
@@ -36,6 +38,8 @@ class _Baking(JobOperator):
         improve: bool = False,
         skipped: dict[int, Notice] | None = None,
     ) -> BakeSteps:
+        if not any(line.baked for line in lines.store(scene).lines):  # once, so that it can be turned off
+            assign(scene, "use_audio_scrub", True, undo)
         warnings = yield from baking.bake_lines(
             scene, avatar, numbers, self.hand_keys, undo, improve, skipped
         )
@@ -93,7 +97,7 @@ class LIPSYNC_OT_bake_line(_Baking):
     def job(self, context: Context, avatar: Avatar) -> BakeSteps:
         scene = context.scene
         with baking.changing(scene, avatar) as undo:
-            number = _chosen_line(scene, avatar).number
+            number = chosen_line(scene, avatar).number
             return (yield from self.bake(scene, avatar, [number], undo))
 
 
@@ -107,7 +111,7 @@ class LIPSYNC_OT_bake_all(_Baking):
     def job(self, context: Context, avatar: Avatar) -> BakeSteps:
         scene = context.scene
         with baking.changing(scene, avatar) as undo:
-            _chosen_line(scene, avatar)
+            chosen_line(scene, avatar)
             channels.add_new(scene, avatar, undo)
             others = _warn_of_other_avatars(scene, avatar)
             due = baking.due(scene, avatar, self.hand_keys)
@@ -184,9 +188,11 @@ class LIPSYNC_OT_add_lines(AvatarOperator):
 class LIPSYNC_OT_add_sound(AvatarOperator):
     bl_idname = "lipsync.add_sound"
     bl_label = "Add Sound"
-    bl_description = "Add a sound or video file as a strip at the playhead, and choose it"
+    bl_description = "Add audio or video files as strips, one after another from the playhead"
 
     filepath: file_path()
+    directory: StringProperty(subtype="DIR_PATH", options=HIDDEN | RELATIVE)
+    files: CollectionProperty(type=OperatorFileListElement, options=HIDDEN)
     filter_folder: BoolProperty(default=True, options=HIDDEN)
     filter_sound: BoolProperty(default=True, options=HIDDEN)
     filter_movie: BoolProperty(default=True, options=HIDDEN)
@@ -197,12 +203,20 @@ class LIPSYNC_OT_add_sound(AvatarOperator):
         return {"RUNNING_MODAL"}
 
     def run(self, context: Context, avatar: Avatar) -> None:
-        with transaction() as undo:
-            _add_sound(strips.edit_scene(context), avatar, self.filepath, undo)
+        edit, names = strips.edit_scene(context), sorted((each.name for each in self.files), key=_as_numbered)
+        if len(names) < 2:
+            path = str(paths.absolute(self.directory) / names[0]) if any(names) and self.directory else ""
+            with transaction() as undo:
+                _add_sound(edit, avatar, path or self.filepath, undo)
+            return
+        folder = paths.absolute(self.directory) if self.directory else paths.absolute(self.filepath).parent
+        with baking.changing(context.scene, avatar) as undo:
+            added = _add_in_a_row(edit, avatar, [folder / name for name in names], undo)
+            lines.for_strips(context.scene, avatar, added, undo)  # so that Bake All takes them all
 
 
 class _Removal(AvatarOperator):
-    """A script keeps hand-made keys unless it says otherwise. A person is asked."""
+    """A script keeps hand-made keyframes unless it says otherwise. A person is asked."""
 
     def invoke(self, context: Context, event: Event) -> Outcome:
         if not self.properties.is_property_set("hand_keys"):
@@ -213,19 +227,19 @@ class _Removal(AvatarOperator):
 class LIPSYNC_OT_remove_line(_Removal):
     bl_idname = "lipsync.remove_line"
     bl_label = "Remove Line"
-    bl_description = "Remove the chosen line and the keys that it made. Its strip stays"
+    bl_description = "Remove the chosen line and the keyframes that it made. Its strip stays"
 
     hand_keys: hand_keys("KEEP")
 
     def run(self, context: Context, avatar: Avatar) -> list[Notice]:
-        number = _chosen_line(context.scene, avatar).number
+        number = chosen_line(context.scene, avatar).number
         return baking.remove_lines(context.scene, avatar.root, [number], self.hand_keys)
 
 
 class LIPSYNC_OT_remove_all(_Removal):
     bl_idname = "lipsync.remove_all"
     bl_label = "Remove All Lines"
-    bl_description = "Remove all the avatar's lines and the keys that they made. Strips stay"
+    bl_description = "Remove all the avatar's lines and the keyframes that they made. Strips stay"
 
     hand_keys: hand_keys("KEEP")
 
@@ -235,8 +249,8 @@ class LIPSYNC_OT_remove_all(_Removal):
 
 class LIPSYNC_OT_preset(AvatarOperator):
     bl_idname = "lipsync.preset"
-    bl_label = "Direction Preset"
-    bl_description = "Set all of the direction at once"
+    bl_label = "Mouth Preset"
+    bl_description = "Set all of the mouth's sliders at once"
 
     preset: EnumProperty(items=[(name, name.title(), "") for name in PRESETS], options=HIDDEN)
 
@@ -248,7 +262,7 @@ class LIPSYNC_OT_preset(AvatarOperator):
             live.show_change(holder, "mouth")
 
 
-def _chosen_line(scene: Scene, avatar: Avatar) -> Line:
+def chosen_line(scene: Scene, avatar: Avatar) -> Line:
     if line := lines.chosen(scene, avatar):
         return line
     raise refusal(
@@ -276,9 +290,24 @@ def _spoken_by_others(scene: Scene, avatar: Avatar, numbers: list[int]) -> list[
     ]
 
 
-def _add_sound(scene: Scene, avatar: Avatar, filepath: str, undo: ExitStack) -> strips.Strip:
-    """Add a strip at the playhead, as the one that is baked next."""
-    strip = strips.add(scene, paths.absolute(filepath), scene.frame_current)
+def _as_numbered(name: str) -> list[tuple[int, str]]:
+    """A sorting key by which line 2 comes before line 10."""
+    return [(int(digits or -1), text) for digits, text in re.findall(r"(\d*)(\D*)", name.casefold())]
+
+
+def _add_in_a_row(scene: Scene, avatar: Avatar, files: list[Path], undo: ExitStack) -> list[strips.Strip]:
+    added = [_add_sound(scene, avatar, str(files[0]), undo)]
+    for path in files[1:]:
+        added.append(_add_sound(scene, avatar, str(path), undo, strips.frames_of(added[-1]).stop))
+        added[-1].channel = added[0].channel
+    return added
+
+
+def _add_sound(
+    scene: Scene, avatar: Avatar, filepath: str, undo: ExitStack, frame: int | None = None
+) -> strips.Strip:
+    """Add a strip, by default at the playhead, as the one that is baked next."""
+    strip = strips.add(scene, paths.absolute(filepath), scene.frame_current if frame is None else frame)
     if strip is None:
         raise refusal(
             "built-without-sound",

@@ -1,4 +1,4 @@
-"""The Lines sub-panel: the avatar's lines in the order of time."""
+"""The Lines tab: the avatar's lines in the order of time."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ def draw(layout: UILayout, context: Context, avatar: Avatar) -> None:
     known, line = overview.of(context, avatar), current.current_line(context, avatar)
     fields = context.scene.lipsync_fields  # type: ignore[attr-defined]
     row = layout.row()
-    row.template_list("LIPSYNC_UL_lines", "", lines.store(context.scene), "lines", fields, "row", rows=4)
+    row.template_list("LIPSYNC_UL_lines", "", lines.store(context.scene), "lines", fields, "row", rows=8)
     side = row.column(align=True)
     side.menu("LIPSYNC_MT_add_lines", text="", icon="ADD")
     remove = side.row(align=True)

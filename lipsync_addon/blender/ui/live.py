@@ -15,14 +15,26 @@ from ..baking import adjusting
 from ..storage import mouth_properties
 from .base import JobOperator
 
+_is_showing = False
+
 
 def show_change(holder: Any, what: str) -> None:
-    """`holder` is a line, or an avatar's settings."""
+    """`holder` is a line, or an avatar's settings. What we assign meanwhile is not shown again."""
+    global _is_showing
+    if _is_showing:
+        return
+    _is_showing = True
+    try:
+        _show(holder, what)
+    finally:
+        _is_showing = False
+
+
+def _show(holder: Any, what: str) -> None:
     line = holder if isinstance(holder.id_data, Scene) else None
     if line and what == "directed" and mouth_properties.of_holder(line) == MouthSettings():
-        mouth_properties.assign_to(
-            line, mouth_properties.of_holder(line.avatar.lipsync)
-        )  # it starts as the avatar's
+        # A line's own settings start as the avatar's.
+        mouth_properties.assign_to(line, mouth_properties.of_holder(line.avatar.lipsync))
     if JobOperator.progress:
         return
     with suppress(LipSyncError):  # the line is then out of date, and its bake will say what is wrong

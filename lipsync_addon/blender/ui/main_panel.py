@@ -10,27 +10,45 @@ from ...notices import few
 from ..avatars import Avatar
 from ..messages import shown, translated, wording
 from ..sequencer import strips
+from ..storage import settings
 from ..storage.schema import Line
-from . import current, overview
+from . import current, make_mouth_operators, overview
 from .base import JobOperator, progress_text
 from .overview import Overview
+from .playback_operators import is_looping
 from .widgets import paragraph, state_icon
 
 
 def draw(layout: UILayout, context: Context, avatar: Avatar) -> None:
     known = overview.of(context, avatar)
     line, new_strip = current.current_line(context, avatar), current.new_strip(context, avatar)
-    layout.menu("LIPSYNC_MT_avatars", text=avatar.name, icon="OUTLINER_OB_ARMATURE", translate=False)
+    _avatar(layout.row(align=True), context, avatar)
     _sound_and_words(layout, context, known, line, new_strip)
+    layout.prop(avatar.settings, "face")
     row = layout.row(align=True)
     row.scale_y = 1.6
     if JobOperator.progress:
         row.progress(text=progress_text(), factor=JobOperator.progress[0], translate=False)
     else:
         _main_button(row, context, known, line, new_strip)
-    _state(layout, known, line, new_strip)
-    layout.prop(avatar.settings, "face", toggle=True, icon="MONKEY")
+    row = layout.row()
+    _state(row, known, line, new_strip)
+    if line:
+        _playback(row.row(align=True), context)
     _hints(layout, context, avatar, known)
+
+
+def _avatar(row: UILayout, context: Context, avatar: Avatar) -> None:
+    row.menu("LIPSYNC_MT_avatars", text=avatar.name, icon="OUTLINER_OB_ARMATURE", translate=False)
+    overlay = context.space_data.overlay if context.space_data.type == "VIEW_3D" else None  # type: ignore[attr-defined]
+    if overlay and not overlay.show_bones:  # the way back from Frame Face
+        row.prop(overlay, "show_bones", text="", icon="BONE_DATA")
+    row.operator("lipsync.frame_face", text="", icon="ZOOM_SELECTED")
+
+
+def _playback(row: UILayout, context: Context) -> None:
+    row.operator("lipsync.loop_line", text="", icon="LOOP_FORWARDS", depress=is_looping(context))
+    row.prop(context.scene, "use_audio_scrub", text="", icon="SPEAKER")
 
 
 def _sound_and_words(
@@ -67,9 +85,8 @@ def _main_button(row: UILayout, context: Context, known: Overview, line: Line | 
         row.operator("lipsync.add_sound", icon="FILE_FOLDER")
 
 
-def _state(layout: UILayout, known: Overview, line: Line | None, new_strip: str) -> None:
+def _state(row: UILayout, known: Overview, line: Line | None, new_strip: str) -> None:
     """Always one row, so that an edit moves nothing below it from under the mouse."""
-    row = layout.row()
     if not line:
         row.label(text="Not baked yet" if new_strip else "No lines yet", icon="RADIOBUT_OFF")
         return
@@ -80,9 +97,16 @@ def _state(layout: UILayout, known: Overview, line: Line | None, new_strip: str)
     row.label(text=text, icon=state_icon(found.state), translate=False)
 
 
+def _has_no_mouth(avatar: Avatar) -> bool:
+    return not settings.mapping(avatar)
+
+
 def _hints(layout: UILayout, context: Context, avatar: Avatar, known: Overview) -> None:
-    """What a first-time user would trip over, each with its cure."""
+    """What a first-time user would trip over, each with its fix."""
     scene = context.scene
+    if overview.remembered(context, avatar, _has_no_mouth):
+        paragraph(layout, context, wording("No mouth was found. Make one, or map yours under Rig"), "ERROR")
+        make_mouth_operators.draw_buttons(layout, context)
     if other := current.other_speaker(context, avatar):
         text = wording("{line} is a line of {avatar}", line=other[0], avatar=other[1])
         layout.operator("lipsync.choose_avatar", text=text, icon="FORWARD", translate=False).name = other[1]
@@ -91,10 +115,7 @@ def _hints(layout: UILayout, context: Context, avatar: Avatar, known: Overview) 
     for warning in known.warnings:
         paragraph(layout, context, shown(warning), "INFO")
     if (last := math.ceil(known.last_frame) - 1) > scene.frame_end:
-        box = layout.box()
-        paragraph(box, context, wording("Speech goes on after the scene ends"), "ERROR")
-        box.operator("lipsync.fit_scene", text=wording("End on Frame {frame}", frame=last), translate=False)
+        text = wording("Extend the Scene to Frame {frame}", frame=last)
+        layout.operator("lipsync.fit_scene", text=text, icon="ERROR", translate=False)
     if known.speakers and scene.sync_mode != "AUDIO_SYNC":
-        box = layout.box()
-        paragraph(box, context, wording("Playback may drift from the sound"), "INFO")
-        box.operator("lipsync.sync_audio")
+        layout.operator("lipsync.sync_audio", text="Sync Playback to Audio", icon="INFO")

@@ -1,4 +1,4 @@
-"""The Direction sub-panel: how the avatar's mouth performs, or the current line's."""
+"""The Mouth tab: how the avatar's mouth performs, or the current line's."""
 
 from __future__ import annotations
 
@@ -8,21 +8,23 @@ from ...motion import PRESETS
 from ..avatars import Avatar
 from . import current
 from .translations import CONTEXT
+from .widgets import live
 
 
 def draw(layout: UILayout, context: Context, avatar: Avatar) -> None:
     holder = avatar.settings
     if line := current.current_line(context, avatar):
-        layout.prop(line, "directed")
+        live(layout, context).prop(line, "directed")
         holder = line if line.directed else holder
-    layout.row().prop(holder, "style", expand=True)
-    presets = layout.grid_flow(row_major=True, columns=2, align=True)
+    live(layout, context).row().prop(holder, "style", expand=True)
+    presets = layout.row(align=True)
     for name in PRESETS:
         presets.operator("lipsync.preset", text=name.title(), text_ctxt=CONTEXT).preset = name
-    column = layout.column(align=True)
+    column = live(layout, context)
     for name in ("strength", "smoothness", "lead", "loudness", "teeth"):
         row = column.row(align=True)
         row.active = holder.style == "natural" or name in ("strength", "lead", "teeth")
         row.prop(holder, name, text=name.title(), text_ctxt=CONTEXT, slider=name != "lead")
-    layout.prop(holder, "stepped")
-    layout.prop(avatar.settings, "calibrated")
+    column = live(layout, context)
+    column.prop(holder, "stepped")
+    column.prop(avatar.settings, "calibrated")

@@ -7,7 +7,9 @@ from __future__ import annotations
 
 import time
 from bisect import bisect_right
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
 
 from bpy.types import Context, Scene
 
@@ -22,6 +24,8 @@ from ..storage import lines
 _RECHECK_S = 2.0  # nothing tells us when a sound or a transcript changes on disk
 _REST = 4  # after a survey, wait this many times as long as it took, so that a dragged strip stays smooth
 
+_Answer = TypeVar("_Answer")
+
 
 @dataclass(frozen=True)
 class Overview:
@@ -35,6 +39,7 @@ class Overview:
     last_frame: float  # of all that the avatars say
     can_improve: bool
     warnings: list[Notice]
+    answers: dict[object, Any] = field(default_factory=dict)  # of `remembered`
 
     def line_at(self, frame: float) -> int | None:
         """The number of the line that is heard on a frame. Of two, it is the later one."""
@@ -66,6 +71,14 @@ def of(context: Context, avatar: Avatar) -> Overview:
         _cache.subject, _cache.made_at, _cache.is_stale = subject, time.monotonic(), False
         _cache.took = _cache.made_at - began
     return _cache.overview
+
+
+def remembered(context: Context, avatar: Avatar, question: Callable[[Avatar], _Answer]) -> _Answer:
+    """What is too slow to ask on each redraw is asked again only after the scene has changed."""
+    answers = of(context, avatar).answers
+    if question not in answers:
+        answers[question] = question(avatar)
+    return answers[question]
 
 
 def note_change() -> None:

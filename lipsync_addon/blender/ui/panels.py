@@ -1,10 +1,11 @@
-"""The sidebar: the main panel, and the sub-panels below it."""
+"""The sidebar: the current line and its Bake button, and the tabs below them."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
-from typing import Any
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
+from bpy.props import EnumProperty
 from bpy.types import Context, Panel, UILayout
 
 from ...errors import LipSyncError
@@ -15,9 +16,11 @@ from . import (
     advanced_panel,
     cue_panel,
     current,
+    direction_panel,
     face_panel,
     lines_panel,
     main_panel,
+    make_mouth_operators,
     mouth_panel,
     overview,
     redrawing,
@@ -25,23 +28,39 @@ from . import (
     transcript_panel,
 )
 from .translations import CONTEXT
-from .widgets import paragraph
+from .widgets import cells, paragraph
 
-Section = Callable[[UILayout, Context, Avatar], None]
 
-SECTIONS: dict[str, Section] = {
-    "Lines": lines_panel.draw,
-    "Face": face_panel.draw,
-    "Mouth": mouth_panel.draw,
-    "Transcript": transcript_panel.draw,
-    "Cues": cue_panel.draw,
-    "Rig": rig_panel.draw,
-    "Advanced": advanced_panel.draw,
+class Tab(NamedTuple):
+    draw: Callable[[UILayout, Context, Avatar], None]
+    description: str
+
+
+def _draw_rig(layout: UILayout, context: Context, avatar: Avatar) -> None:
+    rig_panel.draw(layout, context, avatar)
+    make_mouth_operators.draw_buttons(layout, context)
+
+
+# One is shown at a time, so that the sidebar fits a low window.
+TABS = {
+    "Lines": Tab(lines_panel.draw, "All that this avatar says"),
+    "Directions": Tab(direction_panel.draw, "Nods, smiles, moods and looks on the words of this line"),
+    "Face": Tab(face_panel.draw, "The mood, the gaze, and each part of the face"),
+    "Mouth": Tab(mouth_panel.draw, "The style and the size of the mouth's motion"),
+    "Cues": Tab(cue_panel.draw, "Correct a mouth shape, or the start of a word"),
+    "Transcript": Tab(transcript_panel.draw, "A script or subtitles, the language and the speaker"),
+    "Rig": Tab(_draw_rig, "Which shape keys, poses or drawings show each viseme"),
+    "Advanced": Tab(advanced_panel.draw, "The quality of the analysis"),
 }
-_OPEN = ("Lines",)
+_TAB_WIDTHS = ((8, 13, 8, 9), (8, 13, 6, 13))  # two rows, with room for the longer names
 
 
-def draw_main(layout: UILayout, context: Context) -> None:
+def tab_property() -> Any:
+    items = [(name, name, tab.description) for name, tab in TABS.items()]
+    return EnumProperty(name="Tab", items=items, default="Directions", translation_context=CONTEXT)
+
+
+def draw(layout: UILayout, context: Context) -> None:
     try:
         avatar = redrawing.avatar(context)
         lines.require_known_version(context.scene, avatar)
@@ -49,36 +68,30 @@ def draw_main(layout: UILayout, context: Context) -> None:
     except LipSyncError as error:
         layout.menu("LIPSYNC_MT_avatars", text="Choose Avatar", icon="OUTLINER_OB_ARMATURE")
         paragraph(layout, context, shown(error.notice), "INFO")
+        make_mouth_operators.draw_buttons(layout, context)
         return
     current.follow(context, avatar)
     main_panel.draw(layout, context, avatar)
+    manager: Any = context.window_manager
+    layout.separator(type="LINE")
+    column, names = layout.column(align=True), iter(TABS)
+    for widths in _TAB_WIDTHS:
+        for cell in cells(column.row(align=True), widths):
+            cell.prop_enum(manager, "lipsync_tab", next(names))
+    TABS[manager.lipsync_tab].draw(layout, context, avatar)
 
 
-def _has_avatar(cls: type, context: Context) -> bool:
-    try:
-        avatar = redrawing.avatar(context)
-        lines.require_known_version(context.scene, avatar)
-        overview.of(context, avatar)
-    except LipSyncError:
-        return False
-    return True
+def _panel(space: str) -> type[Panel]:
+    """A panel class belongs to one editor, so each editor gets its own."""
+    members = {
+        "bl_label": "Lip Sync",
+        "bl_space_type": space,
+        "bl_region_type": "UI",
+        "bl_category": redrawing.CATEGORY,
+        "bl_translation_context": CONTEXT,
+        "draw": lambda panel, context: draw(panel.layout, context),
+    }
+    return type(f"LIPSYNC_PT_{space.lower()}", (Panel,), members)
 
 
-def _drawing(section: Section) -> Callable[[Any, Context], None]:
-    return lambda panel, context: section(panel.layout, context, redrawing.avatar(context))
-
-
-def _panels(space: str) -> Iterator[type[Panel]]:
-    """A panel class belongs to one editor, so each editor gets its own set."""
-    parent = f"LIPSYNC_PT_{space.lower()}"
-    place = {"bl_space_type": space, "bl_region_type": "UI", "bl_category": redrawing.CATEGORY}
-    place["bl_translation_context"] = CONTEXT
-    main = {"bl_label": "Lip Sync", "draw": lambda panel, context: draw_main(panel.layout, context)}
-    yield type(parent, (Panel,), place | main)
-    for label, section in SECTIONS.items():
-        own = {"bl_label": label, "draw": _drawing(section), "poll": classmethod(_has_avatar)}
-        below = {"bl_parent_id": parent, "bl_options": set() if label in _OPEN else {"DEFAULT_CLOSED"}}
-        yield type(f"{parent}_{label.lower()}", (Panel,), {**place, **own, **below})
-
-
-PANELS = (*_panels("VIEW_3D"), *_panels("SEQUENCE_EDITOR"))
+PANELS = (_panel("VIEW_3D"), _panel("SEQUENCE_EDITOR"))

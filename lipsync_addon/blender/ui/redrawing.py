@@ -14,13 +14,14 @@ from ..avatars import Avatar
 from . import current, overview
 
 CATEGORY = "Lip Sync"
+BAND_EDITORS = ("TIMELINE", "FCURVES")
 _WATCH_S = 0.15
 
 _found: dict[int, Avatar] = {}  # by the active object, until the scene changes
 
 
 def avatar(context: Context) -> Avatar:
-    """The active avatar, without searching the scene again for each sub-panel on each frame."""
+    """The active avatar, without searching the scene again on each redraw."""
     active = context.view_layer.objects.active
     identity = active.session_uid if active else 0
     if identity not in _found:
@@ -33,6 +34,12 @@ def redraw_sidebars() -> None:
         region.tag_redraw()
 
 
+def redraw_bands() -> None:
+    for window in _windows():
+        for area in (area for area in window.screen.areas if area.ui_type in BAND_EDITORS):
+            area.tag_redraw()
+
+
 @persistent
 def after_frame_change(*_: object) -> None:
     if not bpy.app.is_job_running("RENDER"):  # a render has its own thread
@@ -43,7 +50,9 @@ def after_frame_change(*_: object) -> None:
 def after_edit(*_: object) -> None:
     _found.clear()
     overview.note_change()
-    after_frame_change()
+    if not bpy.app.is_job_running("RENDER"):
+        redraw_sidebars()
+        redraw_bands()
 
 
 @persistent
@@ -65,9 +74,13 @@ def watch() -> float:
     return _WATCH_S
 
 
+def _windows() -> Iterator[Any]:
+    return (window for manager in bpy.data.window_managers for window in manager.windows)
+
+
 def _sidebars() -> Iterator[tuple[Any, Any]]:
     """The regions that show our tab, with their windows."""
-    for window in (window for manager in bpy.data.window_managers for window in manager.windows):
+    for window in _windows():
         for area in (area for area in window.screen.areas if area.type in ("VIEW_3D", "SEQUENCE_EDITOR")):
             for region in area.regions:
                 if region.type == "UI" and region.width > 1 and region.active_panel_category == CATEGORY:

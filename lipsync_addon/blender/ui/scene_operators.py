@@ -1,4 +1,4 @@
-"""The panel's small helps: choosing what to work on, and the cures that it offers."""
+"""The panel's small helps: choosing what to work on, and the fixes that it offers."""
 
 from __future__ import annotations
 
@@ -49,7 +49,7 @@ class LIPSYNC_OT_choose_sound(AvatarOperator):
 class LIPSYNC_OT_fit_scene(AvatarOperator):
     bl_idname = "lipsync.fit_scene"
     bl_label = "Fit Scene to Speech"
-    bl_description = "Move the scene's end to the end of its last line"
+    bl_description = "Speech goes on after the scene ends. Move the scene's end to the end of its last line"
 
     def run(self, context: Context, avatar: Avatar) -> None:
         overview.forget()
@@ -60,7 +60,9 @@ class LIPSYNC_OT_fit_scene(AvatarOperator):
 class LIPSYNC_OT_sync_audio(Operator):
     bl_idname = "lipsync.sync_audio"
     bl_label = "Sync to Audio"
-    bl_description = "Drop frames in playback where need be, so that the lips stay with the sound"
+    bl_description = (
+        "Playback may drift from the audio. Drop frames where needed, so that the lips stay with it"
+    )
     bl_options = {"UNDO"}
 
     def execute(self, context: Context) -> Outcome:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import textwrap
 import unicodedata
 from collections import Counter
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from bpy.types import Context, Menu, UILayout, UIList
@@ -12,6 +13,7 @@ from bpy.types import Context, Menu, UILayout, UIList
 from .. import avatars
 from ..baking.status import State
 from ..sequencer import strips
+from ..storage.mouth_properties import LIVE
 from . import current, overview, redrawing
 
 _STATE_ICONS = {
@@ -38,6 +40,43 @@ def paragraph(layout: UILayout, context: Context, text: str, icon: Any = "NONE")
     for row in textwrap.wrap(text, letters):
         column.label(text=row, icon=icon, translate=False)
         icon = "NONE" if icon == "NONE" else "BLANK1"
+
+
+def live(layout: UILayout, context: Context) -> UILayout:
+    """A column whose settings are shown in the scene as they change. It must hold no operator's button."""
+    column = layout.column(align=True)
+    column.context_pointer_set(LIVE, context.scene)
+    return column
+
+
+def cells(row: UILayout, widths: Sequence[float]) -> Iterator[UILayout]:
+    """A row, shared out in proportion to these widths. Fill each cell before taking the next."""
+    for place, width in enumerate(widths):
+        row = row.split(factor=width / sum(widths[place:]), align=True)
+        yield row.row(align=True)
+
+
+class Scrolling:
+    """Which rows of a line's list are shown.
+
+    It scrolls only when the playhead moves out of them, so a row stays under the mouse through an edit.
+    """
+
+    def __init__(self, height: int) -> None:
+        self._height = height
+        self._seen: dict[int, tuple[int, object]] = {}  # by the line's number: the top row, and the playhead
+
+    def rows(self, line: int, count: int, playhead: int, playing: int) -> range:
+        top, before = self._seen.get(line, (0, None))
+        if (playhead, count) != before and not top <= playing < top + self._height:
+            top = playing - 1
+        top = max(min(top, count - self._height), 0)
+        self._seen[line] = top, (playhead, count)
+        return range(top, min(top + self._height, count))
+
+    def scroll(self, line: int, rows: int) -> None:
+        top, before = self._seen.get(line, (0, None))
+        self._seen[line] = top + rows, before
 
 
 class LIPSYNC_UL_lines(UIList):

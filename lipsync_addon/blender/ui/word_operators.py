@@ -93,7 +93,7 @@ class LIPSYNC_OT_play_word(Operator):
 
 
 class _WordOperator(AvatarOperator):
-    """The mouth follows each edit, around any keys made by hand."""
+    """The mouth follows each edit, around any keyframes made by hand."""
 
     line: int
 

@@ -11,19 +11,19 @@ from ..storage import analysis_cache, lines
 from ..storage.schema import Line
 from ..words import word_list
 from ..words.word_list import WordList
+from .widgets import cells
 
 # A page of words has a fixed height, so that nothing below it jumps during playback.
 _ROWS, _WORDS_IN_A_ROW = 2, 4
 _WIDEST_WORD = 14  # letters
 
 
-def draw_words(layout: UILayout, context: Context, line: Line) -> None:
+def draw_timing(layout: UILayout, context: Context, line: Line) -> None:
     """Draws nothing for a line with no words."""
     if not (words := word_list.of_line(line)):
         return
     layout.separator()
     current = words.index_at(stretching.playhead(context.scene))
-    _page(layout.column(align=True), words, current)
     _start(layout.row(align=True), line, words, current)
     if words.doubtful:
         _doubtful(layout.row(align=True), words, current)
@@ -52,28 +52,29 @@ def draw_listening(layout: UILayout, context: Context, line: Line) -> None:
     layout.operator("lipsync.find_transcripts", icon="VIEWZOOM")
 
 
-def _page(column: UILayout, words: WordList, current: int) -> None:
-    size = _ROWS * _WORDS_IN_A_ROW
+def draw_page(layout: UILayout, context: Context, words: WordList) -> None:
+    """The words around the playhead. A click picks one and plays it."""
+    current, size = words.index_at(stretching.playhead(context.scene)), _ROWS * _WORDS_IN_A_ROW
     first = current - (current - words.heard.start) % size
+    page = layout.row(align=True)
+    column = page.column(align=True)
+    if len(words.heard) > size:
+        arrows = page.column(align=True)
+        _play(arrows, words, first - size, text="", icon="TRIA_UP")
+        _play(arrows, words, first + size, text="", icon="TRIA_DOWN")
     for start in range(first, first + min(size, len(words.heard)), _WORDS_IN_A_ROW):
         row, indices = column.row(align=True), range(start, min(start + _WORDS_IN_A_ROW, words.heard.stop))
         if not indices:
             row.label(text="")
         widths = [min(width_of(words.words[index].text), _WIDEST_WORD) + 2 for index in indices]
-        for place, index in enumerate(indices):
-            row = row.split(factor=widths[place] / sum(widths[place:]), align=True)
-            cell = row.row(align=True)
+        for index, cell in zip(indices, cells(row, widths), strict=True):
             cell.alert = index in words.doubtful
             _play(cell, words, index, text=words.words[index].text, depress=index == current)
 
 
 def _start(row: UILayout, line: Line, words: WordList, current: int) -> None:
-    """To the words on either side, and the start of this one."""
-    _play(row, words, current - 1, text="", icon="PREV_KEYFRAME")
-    _play(row, words, current + 1, text="", icon="NEXT_KEYFRAME")
-    row.separator()
     earlier = row.operator("lipsync.move_word", text="", icon="TRIA_LEFT")
-    text = wording("Starts on {frame}", frame=words.starts[current])
+    text = wording("“{word}” starts on {frame}", word=words.words[current].text, frame=words.starts[current])
     typed = row.operator("lipsync.start_word", text=text, translate=False)
     later = row.operator("lipsync.move_word", text="", icon="TRIA_RIGHT")
     earlier.frames, typed.frame, later.frames = -1, words.starts[current], 1
