@@ -5,9 +5,11 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import groupby, pairwise
+from typing import NamedTuple
 
-from ..analysis import Word
+from ..analysis import Turn, Word
+from .turns import speaker_finder
 
 LINE_WIDTH = 42  # in Latin letters; a subtitle has at most two lines
 LONGEST_S, SHORTEST_S = 6.0, 0.8
@@ -18,19 +20,29 @@ _CLAUSE_END = re.compile(r"[,;:—–、，；：][\W_]{0,3}$")
 _TITLE = re.compile(r"([A-HJ-Z]|Mr|Mrs|Ms|Dr|Prof|St|Sr|Sra|Hr|Fr|Mme)\.")  # these end no sentence
 
 
-def phrases(words: Sequence[Word], duration: float) -> list[Word]:
-    """Each phrase with its times. Its text has a line break if it is too wide for one line."""
-    groups = groups_of(words)
+class Phrase(NamedTuple):
+    start: float
+    end: float
+    text: str  # with a line break if it is too wide for one line
+    speaker: str
+
+
+def phrases(words: Sequence[Word], duration: float, turns: Sequence[Turn] = ()) -> list[Phrase]:
+    groups, speaker_at = groups_of(words, turns), speaker_finder(turns)
     limits = [*(group[0].start for group in groups[1:]), duration]
-    return [
-        Word(group[0].start, max(group[-1].end, min(group[0].start + SHORTEST_S, limit)), _wrapped(group))
-        for group, limit in zip(groups, limits, strict=False)
-    ]
+    found = []
+    for group, limit in zip(groups, limits, strict=False):
+        start = group[0].start
+        end = max(group[-1].end, min(start + SHORTEST_S, limit))
+        found.append(Phrase(start, end, _wrapped(group), speaker_at(start)))
+    return found
 
 
-def groups_of(words: Sequence[Word]) -> list[Sequence[Word]]:
-    """The words of each phrase."""
-    return [part for sentence in _sentences(words) for part in _readable(sentence)]
+def groups_of(words: Sequence[Word], turns: Sequence[Turn] = ()) -> list[Sequence[Word]]:
+    """The words of each phrase. None has those of two speakers."""
+    speaker_at = speaker_finder(turns)
+    said = (list(group) for _, group in groupby(words, lambda word: speaker_at(word.start)))
+    return [part for turn in said for sentence in _sentences(turn) for part in _readable(sentence)]
 
 
 def joined(words: Sequence[Word]) -> str:

@@ -5,15 +5,20 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
+from ..analysis import Turn
 from ..errors import LipSyncError, refusal
 from ..track import LONGEST_S
 from . import Passage
+from .turns import speaker_finder
 
 # As in Praat, only texts, numbers and flags count, so the two layouts are one. "!" starts a comment.
 _TOKEN = re.compile(
     r'"(?P<text>(?:[^"]++|"")*+)"|(?<![^\s=])(?P<value>[-+.\d]\S*|<\w+>|(?<== )[^\s"]+)|!.*|(?P<open>")'
 )
 _ALIGNED_TIER = re.compile(r"(?i)(?:(?P<speaker>.*?)\s*[-_/ ]\s*)?(?P<kind>word|phone)(?:me)?s?")
+_SPEAKERS_TIER = re.compile("(?i)speakers?|turns")
+_UNNAMED_TIER = re.compile(r"(?i)text|transcript(ion)?|sentences?|utterances?|phrases?|ortho\w*")
+DIRECTIONS_TIER = "directions"
 _PAUSES = {"", "sil", "sp", "<eps>", "<sil>", "<p:>", "#", "_"}
 
 
@@ -25,7 +30,7 @@ class Interval(NamedTuple):
 
 class Tier(NamedTuple):
     speaker: str
-    kind: str  # "word" or "phone" as an aligner names them, else ""
+    kind: str  # "word", "phone", "speaker", "direction", or "" for lines of speech
     intervals: list[Interval]  # without the pauses
 
 
@@ -37,14 +42,22 @@ def passages(text: str) -> list[Passage]:
     """An aligner's words, or else every tier as the lines of the speaker that it is named for."""
     _, tiers = read(text)
     spoken = [tier for tier in tiers if tier.kind == "word"] or [tier for tier in tiers if not tier.kind]
+    speaker_at = speaker_finder(turns_of(tiers))
     found = [
-        Passage(words, tier.speaker, (start, end)) for tier in spoken for start, end, words in tier.intervals
+        Passage(text, speaker_at(start) or tier.speaker, (start, end))
+        for tier in (*spoken, *(tier for tier in tiers if tier.kind == "direction"))
+        for start, end, text in tier.intervals
     ]
     return sorted(found, key=lambda passage: passage.span or (0, 0))
 
 
+def turns_of(tiers: list[Tier]) -> list[Turn]:
+    """Those of a tier whose labels are the speakers' names."""
+    return sorted(Turn(*interval) for tier in tiers if tier.kind == "speaker" for interval in tier.intervals)
+
+
 def read(text: str) -> tuple[float, list[Tier]]:
-    """The duration and the interval tiers. Raises `LipSyncError`, with the line, if it is not sound."""
+    """The duration and the tiers. Raises `LipSyncError`, with the line, if it is damaged."""
     tokens = _Tokens(text)
     if not (is_textgrid(text) and tokens.text().startswith("ooTextFile") and tokens.text() == "TextGrid"):
         raise refusal("textgrid-header", "not a TextGrid that Praat saved as a text file")
@@ -57,8 +70,10 @@ def read(text: str) -> tuple[float, list[Tier]]:
         if kind == "IntervalTier":
             tiers.append(_tier(name, [_interval(tokens) for _ in range(size)]))
         else:
-            for _ in range(size):
-                tokens.number(), tokens.text()
+            points = [(tokens.number(), tokens.text()) for _ in range(size)]
+            if name.lower() == DIRECTIONS_TIER:
+                marks = [Interval(time, time, mark) for time, mark in points if 0 <= time <= LONGEST_S]
+                tiers.append(Tier("", "direction", sorted(marks)))
     tokens.end()
     return duration, tiers
 
@@ -67,7 +82,9 @@ def _tier(name: str, intervals: list[Interval]) -> Tier:
     spoken = sorted(interval for interval in intervals if interval.text.lower() not in _PAUSES)
     if aligned := _ALIGNED_TIER.fullmatch(name[:200]):
         return Tier(aligned["speaker"] or "", aligned["kind"].lower(), spoken)
-    return Tier(name, "", spoken)
+    if _SPEAKERS_TIER.fullmatch(name):
+        return Tier("", "speaker", spoken)
+    return Tier("" if _UNNAMED_TIER.fullmatch(name) else name, "", spoken)
 
 
 def _interval(tokens: _Tokens) -> Interval:

@@ -59,6 +59,19 @@ def passages(text: str, warnings: list[Notice]) -> list[Passage]:
     return [passage for _, passage in sorted(found, key=lambda item: item[0])]
 
 
+def timing_line(start: float, end: float, decimal_mark: str = ".") -> str:
+    return f"{_clock(start, decimal_mark)} --> {_clock(end, decimal_mark)}"
+
+
+def voice_tag(speaker: str) -> str:
+    return f"<v {html.escape(' '.join(speaker.split()), quote=False)}>" if speaker.strip() else ""
+
+
+def _clock(time: float, decimal_mark: str) -> str:
+    seconds, milliseconds = divmod(round(time * 1000), 1000)
+    return f"{seconds // 3600:02}:{seconds // 60 % 60:02}:{seconds % 60:02}{decimal_mark}{milliseconds:03}"
+
+
 def _cues(text: str) -> list[tuple[int, str, list[str]]]:
     """The line number, the timing line and the lines of text of each cue."""
     cues: list[tuple[int, str, list[str]]] = []

@@ -50,7 +50,7 @@ def encode(track: Track, options: FileOptions) -> Iterator[bytes]:
     phones = timed_words.phones_of(track)
     words = _with_wordless_speech(timed_words.printable(track.words), phones)
     framed = iter(_on_frames(words, phones, fps))
-    groups = phrases.groups_of(words)
+    groups = phrases.groups_of(words, track.turns)
     texts = [" ".join(_unbroken(word.text) for word in group) for group in groups]
     body, frames = [], math.ceil(round(track.duration * fps, 6))
     for group, text in zip(groups, texts, strict=True):

@@ -14,5 +14,7 @@ _MARKUP = re.compile(r"<(?=[/a-zA-Z])|\{(?=\\|\w:)|--(?=>)|\\(?=[Nnh])|&(?=#?\w+
 
 
 def encode(track: Track, options: FileOptions) -> Iterator[bytes]:
-    cues = [(timing, _MARKUP.sub("\\g<0>\u2060", text)) for timing, text in subtitles.cues(track, ",")]
+    cues = [
+        (timing, _MARKUP.sub("\\g<0>\u2060", phrase.text)) for timing, phrase in subtitles.cues(track, ",")
+    ]
     return (f"{number}\n{timing}\n{text}\n\n".encode() for number, (timing, text) in enumerate(cues, 1))

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from ..dialog.phrases import phrases
+from ..dialog.phrases import Phrase, phrases
+from ..dialog.subtitles import timing_line
 from ..errors import refusal
 from ..notices import Notice, quoted
 from ..track import Track
@@ -13,15 +14,10 @@ from . import timed_words
 _NO_TEXT = Notice("no-transcript", "the line has no transcript")
 
 
-def cues(track: Track, decimal_mark: str) -> Iterator[tuple[str, str]]:
-    """The timing line and the text of each subtitle. Raises `LipSyncError` if the track has no words."""
+def cues(track: Track, decimal_mark: str) -> Iterator[tuple[str, Phrase]]:
+    """The timing line and the phrase of each subtitle. Raises `LipSyncError` if the track has no words."""
     if not track.words:
         reasons = [warning for warning in track.warnings if quoted(warning).code == "text-unused"]
         raise refusal("no-words", "there are no words for subtitles: {cause}", cause=(*reasons, _NO_TEXT)[0])
-    for start, end, text in phrases(timed_words.printable(track.words), track.duration):
-        yield f"{_clock(start, decimal_mark)} --> {_clock(end, decimal_mark)}", text
-
-
-def _clock(time: float, decimal_mark: str) -> str:
-    seconds, milliseconds = divmod(round(time * 1000), 1000)
-    return f"{seconds // 3600:02}:{seconds // 60 % 60:02}:{seconds % 60:02}{decimal_mark}{milliseconds:03}"
+    for phrase in phrases(timed_words.printable(track.words), track.duration, track.turns):
+        yield timing_line(phrase.start, phrase.end, decimal_mark), phrase

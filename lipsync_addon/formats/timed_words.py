@@ -11,8 +11,9 @@ from typing import TypeVar
 import numpy as np
 
 from .. import motion
-from ..analysis import Analysis, Phone, Word
+from ..analysis import Analysis, Phone, Turn, Word
 from ..dialog import Passage, passages, unused
+from ..directions import Direction
 from ..errors import LipSyncError
 from ..motion.tracks import SPEAKING_DB
 from ..notices import Notice, few
@@ -31,6 +32,8 @@ def track_of(
     duration: float,
     warnings: list[Notice],
     sound_file: str = "",
+    turns: Iterable[Turn] = (),
+    directions: Iterable[Direction] = (),
 ) -> Track:
     """Time that no phone covers is silence."""
     kept_words, spoken = _in_turn(words), _in_turn(phones)
@@ -52,6 +55,8 @@ def track_of(
         words=tuple(kept_words),
         sound_file=sound_file,
         warnings=tuple(warnings),
+        turns=tuple(turns),
+        directions=tuple(directions),
     )
     return motion.from_analysis(analysis)
 

@@ -176,6 +176,33 @@ def test_subtitles_keep_their_look_and_leave_the_render_alone(moos, tmp_path):
     assert subtitles() == [(range(13, 22), "My own")]
 
 
+def test_subtitles_are_rendered_over_the_picture(moos, tmp_path):
+    scene = bpy.context.scene
+    scene.camera = None
+    assert_refused("no camera", lipsync.render_subtitles)
+    bpy.ops.object.camera_add(location=(0, 0, 50))
+    scene.camera = bpy.context.object
+    bpy.ops.mesh.primitive_plane_add(size=100, location=(0, 0, 40))
+    scene.render.engine, scene.cycles.samples, scene.cycles.use_denoising = "CYCLES", 1, False
+    scene.render.resolution_x, scene.render.resolution_y = 160, 90
+    scene.world = bpy.data.worlds.new("Sky")
+    scene.frame_start, scene.frame_end, scene.frame_step = 10, 20, 10
+    lipsync.remove_words()
+
+    def rendered(operator, name):
+        scene.render.filepath = str(tmp_path / name)
+        operator(animation=True)
+        images = [bpy.data.images.load(str(tmp_path / f"{name}00{frame}.png")) for frame in (10, 20)]
+        return np.reshape([image.pixels[:] for image in images], (2, 90, 160, 4))
+
+    plain = rendered(bpy.ops.render.render, "plain")
+    for name in ("first", "again"):
+        silent, speaking = np.abs(rendered(lipsync.render_subtitles, name) - plain).max(axis=(2, 3))
+        assert plain[..., :3].mean() > 0.05 and silent.max() < 0.02
+        assert speaking[:15].max() > 0.2 and speaking[20:].max() < 0.02
+    assert len(bpy.data.scenes) == 2
+
+
 def test_a_transcript_is_found_checked_and_corrected(voice):
     scene, strip = bpy.context.scene, add_strip(voice)
     lipsync.add_lines(channel=strip.channel)

@@ -12,6 +12,7 @@ from lipsync_addon import formats
 @pytest.fixture
 def samples(shared):
     paths = [path for path in sorted(shared.glob("samples/*/*")) if path.suffix in formats.READABLE]
+    paths = [path for path in paths if path.parent.name != "live-link"]  # a face capture is no lip sync file
     assert len(paths) >= 11
     return {path.name: path for path in paths}
 

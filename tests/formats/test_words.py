@@ -9,7 +9,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lipsync_addon import LipSyncError
-from lipsync_addon.analysis import Word
+from lipsync_addon.analysis import Turn, Word
+from lipsync_addon.dialog import passages
+from lipsync_addon.directions import Direction
 
 PGO = """lipsync version 1
 C:\\takes\\map.wav
@@ -104,6 +106,43 @@ def test_all_voices_speak_unless_one_is_chosen(read):
     both = read(PGO, ".pgo")
     assert (len(both.words), both.warnings[0].code) == (3, "several-speakers")
     assert read(PGO, ".pgo", speaker="Ben").words == (Word(1.5, 1.8, "Oh"),)
+
+
+def with_cast(track, **fields):
+    turns = (Turn(0.2, 0.7, "Anna"), Turn(0.8, 1.2, 'Ben "<B>"'))
+    return replace(track, analysis=replace(track.analysis, turns=turns, **fields))
+
+
+@pytest.mark.parametrize("suffix", [".vtt", ".textgrid"])
+def test_speakers_are_written_and_found_again(track, written, suffix):
+    found = passages.read(written(with_cast(track), suffix), [])
+    assert [(each.speaker, each.text) for each in found] == [("Anna", "Map,"), ('Ben "<B>"', '"foo"')]
+
+
+def test_a_textgrid_keeps_speakers_and_directions(track, written, read):
+    directions = (
+        Direction("smile", 0, 0.5, last_word=0),
+        Direction("nod", 0, actor='Ben "<B>"'),
+        Direction("stress", 1),
+    )
+    cast = with_cast(track, directions=directions)
+    text = written(cast, ".textgrid")
+    again = read(text, ".TextGrid")
+    assert (again.turns, again.words) == (cast.turns, WORDS)
+    assert [(each.action, each.amount, each.span(WORDS)) for each in again.analysis.directions] == [
+        (each.action, each.amount, each.span(WORDS)) for each in directions
+    ]
+    ben = read(text, ".TextGrid", speaker='ben "<b>"')
+    assert (ben.words, shapes(ben)) == (WORDS[1:], list("XXXXGF"))
+    assert ben.analysis.directions == (Direction("nod", offset=0.2), Direction("stress", offset=0.8))
+
+
+def test_a_textgrid_is_read_as_praat_saves_it(read):
+    text = textgrid(("m", "æ", "p", "f", "u")).replace("Map,", "Mäp")
+    assert read(text.encode("utf-16"), ".TextGrid").words[0].text == "Mäp"
+    latin = read(textgrid().replace("Map,", "Mäp").encode("cp1252"), ".TextGrid")
+    assert (latin.words, shapes(latin)) == ((), list("XADAGF"))
+    assert "Save it again with the encoding UTF-8" in latin.warnings[0]
 
 
 def test_unknown_phones_open_the_mouth_with_a_warning(read):

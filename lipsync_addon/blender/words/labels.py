@@ -62,7 +62,8 @@ def _shown(listed: WordList, unit: str) -> Iterator[tuple[int, int, str]]:
                 yield listed.starts[index], listed.ends[index], word.text
         return
     words, timing = printable(listed.words[listed.heard.start : listed.heard.stop]), listed.record.timing
-    for start, end, text in phrases.phrases(words, listed.second(listed.ends[-1]) + phrases.SHORTEST_S):
+    duration = listed.second(listed.ends[-1]) + phrases.SHORTEST_S
+    for start, end, text, _ in phrases.phrases(words, duration, listed.turns):
         yield int(max(listed.frame(start), timing.first)), int(min(listed.frame(end), timing.last)), text
 
 

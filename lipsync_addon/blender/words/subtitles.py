@@ -49,6 +49,10 @@ def replace(scene: Scene, old: Sequence[Tagged], new: Sequence[Label]) -> None:
     _keep_the_render(scene, had_pictures)
 
 
+def has_other_pictures(scene: Scene) -> bool:
+    return any(strip.type not in ("SOUND", "TEXT") for strip in _top_level(scene))
+
+
 def _add(scene: Scene, label: Label, channel: int, look: dict[str, Any]) -> Strip:
     if not scene.sequence_editor:
         scene.sequence_editor_create()
@@ -71,6 +75,10 @@ def _first_look(scene: Scene) -> dict[str, Any]:
         "anchor_y": "BOTTOM",
         "align_y": "BOTTOM",  # its name before Blender 4.4
         "use_shadow": True,
+        "use_box": True,  # a dark band keeps white letters readable on any picture
+        "box_color": (0.0, 0.0, 0.0, 0.6),
+        "wrap_width": 0.94,  # a square or upright picture is too narrow for a whole line
+        "alignment_x": "CENTER",
     }
 
 

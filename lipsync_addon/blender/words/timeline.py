@@ -42,7 +42,8 @@ def put(scene: Scene, kind: str, unit: labels.Unit) -> list[Notice]:
     return [
         Notice(
             "sequencer-paused",
-            "Sequencer was turned off under Output > Post Processing, or renders would show only subtitles",
+            "Sequencer was turned off under Output > Post Processing, or renders would show only subtitles. "
+            "Use Render with Subtitles to see both",
         )
     ]
 

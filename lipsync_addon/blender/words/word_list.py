@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...analysis import Word
+from ...analysis import Turn, Word
 from ...dialog import retiming
 from ..storage import analysis_cache, bake_record
 from ..storage.bake_record import BakeRecord
@@ -24,6 +24,7 @@ class WordList:
     doubtful: tuple[int, ...]  # among those that are heard
     starts: list[int]  # each word has a frame to itself, so that the playhead can choose it
     ends: list[int]
+    turns: tuple[Turn, ...] = ()
 
     def index_at(self, frame: int) -> int:
         """The word that is said on a frame, or else the one before it."""
@@ -81,7 +82,7 @@ def _listed(line: Line) -> WordList | None:
     starts = np.maximum.accumulate(starts - numbers) + numbers
     ends = np.maximum(np.minimum(ends, record.timing.last).astype(int), starts + 1)
     doubtful = tuple(index for index in analysis.doubtful if index in heard)
-    return WordList(record, analysis.words, heard, doubtful, starts.tolist(), ends.tolist())
+    return WordList(record, analysis.words, heard, doubtful, starts.tolist(), ends.tolist(), analysis.turns)
 
 
 def _frames(record: BakeRecord, seconds: list[float]) -> np.ndarray:

@@ -45,7 +45,7 @@ class _Timer:
         for number, passage in enumerate(self._passages):
             for tag in passage.tags:
                 place = Place(number, tag.letter)
-                if tag.direction.action == "stress":
+                if tag.direction.action == "stress" and tag.until:
                     yield from self._stresses(tag, place)
                 elif tag.unless_heard and self._heard_between(place, None):
                     continue
