@@ -132,6 +132,7 @@ def test_eye_bones_hold_a_target_against_the_head(shared, scene, cue_file, avata
     activate(armature.name)
     settings = armature.lipsync
     settings.face, settings.look_at, settings.look_object, settings.gaze_amount = True, "object", target, 0.01
+    settings.head_amount = 2
     speak(cue_file)
     misses = []
     for frame in FRAMES:

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 import lipsync_addon
+from lipsync_addon.blender import avatars, baking
 from tests.blender.stage import (
     HEAD,
     TEETH,
@@ -20,9 +21,11 @@ from tests.blender.stage import (
     one,
     play,
     reopen,
+    set_strip,
     shape_keys,
     speak,
     states,
+    top_level,
 )
 from tests.blender.stored.playback import playback
 
@@ -160,8 +163,31 @@ def assert_plays_its_record(scene):
         np.testing.assert_allclose(played[name], recorded, atol=1e-4, err_msg=name)
 
 
-def test_version_2_plays_as_before(version_2):
-    assert_plays_its_record(open_file(version_2))
+def out_of_date(scene):
+    return [name for name in CAST if baking.has_work(scene, avatars.find(scene.objects[name]))]
+
+
+def move_the_edited_line(scene, frames):
+    line = scene.lipsync.lines[EDITED_LINE]
+    if line.strip_id:
+        set_strip(top_level()[line.name], content_start=line.frame + frames)
+    else:
+        line.frame += frames
+    lipsync.bake_scene(hand_keys="KEEP")
+
+
+@pytest.mark.parametrize("enabled", ["before", "after"])
+def test_version_2_plays_as_before_and_is_up_to_date(version_2, tmp_path, enabled):
+    if enabled == "after":
+        lipsync_addon.unregister()
+    scene = open_file(version_2)
+    lipsync_addon.register()
+    assert_plays_its_record(scene)
+    assert out_of_date(scene) == []
+    reopen(tmp_path / "again.blend")
+    lipsync.bake_scene()
+    assert_plays_its_record(bpy.context.scene)
+    assert out_of_date(bpy.context.scene) == []
 
 
 def test_version_2_opens_whole(version_2, tmp_path):
@@ -187,3 +213,61 @@ def test_version_2_opens_whole(version_2, tmp_path):
     assert len(scene.timeline_markers) == 45
     lipsync.remove_words()
     assert len(scene.timeline_markers) <= 15  # Ben's may stay
+
+
+def test_version_2_keeps_its_mouth_edits_when_a_line_moves(version_2, analyses):
+    scene = open_file(version_2)
+    edits = json.loads(scene["edits"])
+    move_the_edited_line(scene, 120)
+    assert analyses == [] and out_of_date(scene) == []
+    assert one("viseme_aa", [edits["mouth"] + 120], "Anna Head")[0] == pytest.approx(0.95)
+    assert one("viseme_FF", range(428, 436), "Anna Head").max() > 0.3  # the edited cue
+    assert not play(range(295, 415, 2), "Anna Head").any()
+    assert (470, "words") in [(marker.frame, marker.name) for marker in scene.timeline_markers]
+
+
+def test_version_2_keeps_its_face_edits_when_a_line_moves(version_2):
+    scene = open_file(version_2)
+    edits = json.loads(scene["edits"])
+
+    def nod(frame):
+        scene.frame_set(frame)
+        return scene.objects["Anna"].pose.bones["Head"].rotation_quaternion.x
+
+    move_the_edited_line(scene, 120)
+    if "4.2" in version_2.name:  # the other's sad brow was at 1 already, so dragging it there was no edit
+        left, arrived = one("browInnerUp", [edits["brow"], edits["brow"] + 120], "Anna Head")
+        assert left < 0.7 and arrived == pytest.approx(1)
+    assert nod(edits["nod"] + 120) == pytest.approx(0.15) and nod(edits["nod"]) == 0
+    blink = edits["deleted blink"] + 120
+    assert one("eyesClosed", range(blink - 2, blink + 3), "Anna EyeLeft").max() < 0.5
+
+
+def test_version_2_bakes_its_poses_and_cutouts_again(version_2):
+    scene = open_file(version_2)
+    before = playback(range(451, 590))
+    for line in scene.lipsync.lines[3:]:
+        line.frame -= 400
+    lipsync.bake_scene()
+    moved, left = playback(range(51, 190)), playback(range(451, 590, 3))
+    drawings = [f"drawing-{shape}/rendered" for shape in "ABCDEFGHX"]
+    assert (np.sum([moved[name] for name in drawings], axis=0) == 1).all()
+    assert all(left["drawing-X/rendered"]) and any(moved["drawing-H/rendered"][7:13])  # the edited cue
+    assert np.mean(np.all([np.equal(moved[name], before[name]) for name in drawings], axis=0)) > 0.7
+    chin = "Puppet/Chin/turn x"
+    assert np.corrcoef(moved[chin], before[chin])[0, 1] > 0.9 and not any(left[chin])  # motion may be refined
+
+
+def test_version_2_leaves_only_the_animators_work_when_its_lines_go(version_2):
+    scene = open_file(version_2)
+    for name in CAST:
+        activate(name)
+        lipsync.remove_all(hand_keys="REPLACE")
+    played = playback(range(1, 601, 7))
+    moving = {name.partition("/")[0] for name, values in played.items() if np.ptp(values) > 1e-4}
+    assert moving == {"Ben"} and np.ptp(played["Ben/Head/turn x"]) < 1e-4  # his body clip only turns
+    assert [name for name in played if name.startswith("drawing") and played[name][0]] == [
+        "drawing-X/rendered"
+    ]
+    assert not any(bone.constraints for bone in scene.objects["Ben"].pose.bones)
+    assert {part.name for part in scene.objects if part.type == "EMPTY"} == {"Bird", "Mouth"}

@@ -70,7 +70,9 @@ def is_ours(owner: Owner) -> bool:
     if not has_action(owner):
         return True
     animation = owner.animation_data
-    return animation.action_slot.name_display.startswith(NAME) if _HAS_SLOTS else _OURS in animation.action
+    if _HAS_SLOTS and animation.action_slot.name_display.startswith(NAME):
+        return True
+    return _OURS in animation.action and len(getattr(animation.action, "slots", ())) <= 1
 
 
 def is_made_by_us(action: Action) -> bool:
@@ -121,11 +123,10 @@ def tidy(owner: Owner) -> None:
         return
     action, slot = animation.action, getattr(animation, "action_slot", None)
     animation.action, animation.action_blend_type = None, "REPLACE"
+    for track in [t for t in animation.nla_tracks if t.mute and [s.action for s in t.strips] == [action]]:
+        animation.nla_tracks.remove(track)
     if slot:
         action.slots.remove(slot)
-    else:
-        for track in [t for t in animation.nla_tracks if [s.action for s in t.strips] == [action]]:
-            animation.nla_tracks.remove(track)
     if _OURS in action and not action.users:
         bpy.data.actions.remove(action)
     elif not action.users:

@@ -12,7 +12,7 @@ from bpy.types import Scene
 from ..avatars import Avatar
 from ..sequencer import strips
 from ..transaction import assign
-from . import captures, mouth_properties, schema
+from . import captures, mouth_properties, schema, speech_properties
 from .schema import Line, LipSyncLine
 
 ANALYSIS_FIELDS = ("analysis", "analyser_version", "quality", "sound_name", "sound_hash", "text_hash")
@@ -21,12 +21,19 @@ _INHERITED = (
     *ANALYSIS_FIELDS,
     *mouth_properties.LINE_FIELDS,
     *_SETTINGS,
+    *speech_properties.LINE_FIELDS,
     *captures.FIELDS,
     "cues",
     "directions",
     "word_starts",
 )  # by a piece of a split strip
-_FIELDS = ("name", *LipSyncLine.__annotations__, *mouth_properties.LINE_FIELDS, *captures.FIELDS)
+_FIELDS = (
+    "name",
+    *LipSyncLine.__annotations__,
+    *mouth_properties.LINE_FIELDS,
+    *captures.FIELDS,
+    *speech_properties.LINE_FIELDS,
+)
 _LARGEST_NUMBER = 2**31 - 1
 
 _indices: dict[int, int] = {}  # where each line stood when it was last looked for

@@ -21,6 +21,7 @@ from bpy.types import Object, PropertyGroup, Text
 from ...errors import refusal
 from .captures import LineCapture
 from .mouth_properties import LineMouth
+from .speech_properties import LineSpeech
 
 VERSION = 3
 
@@ -58,7 +59,7 @@ class LipSyncAnalysis(PropertyGroup):
     data: StringProperty()
 
 
-class LipSyncLine(LineMouth, LineCapture, PropertyGroup):
+class LipSyncLine(LineMouth, LineSpeech, LineCapture, PropertyGroup):
     """One thing that an avatar says: a sound strip, or an imported file."""
 
     avatar: PointerProperty(type=Object, description="Who says it")

@@ -41,15 +41,9 @@ class Posed(NamedTuple):
     turns: Turns
 
 
-class _WithSpine(HeadRig):
-    def __getattr__(self, name: str) -> Any:
-        neck = self.head and self.head.parent
-        return {"neck": neck, "chest": neck and neck.parent, "eye_reach": (18.0, 30.0)}[name]
-
-
 class FaceRig:
     def __init__(self, rig: Rig) -> None:
-        self.rig, self.head_rig = rig, _WithSpine.of(rig)
+        self.rig, self.head_rig = rig, HeadRig.of(rig)
         self._parts = [part for part in rig.parts.values() if not part.switched and not is_teeth(part.label)]
         names = dict.fromkeys(name for part in self._parts for name in rig.controls[part.label])
         self._free = tuple(name for name in names if name not in set(rig.mapping.matched))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from ....motion import Layer
+from ....motion import FACE_LAYERS, Layer
 from ....notices import Notice
 
 
@@ -27,8 +27,8 @@ LAYERS = {
     Layer.HEAD: FaceLayer(
         -4, Notice("part-head", "head motion"), (("head", "turn"),), (Layer.BODY, Layer.GAZE)
     ),
-    Layer.GAZE: FaceLayer(-2, Notice("part-gaze", "gaze")),
+    Layer.GAZE: FaceLayer(-2, Notice("part-gaze", "gaze"), followers=(Layer.BODY, Layer.HEAD)),
     Layer.BLINKS: FaceLayer(-1, Notice("part-blinks", "blinks")),
     Layer.BROWS: FaceLayer(-3, Notice("part-brows", "brows")),
-    Layer.MOOD: FaceLayer(-5, Notice("part-mood", "mood"), followers=(Layer.BROWS,)),
+    Layer.MOOD: FaceLayer(-5, Notice("part-mood", "mood"), followers=FACE_LAYERS),
 }

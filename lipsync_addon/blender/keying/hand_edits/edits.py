@@ -105,13 +105,15 @@ def slid(found: Keyframes, entries: Entries, frames: float) -> Entries:
     """Move along the entries whose keyframes are now so many frames later. With none, the same array."""
     moved = entries.copy()
     moved["written"][:, 0] += frames
-    loose = np.delete(found, _exact_pairs(found, entries)[0])
-    missing = np.delete(np.arange(len(entries)), _exact_pairs(found, entries)[1])
-    followed = missing[_exact_pairs(loose, moved[missing])[1]]
+    fits_moved = np.isin(np.arange(len(entries)), _exact_pairs(found, moved)[1])
+    followed = np.setdiff1d(np.flatnonzero(fits_moved), _exact_pairs(found, entries)[1])
     if len(followed) < _FEWEST_SLID:
         return entries
-    stayed = np.delete(np.arange(len(entries)), followed)
-    moved[stayed] = entries[stayed]
+    # Keyframes at rest fit in both places by chance, so the slide runs on for as long as they fit it.
+    misfits = np.flatnonzero(~fits_moved)
+    first = misfits[misfits < followed[0]].max(initial=-1) + 1
+    stop = misfits[misfits > followed[-1]].min(initial=len(entries))
+    moved[:first], moved[stop:] = entries[:first], entries[stop:]
     return moved[np.argsort(moved["written"][:, 0], kind="stable")]
 
 

@@ -88,10 +88,10 @@ def index_of(old: History, held: list[Held]) -> np.ndarray:
 
 def _is_own(rows: History, fps: float) -> np.ndarray:
     """A keyframe that is inserted on the frame of one of ours looks like an edit, but for its company."""
-    frames, inserted = keyframes.frames(rows), rows["author"] == ANIMATOR
-    if not inserted.any():
-        return inserted
-    edges = np.concatenate([[-np.inf], frames[inserted], [np.inf]])
-    following = np.searchsorted(edges, frames)
-    is_near = np.minimum(edges[following] - frames, frames - edges[following - 1]) <= ONE_MOVE_S * fps
-    return inserted | (is_near & ~edits.untouched(rows) & ~rows["deleted"])
+    inserted = rows["author"] == ANIMATOR
+    changed = np.flatnonzero(~edits.untouched(rows) & ~rows["deleted"] & ~inserted) if inserted.any() else ()
+    own, frames, values = inserted.copy(), keyframes.frames(rows), keyframes.values(rows)
+    for index in (*changed, *changed[::-1]):
+        reach = np.where(values[own] == values[index], LONGEST_MOVE_S, ONE_MOVE_S) * fps
+        own[index] = (np.abs(frames[own] - frames[index]) <= reach).any()
+    return own
