@@ -198,7 +198,10 @@ def snapshot():
         "animation": {owner.name: animation(owner) for owner in (*bpy.data.shape_keys, *bpy.data.objects)},
         "values": [[round(block.value, 6) for block in owner.key_blocks] for owner in bpy.data.shape_keys],
         "actions": {action.name: len(getattr(action, "slots", ())) for action in bpy.data.actions},
-        "ledger": {action.name: {page.slot: page.data for page in action.lipsync_ledger} for action in bpy.data.actions},
+        "ledger": {
+            action.name: {page.slot: page.data for page in action.lipsync_ledger}
+            for action in bpy.data.actions
+        },
         "strips": [(strip.name, dict(strip.items())) for strip in strips.everything(scene)],
         "data": (bpy.data.sounds.keys(), bpy.data.scenes.keys(), scene.lipsync.analyses.keys()),
         "lines": [

@@ -14,7 +14,7 @@ from ..storage.schema import VERSION
 from ..targets import kinds
 from ..transaction import assign, transaction
 from ..words import timeline
-from . import ownership, preflight
+from . import drawings, ownership, preflight
 
 _open: list[Avatar] = []  # baking a whole scene opens one for each avatar
 
@@ -23,6 +23,7 @@ _open: list[Avatar] = []  # baking a whole scene opens one for each avatar
 def changing(scene: Scene, avatar: Avatar) -> Iterator[ExitStack]:
     lines.require_known_version(scene, avatar)
     preflight.require_editable(avatar)
+    drawings.join_visibility_curves(avatar)
     store = lines.store(scene)
     _open.append(avatar)
     try:
@@ -36,6 +37,7 @@ def changing(scene: Scene, avatar: Avatar) -> Iterator[ExitStack]:
             yield undo
         for number in ownership.abandoned_lines(scene):
             lines.remove(scene, number)
+        drawings.disconnect_idle_selectors(scene)
         timeline.follow(scene)
     finally:
         _open.pop()

@@ -19,8 +19,8 @@ from ..spans import merged, touches, within
 from ..storage import analysis_cache, line_directions, lines, mouth_properties
 from ..storage.bake_record import BakeRecord
 from ..targets.rig import Rig
-from ..targets.target import Curve, Part, Target
-from . import closures, opening
+from ..targets.target import Part, Target
+from . import opening
 
 
 class PerformedLine(NamedTuple):

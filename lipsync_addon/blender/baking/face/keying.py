@@ -21,7 +21,7 @@ from ...storage import face_properties, lines
 from ...storage.schema import VERSION
 from ...targets.bones import additive_rotation
 from ...transaction import afterwards, assign
-from .. import preflight
+from .. import drawings, preflight
 from ..hand_edits import HandKeys
 from . import record, reports
 from .dialogue import Dialogue
@@ -71,6 +71,7 @@ def update(scene: Scene, avatar: Avatar, undo: ExitStack, request: Request) -> F
         return (yield from _remove(scene, avatar, dialogue, undo, request))
     assign(avatar.settings, "version", VERSION, undo)
     face_properties.cast(scene, avatar, undo)
+    drawings.connect_eyes(avatar, undo)
     now = record.wanted(scene, avatar, dialogue, last)
     moves = _moves(last or now, now, dialogue, request)
     windows, layers, is_complete = _extent(last, now, moves, request)
