@@ -40,9 +40,9 @@ class Performance:
     The gaze has `gaze`, in degrees up and left of its target. The head's `turn` and the body's `neck` and
     `chest` are each bone's own share in degrees up, left and tilted, and add up. Blinks, brows and mood have
     the channels of face/kinds.py that face/performing.py lists for them. Besides, `emotions` has a column
-    for each of `EMOTIONS`; `level` is the millimetres by which to pull the mouth's corners down; `lopsided`
-    is the share by which the left side moves more; and the mood gives way to a blink's `shut` and the lips'
-    `closing`.
+    for each of `EMOTIONS`; `level` is how much of the lift of an I to take off the mouth's corners;
+    `lopsided` is the share by which the left side moves more; and the mood gives way to a blink's `shut`
+    and the lips' `closing`.
     """
 
     layer: Layer

@@ -11,10 +11,12 @@ import numpy as np
 from ..directions import EMOTIONS
 from ..motion import Layer, Performance
 from .bindings import Weights
+from .captured import captured_weights
 from .expressions import KNOWN, Expressions
 from .names import plain, words
 
 FULL_LOOK_DEGREES = 23.0  # how far a control such as eyeLookUp turns Ready Player Me's eyes
+READY_PLAYER_ME_GRIN, ARKIT_GRIN = 0.63, 0.07  # measured on its visemes, and on our mixes of its ARKit keys
 _ON_THE_LIDS = re.compile("eye|blink|笑い|じと目|びっくり", re.IGNORECASE)
 
 
@@ -30,9 +32,18 @@ def controls_in(expressions: Expressions) -> list[str]:
     return list(dict.fromkeys(control for mix in expressions.values() for control in mix))
 
 
-def face_weights(expressions: Expressions, played: Performance, parting: Collection[str] = ()) -> Weights:
-    """`parting` are the controls that part the lips. They give way to closures, as the lids' do to blinks."""
+def face_weights(
+    expressions: Expressions,
+    played: Performance,
+    parting: Collection[str] = (),
+    grin: float = READY_PLAYER_ME_GRIN,
+) -> Weights:
+    """`parting` are the controls that part the lips. They give way to closures, as the lids' do to blinks.
+
+    `grin` is the amount of the rig's frown that undoes what a full I lifts the corners of its mouth.
+    """
     channels = _CHANNELS[played.layer](played, expressions)
+    channels = channels | {"level": grin * played.curves.get("level", np.zeros(1))}
     weights = {control: np.zeros(len(played)) for control in controls_in(expressions)}
     for channel, mix in expressions.items():
         for control, weight in mix.items():
@@ -44,8 +55,9 @@ def face_weights(expressions: Expressions, played: Performance, parting: Collect
             values *= 1 - closing
         if _ON_THE_LIDS.search(control):
             values *= 1 - shut
-        weights[control] = np.maximum(values, 0).astype(np.float32)
-    return weights
+        weights[control] = values
+    weights = captured_weights(weights, played)
+    return {control: np.clip(values, 0, 1).astype(np.float32) for control, values in weights.items()}
 
 
 def arkit_face_curves(layers: dict[Layer, Performance]) -> Weights:
@@ -59,7 +71,7 @@ def arkit_face_curves(layers: dict[Layer, Performance]) -> Weights:
             channel: {name: weight for entry, weight in mix.items() for name, *_ in _sides(entry)}
             for channel, mix in sets[0].items()
         }
-        curves |= face_weights(names, layers[layer])
+        curves |= face_weights(names, layers[layer], grin=ARKIT_GRIN)
     return dict(sorted(curves.items())) | dict(zip(("headPitch", "headYaw", "headRoll"), turn.T, strict=True))
 
 
@@ -86,7 +98,7 @@ def _of_mood(played: Performance, _expressions: Expressions) -> Weights:
 def _of_brows(played: Performance, expressions: Expressions) -> Weights:
     channels = _of_mood(played, expressions)
     scowl = channels["angry"] + channels["disgusted"] + channels["knit"]
-    return channels | {"raised": played["raised"] * np.clip(1 - scowl, 0.3, 1)}  # a scowl hardly lifts
+    return channels | {"raised": played["raised"] * np.clip(1 - 1.5 * scowl, 0.25, 1)}  # a scowl hardly lifts
 
 
 # For each layer, what makes the rows of its `Expressions` from its curves.

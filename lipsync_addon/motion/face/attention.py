@@ -8,6 +8,7 @@ from .conversation import Conversation
 from .directed import directed_beats, looks_at_someone
 from .lines import lines_of
 from .listening import NOTICING_S
+from .spans import Spans
 
 ADDRESSING_S = 0.35  # before a speaker's first word
 
@@ -30,6 +31,10 @@ def attention(talk: Conversation, follows_speakers: bool = True) -> tuple[list[s
             asked += [(look.start, look.end, look.target) for look in looks]
     if not follows_speakers:
         heard, own = [], []
+    speaking = Spans(turn[:2] for turn in own)
+    heard = [
+        (start, end, name) for start, end, name in heard if not speaking.touches(end, end)
+    ]  # talked over
 
     seconds, turns = (
         talk.seconds + 1e-4,

@@ -45,6 +45,9 @@ class Beat(NamedTuple):
     def layer(self) -> Layer:
         return KINDS[self.kind].layer
 
+    def overlaps(self, other: Beat) -> bool:
+        return self.start < other.end and other.start < self.end
+
     def direction(self, words: Sequence[Word]) -> Direction:
         """The direction that asks for this beat."""
         word, offset = self._place(words)

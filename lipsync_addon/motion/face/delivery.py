@@ -9,6 +9,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from ...analysis import Word
+from ...capture import Capture
 from ...track import RATE, VISEMES, Track
 from .. import viseme_table, voice
 from ..signals import runs, smooth
@@ -24,6 +25,8 @@ MELODY_SEMITONES, MELODY_DB = 5.0, 10.0  # so far above the usual counts as 1
 WEAKEST_ACCENT, STRONGEST_ACCENT = 0.3, 2.0  # as the sum of those two and the vowel's weight
 POSE_S = 1.1  # the head keeps a pose for at least so long
 
+_CORNERS = viseme_table.CORNER_MM / viseme_table.CORNER_MM[VISEMES.index("I")]
+
 
 @dataclass(frozen=True, eq=False)
 class Delivery:
@@ -35,11 +38,12 @@ class Delivery:
     poses: np.ndarray  # the moments at which the head may take a new pose
     closures: np.ndarray  # each p, b and m's start and end
     melody: np.ndarray  # -1 to 1, against the voice's usual pitch
-    corners: np.ndarray  # millimetres by which the visemes lift the mouth's corners
+    corners: np.ndarray  # how far the visemes lift the mouth's corners, where a full I is 1
     words: tuple[Word, ...] = ()
     stressed: tuple[float, ...] = ()  # for each word, the moment of its strongest syllable
     marks: tuple[Mark, ...] = ()
     heard: tuple[Beat, ...] = ()  # the moods, laughs and shouts that are in the voice
+    capture: Capture | None = None
 
     @classmethod
     def of(cls, track: Track) -> Delivery:
@@ -64,11 +68,12 @@ class Delivery:
             np.array(list(_poses(phrases, accents))),
             np.column_stack(runs(is_closed)) / RATE,
             smooth(smooth(np.clip(melody, -1, 1), 12), 12),
-            smooth(smooth(np.maximum(track.visemes @ viseme_table.CORNER_MM, 0), 4), 4),
+            smooth(smooth(np.maximum(track.visemes @ _CORNERS, 0), 4), 4),
             track.words,
             tuple(_strongest_moment(stress, word) for word in track.words),
             tuple(marks_of(track.words)),
             tuple(heard_beats(heard, speaking)),
+            track.capture,
         )
 
     @classmethod

@@ -23,7 +23,7 @@ def directed_beats(line: Line, directions: Sequence[Direction]) -> list[Beat]:
     ended, next_of_sort = [], dict[str, float]()
     for beat in reversed(asked):
         if KINDS[beat.kind].lasts:
-            sort, beat = _sort_of(beat), _with_an_end(line, beat, next_of_sort.get(_sort_of(beat)))
+            sort, beat = sort_of(beat), _with_an_end(line, beat, next_of_sort.get(sort_of(beat)))
             next_of_sort[sort] = beat.start
         ended.append(beat)
     return [heard for beat in reversed(ended) if (heard := within(line, beat))]
@@ -80,7 +80,7 @@ def _asked(line: Line, directions: Sequence[Direction]) -> Iterator[Beat]:
         yield beat
 
 
-def _sort_of(beat: Beat) -> str:
+def sort_of(beat: Beat) -> str:
     """A state ends where the next of its sort starts."""
     return "mood" if beat.kind in MOODS else "size" if beat.kind in MOUTH_SIZES else beat.kind
 

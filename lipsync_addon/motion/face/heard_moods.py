@@ -21,7 +21,7 @@ JOY_EFFORT, JOY_SADNESS = 0.45, 0.15
 MILDEST, CAUTION = 0.4, 0.75  # a mood that was only heard is played more mildly than one that was asked for
 SHORTEST_SENTENCE_S, LONGEST_SENTENCE_S = 0.6, 5.0  # less says too little, and more is judged in pieces
 LAUGHING, LONGEST_LAUGH_S = 0.3, 2.0
-SHOUTING, SHORTEST_SHOUT_S = 0.75, 0.3
+RAISED, SHOUTING, SHORTEST_SHOUT_S = 0.35, 0.75, 0.3  # a shout lasts while the effort passes the first
 
 
 def heard_beats(heard: voice.Signals, speaking: np.ndarray) -> Iterator[Beat]:
@@ -39,8 +39,8 @@ def heard_beats(heard: voice.Signals, speaking: np.ndarray) -> Iterator[Beat]:
     laughter, effort = voice.laughter(heard, speaking), voice.effort(heard, speaking)
     for first, after in _pieces(voice.stretches(laughter > LAUGHING, voice.SENTENCE_BREAK), LONGEST_LAUGH_S):
         yield Beat.of("laugh", first / RATE, laughter[first:after].max(), after / RATE)
-    for first, after in voice.stretches((effort > SHOUTING) & ~joyful, voice.SENTENCE_BREAK):
-        if after - first >= SHORTEST_SHOUT_S * RATE:
+    for first, after in voice.stretches((effort > RAISED) & ~joyful, voice.SENTENCE_BREAK):
+        if np.count_nonzero(effort[first:after] > SHOUTING) >= SHORTEST_SHOUT_S * RATE:
             yield Beat.of("shout", first / RATE, effort[first:after].mean(), after / RATE)
 
 

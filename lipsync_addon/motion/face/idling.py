@@ -12,7 +12,7 @@ from .beats import Beat
 from .moods import Manner
 from .reading import TICKS_PER_S, Reading
 from .spans import Spans
-from .speaking import glance
+from .speaking import LONGEST_AWAY_S, glance
 
 # These give the published rates: 26 blinks a minute in conversation, and 17 at rest.
 BLINKS_APART_SPEAKING_S, BLINKS_APART_S, LONGEST_APART_S = 1.05, 1.6, 8.0
@@ -20,7 +20,7 @@ TWICE, AGAIN_S = 0.07, 0.45  # the share of blinks that come in pairs, and how s
 # Published: a speaker looks away for 2 s in every 5, and a listener for 1 s in every 7.
 GLANCES_APART_S = 1.7
 AWAY_SPEAKING, AWAY_LISTENING = 0.8, 0.45  # the share of the occasions that are taken
-AWAY_S, LISTENER_AWAY_SHARE, LONGEST_AWAY_S = (0.8, 1.8), 0.7, 2.2
+AWAY_S, LISTENER_AWAY_SHARE = (0.8, 1.8), 0.7
 
 _MARGIN = round((LONGEST_APART_S + GLANCES_APART_S) * TICKS_PER_S)
 

@@ -1,8 +1,9 @@
 """The kinds of beat: what each one moves, and how. The sizes were set by eye, on rendered scenes.
 
-The channels are `up`, `left` and `tilt` of the head, and `lean` and `breath` of the chest, in degrees. These
-go from 0 to 1: `lids`, `wink`, `raised` and `knit` brows, `wide` eyes, `smile`, `frown`, `laughter`, `parted`
-and `pressed` lips, `still`, which calms the head's drift, and `own`, for the character's own shapes.
+The channels are `up`, `left` and `tilt` of the head, `agree`, a listener's nod that a mood may damp, and
+`lean` and `breath` of the chest, in degrees. These go from 0 to 1: `lids`, `wink`, `raised` and `knit` brows,
+`wide` eyes, `smile`, `frown`, `laughter`, `parted` and `pressed` lips, `still`, which calms the head's drift,
+and `own`, for the character's own shapes.
 """
 
 from __future__ import annotations
@@ -41,7 +42,7 @@ _SIGH_IN = ((-0.45, 0), (0.15, 1), (0.3, 0.95), (1.1, -0.6), (2.0, 0))
 _SIGH_OUT = ((0.15, 0), (0.6, 1), (1.1, 0.9), (1.7, 0))
 _START = ((0, 0), (0.14, 1), (0.5, 0.7), (1.7, 0))
 
-HEAD_GESTURES = ("nod", "shake", "tilt")
+HEAD_GESTURES = ("nod", "shake", "tilt", "agree")
 
 KINDS = {
     "nod": Kind(Layer.HEAD, 0.45, {"up": (8, _NOD), "left": (-1.3, _NOD)}, repeats=True, paced=True),
@@ -63,7 +64,7 @@ KINDS = {
         0.28,
         {
             "wink": (1, ((-0.1, 0), (0.03, 1), (0.28, 1), (0.5, 0))),
-            "smile": (0.45, _held(0.3, 0.5, 0.6)),
+            "smile": (0.45, _held(0.3, 0.7, 0.9)),
             "tilt": (3, _held(0.3, 0.4, 0.5)),
         },
         stops=("blink", "look"),
@@ -118,6 +119,7 @@ KINDS = {
     **{mood: Kind(Layer.MOOD, 1.0, lasts=True) for mood in MOODS},  # moods.py has their rows
     # The rest have no tag.
     "eye contact": Kind(Layer.GAZE, 1.0, stops=("look",)),
+    "agree": Kind(Layer.HEAD, 0.45, {"agree": (8, _NOD)}, repeats=True, paced=True),
     "recoil": Kind(
         Layer.HEAD,
         0.9,

@@ -6,12 +6,14 @@ from collections.abc import Iterator
 
 from .beats import Beat
 from .reading import Reading
+from .spans import Spans
 
 STARTLE_S, UNDERSTANDING_S = 0.16, 0.35  # after a shout, and after a word
 NOTICING_S = 0.3  # before a listener turns to a new speaker
 # Filmed listeners nod about twice a minute at a table of four, a third of those at a sentence's end. One
 # who is spoken to alone nods more.
 AGREED, AGREED_MIDWAY, INTERESTED = 0.45, 0.1, 0.22
+DOUBT_S = {"question": 1.8, "denial": 0.2}  # for how long before such a word
 LIPS_APART_S = 3.2
 
 
@@ -33,8 +35,9 @@ def _turns(reading: Reading) -> Iterator[Beat]:
     for start, end in reading.turns:
         if reading.noise.dice("notice", start).random() < 0.4 * reading.manner(start).blinks:
             yield Beat.of("blink", start + NOTICING_S)
-        if reading.manner(end).glances < 1.5:
-            yield Beat.of("eye contact", end - 0.5, end=end + 0.1)
+        for moment in (start + NOTICING_S, end - 0.6):
+            if reading.noise.dice("attend", moment).random() < reading.manner(moment).meets_eyes:
+                yield Beat.of("eye contact", moment, end=moment + 0.7)
         first = max(int((reading.begin - start) / LIPS_APART_S), 0)
         for slot in range(first, int((min(end, reading.end) - start) / LIPS_APART_S) + 1):
             opens = start + slot * LIPS_APART_S
@@ -46,17 +49,20 @@ def _turns(reading: Reading) -> Iterator[Beat]:
 
 
 def _agreements(reading: Reading) -> Iterator[Beat]:
-    doubts = [mark.end for mark in reading.marks if mark.kind == "question"]
+    """Nobody nods along to a question, or to a denial."""
+    doubts = Spans(
+        (mark.start - DOUBT_S[mark.kind], mark.end + 1) for mark in reading.marks if mark.kind in DOUBT_S
+    )
     for start, end in reading.phrases:
         dice = reading.noise.dice("agree", end)
         odds = AGREED * min(end - start, 1) * reading.manner(end).agrees
-        if dice.random() < odds and not any(abs(end - doubt) < 0.5 for doubt in doubts):
-            twice = end + 0.8 if dice.random() < 0.4 else None
-            yield Beat.of("nod", end - 0.1, dice.uniform(0.28, 0.45), twice)
+        if dice.random() < odds and not doubts.touches(end, end):
+            twice = end + 0.8 if dice.random() < 0.3 else None
+            yield Beat.of("agree", end - 0.1, dice.uniform(0.28, 0.45), twice)
     for moment, size in reading.accents:
         dice, manner = reading.noise.dice("heard accent", moment), reading.manner(moment)
-        if dice.random() < AGREED_MIDWAY * size * manner.agrees:
-            yield Beat.of("nod", moment + UNDERSTANDING_S, 0.28)
+        if dice.random() < AGREED_MIDWAY * size * manner.agrees and not doubts.touches(moment, moment):
+            yield Beat.of("agree", moment + UNDERSTANDING_S, 0.28)
         if dice.random() < INTERESTED * size:
             yield Beat.of("brows", moment + UNDERSTANDING_S, (0.15 + 0.25 * size) * manner.brows)
 

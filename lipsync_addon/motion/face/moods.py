@@ -27,6 +27,7 @@ class Manner(NamedTuple):
     lids: float = 0.0  # how far they hang
     glances: float = 1.0  # how often the eyes look away
     downcast: float = 0.25  # the share of glances that go down
+    meets_eyes: float = 1.0  # the odds of looking at the other as a turn starts or ends
     darts: float = 0.0  # degrees of quick, nervous darts
     pace: float = 1.0  # of gestures, blinks and turns
     vigour: float = 1.0  # the size of the head's motion
@@ -37,8 +38,8 @@ class Manner(NamedTuple):
     brows: float = 1.0  # how far they rise on accents
     agrees: float = 1.0  # how often a listener nods
     laughs: float = 0.0  # 1 if a laugh that is heard in the voice shows
-    unspread: float = 0.35  # the share of the spread visemes that gives way, since they look like a grin
-    level: float = 0.72  # how much of what they still lift the mouth's corners is pulled back down
+    unspread: float = 0.0  # the share of the spread visemes that gives way, since they look like a grin
+    level: float = 0.85  # how much of what they still lift the mouth's corners is pulled back down
     lips: float = 0.0  # in silence: above 0 parted, and below 0 pressed
 
 
@@ -46,11 +47,11 @@ MANNERS = {
     "auto": Manner(laughs=1),
     "neutral": Manner(),
     "happy": Manner(
-        pace=1.1, vigour=1.25, chin=1.5, tilt=2, downcast=0.15, agrees=1.4, laughs=1, unspread=0, level=0,
+        pace=1.1, vigour=1.25, chin=1.5, tilt=2, downcast=0.15, agrees=1.4, laughs=1, unspread=0.3, level=0,
     ),
     "sad": Manner(
-        blinks=0.85, lids=0.2, glances=1.6, downcast=1, pace=0.7, vigour=0.6, chin=-6, tilt=2.5, lean=2.5,
-        brows=0.4, agrees=0.5, unspread=0.65, level=0.8, lips=-0.35,
+        blinks=0.85, lids=0.14, glances=1.9, downcast=1, meets_eyes=0.35, pace=0.7, vigour=0.6, chin=-6,
+        tilt=2.5, lean=2.5, brows=0.4, agrees=0.5, unspread=0.65, lips=-0.35,
     ),
     "angry": Manner(
         blinks=0.45, glances=0, pace=1.25, vigour=1.25, chin=-4, lean=2.5, breath=1.7, brows=0.2, agrees=0,
@@ -58,7 +59,7 @@ MANNERS = {
     ),
     "afraid": Manner(
         blinks=1.4, glances=1.4, downcast=0.1, darts=5, pace=1.35, vigour=0.8, chin=-1.5, lean=-3, breath=1.8,
-        brows=0.5, agrees=0.3, unspread=0.5, level=0.8, lips=0.6,
+        brows=0.5, agrees=0.3, unspread=0.5, lips=0.6,
     ),
     "surprised": Manner(
         blinks=0.5, glances=0.15, pace=1.15, vigour=0.8, chin=2, lean=-2, brows=0.4, agrees=0.2,
@@ -66,19 +67,19 @@ MANNERS = {
     ),
     "disgusted": Manner(
         lids=0.1, glances=1.3, downcast=0.15, chin=2.5, tilt=-3, lean=-2.5, brows=0.3, agrees=0, unspread=0.6,
-        level=0.9,
+        level=1,
     ),
     "worried": Manner(
         blinks=1.3, glances=1.2, downcast=0.6, darts=2, vigour=0.8, chin=-2, breath=1.3, brows=0.6,
-        agrees=0.4, unspread=0.55, level=0.8, lips=-0.3,
+        agrees=0.4, unspread=0.55, lips=-0.3,
     ),
     "confused": Manner(
         blinks=1.2, glances=1.3, downcast=0.1, darts=2, pace=0.9, vigour=0.8, tilt=6, lean=-1, brows=0.5,
         agrees=0, unspread=0.5, lips=0.35,
     ),
     "bored": Manner(
-        blinks=0.75, lids=0.32, glances=1.9, downcast=0.2, pace=0.65, vigour=0.55, chin=1, tilt=4.5,
-        lean=-1.5, brows=0.35, agrees=0.3, unspread=0.55, level=0.8,
+        blinks=0.75, lids=0.32, glances=1.9, downcast=0.2, meets_eyes=0.4, pace=0.65, vigour=0.55, chin=1,
+        tilt=4.5, lean=-1.5, brows=0.35, agrees=0.3, unspread=0.55,
     ),
 }  # fmt: skip
 
@@ -93,6 +94,7 @@ SYMPATHIES = {
     "shout": ("worried", 0.75),
 }
 
+SLOWEST_PACE = min(manner.pace for manner in MANNERS.values())
 _PLAIN = np.array(Manner())
 _CHANGES = np.array([MANNERS[name] for name in MOODS]) - _PLAIN
 

@@ -33,6 +33,8 @@ _SHAPED = slice(FF + 1, None)  # all but rest, press and bite, which have no siz
 
 def directed_mouth(track: Track, directions: Sequence[Direction], mood: str, mood_strength: float) -> Track:
     """With no `mood` the face is off, and only the directions of the mouth's size act."""
+    if track.capture and track.capture.with_mouth:
+        return track
     if not mood and not any(direction.action in SIZES for direction in directions):
         return track
     line = Line(Utterance(Delivery.of(track), Placement(0), directions=tuple(directions)), True, RATE)
@@ -47,7 +49,8 @@ def directed_mouth(track: Track, directions: Sequence[Direction], mood: str, moo
         unspread = (
             unspread * (1 - np.minimum(gestures["smile"] + gestures["laughter"], 1)) + 0.3 * gestures["frown"]
         )
-        track = replace(track, visemes=_unspread(track.visemes, np.clip(unspread, 0, 0.8)))
+        if unspread.any():
+            track = replace(track, visemes=_unspread(track.visemes, np.clip(unspread, 0, 0.8)))
     return track
 
 

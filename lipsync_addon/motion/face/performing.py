@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from ...directions import MOODS
+from ..captured import with_captures
 from ..performance import Layer, Performance
 from ..signals import ease, softened
 from . import drawing, posture
@@ -15,7 +16,7 @@ from .beats import Beat
 from .choosing import extent
 from .conversation import Conversation
 from .lines import lines_of
-from .moods import FEELINGS, Manner, UsualMood, manners, mood_weights
+from .moods import FEELINGS, SLOWEST_PACE, Manner, UsualMood, manners, mood_weights
 from .noise import Noise
 from .staging import stage
 from .sway import MELODY_DEGREES, sway, voice_of
@@ -24,11 +25,8 @@ REACH_S = 6.0  # a frame depends only on the lines that are this near
 FROM_REST_S = 0.35
 PARTING_S = 0.16  # an expression that parts the lips takes so long to give way to a closure
 BROWS_LEAD_S = 0.16  # a feeling shows in the brows first
-BROWS_WITH_MELODY, BROWS_UNREST, MOOD_UNREST = (
-    0.3,
-    0.07,
-    0.12,
-)  # a held expression that never varies is a mask
+BROWS_WITH_MELODY, BROWS_UNREST = 0.22, 0.07
+MOOD_UNREST = 0.12  # a held expression that never varies is a mask
 BREATH_DEGREES = 0.45
 LOPSIDED = (0.06, 0.14)  # the least and the most by which one side of a face moves more than the mean
 
@@ -73,7 +71,9 @@ def act(
     layers = {layer: {name: curves[name] for name in names} for layer, names in CURVES.items()}
     layers[Layer.BROWS]["emotions"] = take.emotions(BROWS_LEAD_S)
     layers[Layer.MOOD] |= {name: take.channel(name) for name in _own_curves(talk)}
-    return {layer: Performance(layer, int(frames[0]), own) for layer, own in layers.items()}
+    played = {layer: Performance(layer, int(frames[0]), own) for layer, own in layers.items()}
+    captures = ((said.delivery.capture, said.placement) for said in talk.said.utterances)
+    return with_captures(played, captures, talk.fps, aim)
 
 
 def _own_curves(talk: Conversation) -> list[str]:
@@ -120,30 +120,12 @@ class _Take:
         return weights[:, FEELINGS] * (1 + MOOD_UNREST * self.sway.mood * self.presence)[:, None]
 
     def eyes_and_bones(self, aim: np.ndarray) -> dict[str, np.ndarray]:
-        acting, manner = self.acting, self.manner
         is_awake = ease(self.from_rests / drawing.JUMP_S - 1)[:, None]  # eyes jump to rest, and never slide
-        away = drawing.looks_away(self.beats, self.seconds, aim) * is_awake * (Layer.GAZE in acting.parts)
-        darts = self.sway.darts + self.sway.nervous_darts * np.outer(manner.darts, (0.5, 1))
-        slowness = np.clip((1 - manner.pace) / 0.35, 0, 1)
-        facing, following = (
-            posture.toward(aim, each, slowness, acting, self.fps) for each in (0 * away, away)
+        away = (
+            drawing.looks_away(self.beats, self.seconds, aim) * is_awake * (Layer.GAZE in self.acting.parts)
         )
-        turn = facing + (following - facing + self._own_turn()) * self.presence[:, None]
-        turn += np.column_stack([manner.chin, np.zeros(len(aim)), manner.tilt * np.sign(self.lopsided)])
-
-        breath = (
-            BREATH_DEGREES * self.sway.breath * (1 - 0.7 * self.voice.speaking) * acting.amount(Layer.BODY)
-        )
-        bend = (manner.breath * (breath + self.drawn["breath"]) - self.drawn["lean"]) * self.presence
-        bend -= manner.lean * acting.amount(Layer.BODY)
-        bones = posture.shared_out(turn * (Layer.HEAD in acting.parts), bend, acting, self.fps)
-        if acting.from_rest:  # what trails behind the head is at rest on time too
-            idle = self._idle_bones(turn, bend)
-            bones = {
-                name: idle[name] + (values - idle[name]) * self.presence[:, None]
-                for name, values in bones.items()
-            }
-        return bones | {"gaze": away + darts * is_awake * acting.amount(Layer.GAZE)}
+        darts = self.sway.darts + self.sway.nervous_darts * np.outer(self.manner.darts, (0.5, 1))
+        return self._bones(aim, away) | {"gaze": away + darts * is_awake * self.acting.amount(Layer.GAZE)}
 
     def expression(self) -> dict[str, np.ndarray]:
         manner, voice = self.manner, self.voice
@@ -182,10 +164,22 @@ class _Take:
         carriage[:, 0] += MELODY_DEGREES * voice.melody
         calm = 1 - 0.88 * np.minimum(self.drawn["still"], 1)
         carriage *= (manner.vigour * calm * self.acting.amount(Layer.HEAD))[:, None]
+        carriage[:, 0] += self.drawn["agree"] * np.clip(manner.agrees, 0, 1)  # anger outlasts its line
         return carriage + np.column_stack([self.drawn[axis] for axis in ("up", "left", "tilt")])
 
-    def _idle_bones(self, turn: np.ndarray, bend: np.ndarray) -> dict[str, np.ndarray]:
-        return posture.shared_out(turn * (Layer.HEAD in self.acting.parts), bend, self.acting, 0)
+    def _bones(self, aim: np.ndarray, away: np.ndarray) -> dict[str, np.ndarray]:
+        """The idle pose, which faces the target in the mood's posture, and the motion around it."""
+        acting, manner, body = self.acting, self.manner, self.acting.amount(Layer.BODY)
+        slowness = np.clip((1 - manner.pace) / (1 - SLOWEST_PACE), 0, 1)
+        facing = posture.toward(aim, np.zeros_like(away), slowness, acting, self.fps)
+        following = posture.toward(aim, away, slowness, acting, self.fps) - facing
+        carried = np.column_stack([manner.chin, np.zeros(len(aim)), manner.tilt * np.sign(self.lopsided)])
+        pose = posture.shared_out(facing + carried, -manner.lean * body, acting, self.fps)
+
+        breath = body * BREATH_DEGREES * self.sway.breath * (1 - 0.7 * self.voice.speaking)
+        bend = manner.breath * (breath + self.drawn["breath"]) - self.drawn["lean"]
+        motion = posture.shared_out(following + self._own_turn(), bend, acting, self.fps)
+        return {bone: pose[bone] + motion[bone] * self.presence[:, None] for bone in pose}
 
 
 def _between_rests(beat: Beat, rests: tuple[float, float]) -> Beat | None:
@@ -204,6 +198,6 @@ def _reaching_rests(beat: Beat, rests: tuple[float, float]) -> Beat:
     """A directed mood that comes near an end of a clip is in full there, so that clips join up."""
     if beat.directed and beat.start + beat.delay < rests[0] + FROM_REST_S:
         beat = beat._replace(delay=beat.delay - 2 * FROM_REST_S)
-    if beat.directed and rests[1] - 1 < beat.end < rests[1]:
-        beat = beat._replace(length=rests[1] + BROWS_LEAD_S - beat.start)
+    if beat.directed and rests[1] - 1 < beat.end < rests[1] + BROWS_LEAD_S:
+        beat = beat._replace(length=rests[1] + 2 * BROWS_LEAD_S - beat.start)
     return beat

@@ -28,6 +28,7 @@ def toward(aim: np.ndarray, away: np.ndarray, slowness: np.ndarray, acting: Acti
 
 def shared_out(turn: np.ndarray, bend: np.ndarray, acting: Acting, fps: float) -> dict[str, np.ndarray]:
     """Each bone's own turn. `bend` tips the chest back, and the neck takes it out again."""
+    turn = turn * (Layer.HEAD in acting.parts)
     if Layer.BODY not in acting.parts:
         return {"turn": turn, "neck": np.zeros_like(turn), "chest": np.zeros_like(turn)}
     share = min(acting.amount(Layer.BODY), 1.5)

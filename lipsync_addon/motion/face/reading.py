@@ -75,20 +75,17 @@ class Reading:
         return spans[(spans[:, 1] > self.begin) & (spans[:, 0] < self.end)].tolist()
 
     def _voiced(self) -> list[Beat]:
-        """The speaker's moods, laughs and shouts, whether they are directed or heard in the voice."""
-        line = self.line
-        asked = self.directed if line.is_own else directed.directed_beats(line, line.utterance.directions)
+        """The speaker's moods, laughs and shouts: as directed, and elsewhere as heard in the voice."""
+        line, directions = self.line, self.line.utterance.directions
+        asked = self.directed if line.is_own else directed.directed_beats(line, directions)
         asked = [*directed.line_mood(line), *asked]
-        moods = [beat for beat in asked if beat.kind in MOODS and beat.kind != "auto"]
-        omitted = directed.omissions(line, line.utterance.directions)
-        heard = [each for beat in line.delivery.heard if (each := directed.within(line, beat))]
-        heard = [beat for beat in heard if not directed.is_omitted(beat, omitted)]
-        if not line.is_own:  # what the speaker does not show, a listener does not react to
-            heard = [
-                b
-                for b in heard
-                if b.kind == "shout" or not any(m.start < b.end and b.start < m.end for m in moods)
-            ]
+        omitted = directed.omissions(line, directions)
+        heard = []
+        for beat in filter(None, (directed.within(line, beat) for beat in line.delivery.heard)):
+            rivals = (each for each in asked if directed.sort_of(each) == directed.sort_of(beat))
+            is_overruled = any(each.kind != "auto" and each.overlaps(beat) for each in rivals)
+            if not is_overruled and not directed.is_omitted(beat, omitted):
+                heard.append(beat)
         return [beat for beat in (*asked, *heard) if beat.kind in (*MOODS, "laugh", "shout")]
 
     def _moods(self) -> Iterator[Beat]:
@@ -98,9 +95,7 @@ class Reading:
         yield from (beat for beat in self.directed if beat.kind in MOODS)
         cheerful = [beat for beat in self.voiced if beat.kind in ("happy", "laugh")]
         for beat in self.voiced:
-            is_cheer = beat.kind == "shout" and any(
-                c.start < beat.end and beat.start < c.end for c in cheerful
-            )
+            is_cheer = beat.kind == "shout" and any(map(beat.overlaps, cheerful))
             if beat.kind in SYMPATHIES and not is_cheer:
                 mood, share = SYMPATHIES[beat.kind]
                 start = max([beat.start, *self.line.phrases[:1, 0]]) + SYMPATHY_S

@@ -16,42 +16,45 @@ OPENS_AWAY, HANDING_OVER_S, WAITING_S = 0.45, 0.75, 0.9
 NODDED, RAISED = 0.7, 0.6  # the odds for a strong accent; most accents get neither
 NO_NOD_S = 0.8  # on each side of a denial or a question, where a nod would say the opposite
 SHAKES_APART_S = 1.3
+SHORTEST_AWAY_S, LONGEST_AWAY_S = 0.6, 2.2
+GLARE_S = 2.0  # with which a shout starts
 
 
 def proposed(reading: Reading) -> Iterator[Beat]:
+    """Those with the better reason come first."""
     marks = reading.marks
     yield from _turns(reading)
     yield from (
         Beat.of("inhale", start - BREATH_S, min(0.5 + (end - start) / 4, 1)) for start, end in reading.phrases
     )
-    yield from _accents(reading, [mark for mark in marks if mark.kind in ("denial", "question")])
     yield from _denials(reading, [mark for mark in marks if mark.kind == "denial"])
     for mark in marks:
         yield from _ON_MARKS.get(mark.kind, _nothing)(reading, mark)
+    yield from _accents(reading, [mark for mark in marks if mark.kind in ("denial", "question")])
     for beat in reading.voiced:
+        if beat.kind == "shout" and reading.begin < beat.start < reading.end:
+            yield Beat.of("no blink", beat.start, end=min(beat.end, beat.start + GLARE_S))
         is_shown = beat.kind == "shout" or (beat.kind == "laugh" and reading.manner(beat.start).laughs > 0.5)
         if is_shown and not beat.directed and reading.begin < beat.end and beat.start < reading.end:
             yield beat
 
 
 def glance(reading: Reading, start: float, length: float) -> Beat:
-    dice, manner = reading.noise.dice("glance", start), reading.manner(start)
+    dice, manner = reading.noise.dice("glance", start), reading.manner(start + length / 2)
     way = "down" if dice.random() < manner.downcast else "up" if dice.random() < 0.15 else "away"
     return Beat.of("look", start, dice.uniform(0.62, 0.85), start + length, way)
 
 
 def _turns(reading: Reading) -> Iterator[Beat]:
     for start, end in reading.turns:
-        dice = reading.noise.dice("turn", start)
+        dice, manner = reading.noise.dice("turn", start), reading.manner(start)
         yield Beat.of("part lips", start - BREATH_S - 0.1)
-        room = end - HANDING_OVER_S - start - 0.1
-        if room > 0.6 and dice.random() < OPENS_AWAY * reading.manner(start).glances:
-            yield glance(
-                reading, start - 0.15, min(dice.uniform(0.9, 1.5) / reading.manner(start).pace, room, 2)
-            )
-        manner = reading.manner(end)
-        if reading.noise.dice("hand over", end).random() > manner.downcast - 0.4:
+        hands_over = reading.noise.dice("hand over", end).random() < reading.manner(end).meets_eyes
+        if hands_over:
             yield Beat.of("eye contact", end - HANDING_OVER_S, end=end + WAITING_S)
+        room = min(end - start - HANDING_OVER_S - 0.1 if hands_over else LONGEST_AWAY_S, LONGEST_AWAY_S)
+        if dice.random() < OPENS_AWAY * manner.glances and room > SHORTEST_AWAY_S:
+            yield glance(reading, start - 0.15, min(dice.uniform(0.9, 1.5) / manner.pace**1.5, room))
 
 
 def _accents(reading: Reading, doubts: list[Mark]) -> Iterator[Beat]:
@@ -61,7 +64,7 @@ def _accents(reading: Reading, doubts: list[Mark]) -> Iterator[Beat]:
         if nods and not any(mark.start - NO_NOD_S < moment < mark.end + NO_NOD_S for mark in doubts):
             yield Beat.of("nod", moment - SYLLABLE_LEAD_S, (0.14 + 0.36 * size) * manner.vigour)
         if raises:
-            yield Beat.of("brows", moment - 0.12, (0.25 + 0.4 * size) * manner.brows)
+            yield Beat.of("brows", moment - 0.12, (0.2 + 0.3 * size) * manner.brows)
 
 
 def _denials(reading: Reading, denials: list[Mark]) -> Iterator[Beat]:
@@ -76,7 +79,7 @@ def _question(reading: Reading, mark: Mark) -> Iterator[Beat]:
     """The brows and the tilt are held into the silence, as the speaker waits for an answer."""
     start, manner = min(mark.start, mark.end - 0.5), reading.manner(mark.end)
     start = max(start, mark.end - 0.8)
-    yield Beat.of("brows", start, 0.7 * max(manner.brows, 0.4), mark.end + 0.7)
+    yield Beat.of("brows", start, 0.8 * max(manner.brows, 0.4), mark.end + 0.7)
     yield Beat.of("tilt", start + 0.1, reading.noise.dice("question", mark.end).uniform(0.45, 0.7))
     yield Beat.of("eye contact", start, end=mark.end + WAITING_S)
 

@@ -1,0 +1,145 @@
+"""What a face does with no directions."""
+
+import numpy as np
+import pytest
+
+from lipsync_addon.analysis import Word
+from lipsync_addon.directions import EMOTIONS
+from lipsync_addon.motion import Layer
+from lipsync_addon.motion.face import beats_of
+from lipsync_addon.motion.face.heard_moods import heard_beats
+from lipsync_addon.motion.face.wording import marks_of
+from lipsync_addon.motion.signals import runs
+
+SEEDS = range(12)
+MINUTES_3 = range(24 * 180)
+
+
+@pytest.mark.parametrize(
+    ("text", "kinds"),
+    [
+        ("No,", ["denial"]),
+        ("don’t", ["denial"]),
+        ("«Jamais!»", ["denial", "exclamation"]),
+        ("ありません。", ["denial", "statement"]),
+        ('really?"', ["question"]),
+        ("何？", ["question"]),
+        ("Yes...", ["assent", "hesitation"]),
+        ("know", []),
+        ("notice", []),
+    ],
+)
+def test_words_and_punctuation_are_read(text, kinds):
+    assert [mark.kind for mark in marks_of([Word(0, 1, text)])] == kinds
+
+
+def test_no_is_shaken_and_never_nodded(studio):
+    for seed in SEEDS:
+        beats = beats_of(studio.line(text="a b c, no! d e f", seed=seed), studio.acting())
+        assert [beat.kind for beat in beats if beat.layer is Layer.HEAD and 0.7 < beat.start < 1.9] == [
+            "shake"
+        ]
+
+
+def test_a_question_ends_with_the_brows_up(studio):
+    for seed in SEEDS:
+        asks, says = (studio.play([studio.line(text=f"a b c d e f{end}")], seed=seed) for end in "?.")
+        assert (asks["raised"] - says["raised"])[studio.frame_of(6) : studio.frame_of(6) + 12].mean() > 0.35
+
+
+def test_a_speaker_often_starts_away_and_ends_on_the_listener(studio):
+    looks = np.array([np.hypot(*studio.play([studio.line()], seed=seed)["gaze"].T) < 8 for seed in range(30)])
+    start, end = studio.frame_of(0), studio.frame_of(12)
+    assert 0.2 < looks[:, start : start + 19].mean() < 0.7
+    assert looks[:, end - 12 : end + 7].all()
+
+
+def test_blinks_are_whole_uneven_and_more_frequent_in_speech(studio):
+    lines = [studio.line(frame=frame, seed=frame) for frame in MINUTES_3[::110]]
+    rates = []
+    for said in (lines, []):
+        lids = studio.play(said, frames=MINUTES_3)["lids"]
+        firsts, lasts = runs(lids > 0.5)
+        assert all(lids[first : last + 1].max() == 1 for first, last in zip(firsts, lasts, strict=True))
+        assert np.diff(firsts).std() > 0.35 * np.diff(firsts).mean()
+        rates.append(len(firsts) / 3)
+    assert 14 < rates[1] < 23 < rates[0] < 35
+
+
+def test_anger_stares_sadness_looks_down_and_is_slow_and_fear_darts(studio):
+    plain, angry, sad, afraid = (
+        studio.play(frames=MINUTES_3, mood=m) for m in ("neutral", "angry", "sad", "afraid")
+    )
+
+    def blinks(face):
+        return runs(face["shut"] > 0.5)
+
+    def darts(face):
+        return len(runs(np.hypot(*np.diff(face["gaze"], axis=0).T) > 2)[0])
+
+    assert np.abs(angry["gaze"]).max() < 3 and len(blinks(angry)[0]) < 0.6 * len(blinks(plain)[0])
+    assert np.mean(sad["gaze"][:, 0] < -8) > 0.3 > 0.1 > np.mean(plain["gaze"][:, 0] < -8)
+    assert np.subtract(*blinks(sad)[::-1]).mean() > 1.25 * np.subtract(*blinks(plain)[::-1]).mean()
+    assert darts(afraid) > 2 * darts(plain)
+
+
+def test_a_shout_startles_a_listener_and_the_concern_lasts(studio):
+    face = studio.play(heard=[studio.line(("shout", 0))], moods=None)
+    start, end = studio.frame_of(0), studio.frame_of(12)
+    assert face["lids"][start : start + 8].max() == 1
+    assert face["chest"][start : start + 12, 0].max() > 3 and face["wide"][start : start + 12].max() > 0.6
+    assert face["emotions"][end + 24, EMOTIONS.index("worried")] > 0.4
+    assert not studio.play(heard=[studio.line(("shout", 0))], mood="neutral")["emotions"].any()
+
+
+def test_a_listeners_lips_stir_and_never_smile_by_themselves(studio):
+    faces = [studio.play(heard=[studio.line()], seed=seed) for seed in SEEDS]
+    assert np.mean([(face["parted"] + face["pressed"]).max() > 0.2 for face in faces]) > 0.6
+    assert not any(face["smile"].any() or face["emotions"].any() for face in faces)
+
+
+def test_a_breath_comes_before_a_turn(studio):
+    face, start = studio.play([studio.line()], amounts={Layer.HEAD: 0}), studio.frame_of(0)
+    assert face["parted"][start - 12 : start].max() > 0.3
+    assert face["chest"][start, 0] > face["chest"][start - 12, 0] + 0.4
+
+
+@pytest.mark.parametrize("amounts", [{}, {Layer.GAZE: 0}, {Layer.HEAD: 0}])
+def test_the_head_faces_its_target_at_any_amount(studio, amounts):
+    face = studio.play([studio.line()], aim=(0, 35), amounts=amounts)
+    assert np.median(np.hypot(*(face["gaze"] + (0, 35) - face["head"][:, :2]).T)) < 8
+
+
+def test_the_head_does_what_the_eyes_cannot(studio):
+    line = studio.line()._replace(directions=studio.line(("look", 0, 1, 0, None, None, "away")).directions)
+    face = studio.play([line], eye_reach=(6, 8), amounts={Layer.HEAD: 0, Layer.GAZE: 0})
+    frame = studio.frame_of(6)
+    assert abs(face["gaze"][frame, 1]) > 15 and abs(face["gaze"][frame, 1] - face["head"][frame, 1]) < 8
+
+
+def test_neck_and_chest_share_the_turn_that_the_head_has_without_them(studio):
+    whole = studio.play([studio.line()], aim=(0, 20))
+    alone = studio.play([studio.line()], aim=(0, 20), parts=studio.acting().parts - {Layer.BODY})
+    assert not alone["neck"].any() and not alone["chest"].any()
+    np.testing.assert_allclose(whole["head"], alone["turn"], atol=1e-4)
+    assert 0.2 < whole["neck"][:, 1].std() / whole["head"][:, 1].std() < 0.6
+
+
+@pytest.mark.parametrize(
+    ("evidence", "seconds", "kinds"),
+    [
+        ({"happy": 0.7, "effort": 0.9}, 2, ["happy"]),
+        ({"happy": 0.7, "effort": 0.2}, 2, []),
+        ({"happy": 0.7, "effort": 0.6, "sad": 0.3}, 2, []),
+        ({"happy": 0.7, "effort": 0.6}, 0.4, []),
+        ({"happy": 0.55, "angry": 0.8, "effort": 0.9}, 2, ["angry", "shout"]),
+        ({"sad": 0.8, "effort": -0.8}, 2, ["sad"]),
+        ({"laugh": 0.9}, 1, ["laugh"]),
+    ],
+)
+def test_auto_shows_only_what_it_is_sure_of(evidence, seconds, kinds):
+    count = round(seconds * 100)
+    heard = {
+        name: np.full(count, evidence.get(name, 0.0)) for name in ("happy", "sad", "angry", "effort", "laugh")
+    }
+    assert [beat.kind for beat in heard_beats(heard, np.ones(count, bool))] == kinds
