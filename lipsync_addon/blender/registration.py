@@ -29,6 +29,7 @@ from .ui import (
     redrawing,
     scene_operators,
     speech_operators,
+    subtitle_operators,
     translations,
     widgets,
     word_operators,
@@ -55,6 +56,7 @@ CLASSES: tuple[Any, ...] = (
     *speech_operators.CLASSES,
     *clip_operators.CLASSES,
     *direction_operators.CLASSES,
+    *subtitle_operators.CLASSES,
     *widgets.CLASSES,
     *panels.PANELS,
 )

@@ -21,6 +21,7 @@ from ..storage import (
     analysis_cache,
     analysis_settings,
     bake_record,
+    captures,
     face_properties,
     lines,
     mouth_properties,
@@ -72,6 +73,7 @@ def bake_track(
         line = lines.numbered(scene, number)
         with line_edits.carried(line, hand_keys):
             analysis_cache.keep(line, motion.analysis_of(track))
+        captures.keep(line, track.capture)
         return steps.finish(bake_lines(scene, avatar, [number], hand_keys, undo))
 
 
