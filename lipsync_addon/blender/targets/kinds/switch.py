@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from abc import abstractmethod
 from collections.abc import Collection
+from contextlib import ExitStack
 from functools import cached_property
 from itertools import count
 from typing import Any
@@ -107,6 +108,10 @@ class OneVisible(Switch):
         if self._is_connected():
             return {self.selector.target: self.numbers.get(control, 0)}
         return {tick: float(name != control) for name in self.members for tick in ticks([self.drawing(name)])}
+
+    def prepare(self, undo: ExitStack) -> None:
+        if self.selector.can_connect(self.numbered_drawings().values()):
+            self.selector.connect_temporarily(self.numbered_drawings(), self.labels(), self.resting(), undo)
 
     @cached_property
     def numbers(self) -> dict[str, int]:
