@@ -152,7 +152,7 @@ class _Reader:
         first = self._letter
         text = self._plain(found["starred"])
         self.tags[-1].append(Tag(Direction("stress"), first, Place(len(self.tags) - 1, self._letter)))
-        is_aside = action or _VERB.search(text) or directions.is_caption(text) or _stands_apart(found)
+        is_aside = action or directions.is_caption(text) or _reads_as_action(found)
         return f"{ASIDE_MARK}{text}{ASIDE_MARK}" if is_aside and _is_whole_words(found) else text
 
     def _add_unclosed(self, found: re.Match[str]) -> int:
@@ -223,12 +223,14 @@ def _is_whole_words(found: re.Match[str]) -> bool:
     return not any(letter.isalnum() and not is_unspaced(letter) for letter in neighbours)
 
 
-def _stands_apart(found: re.Match[str]) -> bool:
-    """Whether it is outside any sentence, as an action is: "*seufzt* Na gut."."""
+def _reads_as_action(found: re.Match[str]) -> bool:
+    """Whether it has a verb, as "*door slams*" has, or stands outside any sentence: "*seufzt* Na gut"."""
     before = found.string[max(0, found.start() - 9) : found.start()].rstrip(" ")
     after = found.string[found.end() : found.end() + 9].lstrip(" ")
-    starts_none = found["starred"][0].islower() and not before[-1:].isalnum()
-    return starts_none and (after[:1] in ("", "\n") or after[0].isupper())
+    text, follows_word = found["starred"], before[-1:].isalnum()
+    if _VERB.search(text) and (" " in text or not follows_word):
+        return True
+    return text[0].islower() and not follows_word and (after[:1] in ("", "\n") or after[0].isupper())
 
 
 def _word_at(text: str, start: int, end: int, prefer_next: bool) -> str:

@@ -1,4 +1,4 @@
-"""What Rhubarb's four formats share: checking and mending the cues read, and rounding those written."""
+"""What Rhubarb's four formats share: checking and fixing the cues read, and rounding those written."""
 
 from __future__ import annotations
 
@@ -84,7 +84,7 @@ def found(place: Notice, start: object, end: object, value: object) -> Found:
 def track_of_cues(
     cues: Sequence[Found], duration: object, sound_file: object, warnings: list[Notice]
 ) -> Track:
-    """A track from cues as a file has them, with a warning for each kind of fault that was mended."""
+    """A track from cues as a file has them, with a warning for each kind of fault that was fixed."""
     length = _duration(cues, duration, warnings)
     kept = sorted((item for item in cues if item.cue.start < item.cue.end), key=lambda item: item.cue.start)
     ordered = [item.cue for item in kept]

@@ -1,7 +1,7 @@
 """Finding words in the sound, when the text may have words that it lacks and lack words that it has.
 
 The states are: gap, a word's phones, gap, the next word's phones, ..., gap. A gap holds silence for free,
-and any other sound at a cost per row. A word may be skipped at a cost. Only a band of states around the
+and any other sound at a cost per frame. A word may be skipped at a cost. Only a band of states around the
 best one is followed, so time and memory grow with the sound's length alone.
 """
 
@@ -17,7 +17,7 @@ from ..phones import INDEX, SILENCE
 
 Word = Pronunciation
 
-STEP = 3  # rows; the search moves so many at a time, and no phone is shorter
+STEP = 3  # frames; the search moves so many at a time, and no phone is shorter
 SKIP_COST = 3.0
 EDGE_COST = 12.0  # at most, for all the words before the sound begins, or after it ends
 BLOCK_STEPS = 50
@@ -28,8 +28,8 @@ OUT_OF_TIME = -100.0  # for each step that a word spends outside its window
 
 
 class Alignment(NamedTuple):
-    words: np.ndarray  # for each row, the number of its word, or -1 in a gap
-    phones: np.ndarray  # for each row, the index of its phone, or -1 in a gap
+    words: np.ndarray  # for each frame, the number of its word, or -1 in a gap
+    phones: np.ndarray  # for each frame, the index of its phone, or -1 in a gap
 
 
 class _Graph(NamedTuple):
@@ -54,8 +54,8 @@ def align(
 ) -> Generator[float, None, Alignment]:
     """Yields the share done. `scores` are those of `decoding.scores_of`.
 
-    `gap_cost` may be given for each row, and `skip_costs` for each word. `windows` is words x 2: the first
-    and last row that each word may take. Neither column may ever fall.
+    `gap_cost` may be given for each frame, and `skip_costs` for each word. `windows` is words x 2: the first
+    and last frame that each word may take. Neither column may ever fall.
     """
     graph = _graph(words)
     gap_fits = np.maximum(scores[:, INDEX[SILENCE]], -gap_cost)
@@ -68,26 +68,26 @@ def align(
     band = max(NARROWEST_BAND, CELLS * STEP // len(scores))
     blocks: list[_Block] = []
     first, last, best = 0, 0, 0
-    for row in range(0, len(scores), BLOCK_STEPS * STEP):
-        rows = slice(row, row + BLOCK_STEPS * STEP)
+    for frame in range(0, len(scores), BLOCK_STEPS * STEP):
+        frames = slice(frame, frame + BLOCK_STEPS * STEP)
         left_behind, known = first, last
-        first, last = _band(graph, best, band, windows, rows)
+        first, last = _band(graph, best, band, windows, frames)
         first = max(left_behind, min(first, known))  # bands must overlap, or no path would lead on
         last = max(first, last, known)
         if not blocks:
             totals[graph.gaps[last] + 1 :] = IMPOSSIBLE
         inside = slice(graph.gaps[first], graph.gaps[last] + 1)
-        fits = _sound_fits(graph, scores[rows], gap_fits[rows]).take(graph.sounds[inside], axis=1)
+        fits = _sound_fits(graph, scores[frames], gap_fits[frames]).take(graph.sounds[inside], axis=1)
         if windows is not None:
-            _keep_in_time(fits, graph, inside, windows - row)
+            _keep_in_time(fits, graph, inside, windows - frame)
         gaps = graph.gaps[first : last + 1] - inside.start
         blocks.append(_Block(first, *_advance(totals[inside], fits, gaps, rewards[first:last])))
         best = inside.start + int((totals[inside] - earned[graph.words[inside]]).argmax())
-        yield row / len(scores)
+        yield frame / len(scores)
 
     ends = totals[graph.gaps] - earned - np.minimum(earned[-1] - earned, EDGE_COST)
     steps = _trace(blocks, graph.gaps, first + int(ends[first : last + 1].argmax()))
-    return _on_rows(steps, graph, scores, gap_fits)
+    return _on_frames(steps, graph, scores, gap_fits)
 
 
 def _graph(words: Sequence[Word]) -> _Graph:
@@ -99,12 +99,12 @@ def _graph(words: Sequence[Word]) -> _Graph:
     return _Graph(sounds, np.array(choices), np.flatnonzero(sounds == 0), np.cumsum(sounds == 0) - 1)
 
 
-def _band(graph: _Graph, best: int, width: int, windows: np.ndarray | None, rows: slice) -> tuple[int, int]:
-    """The first and last gap to follow through some rows."""
+def _band(graph: _Graph, best: int, width: int, windows: np.ndarray | None, frames: slice) -> tuple[int, int]:
+    """The first and last gap to follow through some frames."""
     earliest, latest = 0, len(graph.gaps) - 1
     if windows is not None:
-        earliest = int(np.searchsorted(windows[:, 1], rows.start - STEP))
-        latest = int(np.searchsorted(windows[:, 0], rows.stop + STEP))
+        earliest = int(np.searchsorted(windows[:, 1], frames.start - STEP))
+        latest = int(np.searchsorted(windows[:, 0], frames.stop + STEP))
     first = max(earliest, int(graph.words[max(0, best - width // 2)]))
     return first, min(latest, int(np.searchsorted(graph.gaps, graph.gaps[first] + width)))
 
@@ -119,8 +119,8 @@ def _sound_fits(graph: _Graph, scores: np.ndarray, gap_fits: np.ndarray) -> np.n
 
 def _keep_in_time(fits: np.ndarray, graph: _Graph, inside: slice, windows: np.ndarray) -> None:
     opens, closes = windows.take(graph.words[inside], axis=0, mode="clip").T
-    rows = np.arange(len(fits))[:, None] * STEP
-    fits[((rows + STEP <= opens) | (rows > closes)) & (graph.sounds[inside] > 0)] += OUT_OF_TIME
+    frames = np.arange(len(fits))[:, None] * STEP
+    fits[((frames + STEP <= opens) | (frames > closes)) & (graph.sounds[inside] > 0)] += OUT_OF_TIME
 
 
 def _advance(
@@ -173,17 +173,17 @@ def _trace(blocks: list[_Block], gaps: np.ndarray, last_gap: int) -> np.ndarray:
     return np.array(path[::-1])
 
 
-def _on_rows(steps: np.ndarray, graph: _Graph, scores: np.ndarray, gap_fits: np.ndarray) -> Alignment:
-    """Give each stretch of one state its likeliest phone, and move each boundary to its best row."""
+def _on_frames(steps: np.ndarray, graph: _Graph, scores: np.ndarray, gap_fits: np.ndarray) -> Alignment:
+    """Give each run of one state its likeliest phone, and move each boundary to its best frame."""
     changes = np.flatnonzero(np.diff(steps, prepend=-1))
     states, starts = steps[changes], changes * STEP
     choices = graph.choices[graph.sounds[states]]
     fits = np.take_along_axis(np.add.reduceat(scores, starts), choices, axis=1)
     phones = np.where(graph.sounds[states] == 0, -1, choices[np.arange(len(states)), fits.argmax(axis=1)])
 
-    def lead_of_later(rows: np.ndarray) -> np.ndarray:
+    def lead_of_later(frames: np.ndarray) -> np.ndarray:
         later, earlier = (
-            np.where(side < 0, gap_fits[rows], scores[rows, side]) for side in (phones[1:], phones[:-1])
+            np.where(side < 0, gap_fits[frames], scores[frames, side]) for side in (phones[1:], phones[:-1])
         )
         return later - earlier
 

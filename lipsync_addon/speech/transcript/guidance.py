@@ -28,7 +28,7 @@ from .matching import Match, Sound
 from .script import Reader, ScriptWord
 
 WORDS_PER_SLICE = 300
-SHORT_ROWS = 30 * RATE  # a sound up to this long is first tried as exactly its text
+SHORT_FRAMES = 30 * RATE  # a sound up to this long is first tried as exactly its text
 SLACK_S = 1.0  # how far a word may lie outside its subtitle
 LEAST_COVERED, WELL_COVERED, ALL_COVERED = 0.3, 0.7, 0.9  # shares of the speech
 EVIDENCE_FOR_A_PART = 1.5  # of a text that is not believed whole: some few words of any text fit by chance
@@ -93,7 +93,9 @@ class Aligner:
                 language, found = yield from self._match(sound)
                 self._passages, found = spoken_labels.as_speech(self._passages, found, self._warnings)
                 script, placed = found.words, timing.placed_words(found, sound.speech)
-                sure = found.rows[~found.doubtful[found.alignment.words[found.rows]]]  # others may be wrong
+                sure = found.frames[
+                    ~found.doubtful[found.alignment.words[found.frames]]
+                ]  # others may be wrong
                 scores[sure, found.alignment.phones[sure]] += FAVOUR
                 self._say_how_much(found.covered)
         except LipSyncError as error:
@@ -132,7 +134,7 @@ class Aligner:
     def _best_match(self, words: list[ScriptWord], sound: Sound) -> Generator[float, None, Match]:
         """Try what is likeliest first: that the text, and any times, are exactly right."""
         windows, first = _windows(words, self._passages), None
-        if windows is not None or len(sound.scores) <= SHORT_ROWS:
+        if windows is not None or len(sound.scores) <= SHORT_FRAMES:
             first = yield from scaled(matching.match(words, sound, matching.EXACT_GAP, windows), 0, 0.5)
             if first.covered >= ALL_COVERED and (windows is not None or first.believed.all()):
                 return first
@@ -186,7 +188,7 @@ def _all_words(reader: Reader, script: Sequence[Passage]) -> Generator[float, No
 
 
 def _windows(words: Sequence[ScriptWord], script: Sequence[Passage]) -> np.ndarray | None:
-    """The rows between which each word must lie, if the text has times."""
+    """The frames between which each word must lie, if the text has times."""
     if not any(passage.span for passage in script):
         return None
     spans = np.array([script[word.passage].span or (0, np.inf) for word in words], float)

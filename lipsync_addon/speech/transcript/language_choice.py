@@ -15,8 +15,8 @@ from .matching import Sound
 from .script import Reader
 
 SAMPLE_CHARACTERS = 5000
-TRIAL_ROWS, TRIAL_WORDS, TRIAL_CHARACTERS = 15 * RATE, 60, 600
-LEAD_IN = 20  # rows before the first speech
+TRIAL_FRAMES, TRIAL_WORDS, TRIAL_CHARACTERS = 15 * RATE, 60, 600
+LEAD_IN = 20  # frames before the first speech
 # With many languages to try, one may fit by chance. So each must bring more evidence: some when the text
 # leaves a choice, and more for each clue in the text that points elsewhere.
 UNSURE, PER_CLUE = 0.2, 0.5
@@ -36,8 +36,8 @@ def choose(
     if len(handicaps) == 1:
         return best, 0.0
 
-    first_row = max(0, int(sound.speech.argmax()) - LEAD_IN)
-    trial = Sound.of(sound.scores[first_row : first_row + TRIAL_ROWS])
+    first_frame = max(0, int(sound.speech.argmax()) - LEAD_IN)
+    trial = Sound.of(sound.scores[first_frame : first_frame + TRIAL_FRAMES])
     start = _start(passages, TRIAL_CHARACTERS)
     for done, (language, handicap) in enumerate(handicaps.items()):
         if words := list(islice(Reader(language, corrections).words(start), TRIAL_WORDS)):

@@ -33,7 +33,7 @@ class ScriptWord(NamedTuple):
     sounds: Pronunciation
     passage: int
     is_optional: bool  # a speaker's name or an aside, which counts only if it is heard
-    is_label: bool = False
+    is_unsure_label: bool = False  # as likely to be speech as not
 
 
 class Reader:
@@ -48,7 +48,9 @@ class Reader:
     def words(self, passages: Sequence[Passage]) -> Iterator[ScriptWord]:
         for number, passage in enumerate(passages):
             parts = ASIDE.split(passage.text)
-            pieces = [ScriptWord(*piece, number, True, True) for piece in self._pieces(passage.label)]
+            pieces = [
+                ScriptWord(*piece, number, True, passage.is_unsure) for piece in self._pieces(passage.label)
+            ]
             for index, part in enumerate(parts):
                 is_aside = index % 2 == 1
                 pieces += [

@@ -37,7 +37,7 @@ def as_speech(
             )
         )
     words = [
-        word._replace(is_optional=False) if word.is_label and word.passage in spoken else word
+        word._replace(is_optional=False) if word.is_unsure_label and word.passage in spoken else word
         for word in found.words
     ]
     return revised, found._replace(words=words)
@@ -59,11 +59,11 @@ def unchecked(passages: Sequence[Passage], heard: set[int]) -> list[Notice]:
 
 def _spoken(passages: Sequence[Passage], found: Match) -> set[int]:
     """The passages whose unsure labels were heard."""
-    heard_words = set(np.unique(found.alignment.words[found.rows]).tolist())
+    heard_words = set(np.unique(found.alignment.words[found.frames]).tolist())
     written: Counter[int] = Counter()
     heard: Counter[int] = Counter()
     for number, word in enumerate(found.words):
-        if word.is_label and passages[word.passage].is_unsure:
+        if word.is_unsure_label:
             written[word.passage] += len(word.sounds)
             if number in heard_words and not found.doubtful[number]:
                 heard[word.passage] += len(word.sounds)

@@ -1,4 +1,4 @@
-"""Giving each believed word its rows, also the few that the aligner passed over."""
+"""Giving each believed word its frames, also the few that the aligner passed over."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ MOST_SWALLOWED_WORDS, MOST_SWALLOWED_PHONES = 3, 4
 
 
 class PlacedWord(NamedTuple):
-    first: int  # its rows are first <= row < stop
+    first: int  # its frames are first <= frame < stop
     stop: int
     text: str
     passage: int
@@ -29,10 +29,10 @@ class PlacedWord(NamedTuple):
 
 
 def placed_words(found: Match, speech: np.ndarray) -> list[PlacedWord]:
-    """In order, each with rows of its own."""
-    numbers = found.alignment.words[found.rows]
+    """In order, each with frames of its own."""
+    numbers = found.alignment.words[found.frames]
     heard, starts, lengths = np.unique(numbers, return_index=True, return_counts=True)
-    firsts = found.rows[starts]
+    firsts = found.frames[starts]
     spans = dict(zip(heard.tolist(), np.column_stack([firsts, firsts + lengths]).tolist(), strict=True))
     for before, after in pairwise([-1, *spans, len(found.words)]):
         between = range(before + 1, after)
@@ -48,7 +48,7 @@ def placed_words(found: Match, speech: np.ndarray) -> list[PlacedWord]:
 def _fitted_in(
     missed: dict[int, int], before: list[int] | None, after: list[int] | None, speech: np.ndarray
 ) -> dict[int, list[int]]:
-    """Rows for words, given with their numbers of phones, between two that were heard.
+    """Frames for words, given with their numbers of phones, between two that were heard.
 
     They share the speech that lies there. If there is none, the neighbours give up a little of theirs.
     """
@@ -69,7 +69,7 @@ def _fitted_in(
             spoken = np.concatenate([spoken, np.arange(stop, after[0])])
     if len(spoken) < len(missed):
         return {}
-    # A row for each, and the rest by their lengths.
+    # A frame for each, and the rest by their lengths.
     edges = (
         np.arange(len(missed) + 1) + np.cumsum([0, *missed.values()]) * (len(spoken) - len(missed)) // phones
     )
