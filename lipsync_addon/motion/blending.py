@@ -25,8 +25,8 @@ def blend(lines: Sequence[Performance]) -> Performance:
         "jaw": np.zeros(len(closed), np.float32),
     }
     for line in lines:
-        rows = line.frames - first
-        curves["jaw"][rows] = np.maximum(curves["jaw"][rows], line["jaw"] * ~closed[rows])
+        own = line.frames - first
+        curves["jaw"][own] = np.maximum(curves["jaw"][own], line["jaw"] * ~closed[own])
     return Performance(Layer.MOUTH, first, curves, all(line.verbatim for line in lines))
 
 
@@ -38,15 +38,15 @@ def _shared(
     rest, speech = total[:, :rest_columns], total[:, rest_columns:]
     most = np.zeros(len(closed), np.float32)
     for line in lines:
-        rows = line.frames - first_frame
-        gives_way = closed[rows] & ~line["closed"]
+        own = line.frames - first_frame
+        gives_way = closed[own] & ~line["closed"]
         weights = np.where(gives_way[:, None], 0, line[curve])
         amount = weights[:, rest_columns:].sum(axis=1)
-        speech[rows] += weights[:, rest_columns:]
-        rest[rows[amount > most[rows]]] = 0
-        leads = amount >= most[rows]
-        rest[rows[leads]] = np.maximum(rest[rows[leads]], weights[leads, :rest_columns])
-        most[rows] = np.maximum(most[rows], amount)
+        speech[own] += weights[:, rest_columns:]
+        rest[own[amount > most[own]]] = 0
+        leads = amount >= most[own]
+        rest[own[leads]] = np.maximum(rest[own[leads]], weights[leads, :rest_columns])
+        most[own] = np.maximum(most[own], amount)
     summed = speech.sum(axis=1)
     is_shared = summed > most + 1e-6  # a line that speaks alone keeps its exact values
     speech *= np.divide(most, summed, out=np.ones_like(most), where=is_shared)[:, None]

@@ -6,14 +6,14 @@ import numpy as np
 
 from .signals import smooth
 
-SYLLABLE, PHRASE = 8, 128  # rows; powers of two
+SYLLABLE, PHRASE = 8, 128  # frames; powers of two
 STEP_DB = 4.0  # if one side is louder than the other by more, it is taken for another speaker
 RANGE_DB = 14.0  # from the loudest syllable of a phrase to its weakest
 USUAL_DB = 4.0  # a syllable this far below the loudest opens as the viseme table says
 
 
 def emphasis(loudness: np.ndarray, amount: float) -> np.ndarray:
-    """A factor for each row's opening. Amounts add up: applying -x undoes x."""
+    """A factor for each frame's opening. Amounts add up: applying -x undoes x."""
     peak = np.maximum(*_loudest_each_side(loudness, SYLLABLE // 2))
     before, after = _loudest_each_side(peak, PHRASE)
     phrase = np.minimum(np.maximum(before, after), np.minimum(before, after) + STEP_DB)
@@ -21,9 +21,9 @@ def emphasis(loudness: np.ndarray, amount: float) -> np.ndarray:
     return np.exp(amount * smooth(stress.astype(np.float32), SYLLABLE // 2))
 
 
-def _loudest_each_side(loudness: np.ndarray, rows: int) -> tuple[np.ndarray, np.ndarray]:
+def _loudest_each_side(loudness: np.ndarray, frames: int) -> tuple[np.ndarray, np.ndarray]:
     before, after = loudness.copy(), loudness.copy()
-    for shift in 2 ** np.arange(rows.bit_length() - 1):
+    for shift in 2 ** np.arange(frames.bit_length() - 1):
         before[shift:] = np.maximum(before[shift:], before[:-shift])
         after[:-shift] = np.maximum(after[:-shift], after[shift:])
     return before, after

@@ -1,4 +1,4 @@
-"""The natural style: from a series of sounds to overlapping curves, 100 rows a second.
+"""The natural style: from a series of sounds to overlapping curves, 100 frames a second.
 
 Their visemes are laid end to end and smoothed, so that short sounds fall short of their pose, as in speech.
 Rests, bites and closures must be reached however short they are, so they are laid over the result.
@@ -15,11 +15,13 @@ from . import viseme_table
 from .segments import Segments
 from .signals import away_from, changes, nearest_after, nearest_before, runs, smooth
 
-OVERLAP = 4  # rows by which a sound reaches into each neighbour
+OVERLAP = 4  # frames by which a sound reaches into each neighbour
 VOWEL_OVERLAP = 3
 ROUNDING_CARRY = 0.5  # consonants show at least this share of a rounded vowel that follows
-LIP_TRAVEL = 7  # rows that the lips take to meet or to part
-BURST = 5  # the last rows of a p or b, at most, in which the lips are already parting
+LIP_TRAVEL = 7  # frames that the lips take to meet or to part
+BURST = 5  # the last frames of a p or b, at most, in which the lips are already parting
+# A mouth comes to rest more slowly than it starts. The frames that each takes, and reaches into a pause:
+SETTLING, SETTLING_DELAY, WAKING, WAKING_LEAD = 14, 12, 9, 6
 WIDEST_VOWEL = 0.95
 
 _PLOSIVE = viseme_table.among("p", "b")
@@ -74,9 +76,10 @@ def _awake(line: Segments) -> np.ndarray:
     """0 in the heart of each pause. The mouth sinks to rest more slowly than it starts."""
     pauses = np.flatnonzero(viseme_table.SHAPE[line.entries] == "X")
     starts, ends, third = line.starts[pauses], line.ends[pauses], line.lengths[pauses] // 3
-    first = np.where(starts == 0, 0, starts + np.minimum(third * 3 // 4, 12))
-    last = np.where(ends == line.rows, ends, ends - 1 - np.minimum(third * 3 // 4, 6))
-    return away_from(first, np.maximum(first, last), line.rows, approach=14, leave=9)
+    quarter = third * 3 // 4
+    first = np.where(starts == 0, 0, starts + np.minimum(quarter, SETTLING_DELAY))
+    last = np.where(ends == line.rows, ends, ends - 1 - np.minimum(quarter, WAKING_LEAD))
+    return away_from(first, np.maximum(first, last), line.rows, SETTLING, WAKING)
 
 
 def _apart(line: Segments, shape: str) -> np.ndarray:
@@ -90,7 +93,7 @@ def _apart(line: Segments, shape: str) -> np.ndarray:
 
 
 def _vowel_shares(line: Segments, carried: np.ndarray) -> np.ndarray:
-    """Each vowel hands over to the next before a third begins, so no row has more than two."""
+    """Each vowel hands over to the next before a third begins, so no frame has more than two."""
     firsts = changes(viseme_table.VOWEL[carried])
     columns, starts = viseme_table.VOWEL[carried[firsts]], line.starts[firsts]
     # In a closure the hand-over waits until the lips have met, or the old vowel would fall too fast.
@@ -98,11 +101,11 @@ def _vowel_shares(line: Segments, carried: np.ndarray) -> np.ndarray:
     starts = starts + np.where(hidden, np.minimum(line.lengths[firsts] // 2, VOWEL_OVERLAP), 0)
     ends = np.append(starts[1:], line.rows)
     reach = np.minimum((ends - starts) / 2, VOWEL_OVERLAP)
-    row = np.arange(line.rows)
+    frame = np.arange(line.rows)
     holds = np.column_stack((starts + reach, ends - reach)).ravel()
-    place = np.interp(row + 0.5, holds, np.arange(len(holds)) // 2)
+    place = np.interp(frame + 0.5, holds, np.arange(len(holds)) // 2)
     leaving = place.astype(np.intp)
     shares = np.zeros((line.rows, len(VOWELS)), np.float32)
-    shares[row, columns[np.minimum(leaving + 1, len(columns) - 1)]] = place - leaving
-    shares[row, columns[leaving]] = 1 - (place - leaving)
+    shares[frame, columns[np.minimum(leaving + 1, len(columns) - 1)]] = place - leaving
+    shares[frame, columns[leaving]] = 1 - (place - leaving)
     return shares

@@ -17,22 +17,35 @@ from .segments import SHORTEST_PAUSE, Segments
 from .signals import ease, smooth
 from .viseme_table import AA, CHIN_MM, FF, GAP_MM, PP, SIL
 
+# Frames are 10 ms long. `python -m scripts.acting` fits the model. With `--check` it prints how the gap then
+# compares with filmed lips: `gap_r`, `gap_size` and `wide_mm` are the figures to watch when changing a value.
 MODEL = Path(__file__).with_name("opening.npy")  # a weight for each of LAGS and each column of `evidence`
-LAGS = range(-10, 11, 2)  # rows
-HEARD_SHARE = 0.65  # of the gap that the analyser heard in the sound itself, if it gives one
-# A regression falls short of the extremes, and the filmed speakers read more quietly than people talk.
-USUAL_MM, CONTRAST, SIZE = 6.0, 1.2, 1.25
-STEADYING, HEARD_STEADYING = 5, 3  # rows; lips do not follow each wobble of a regression
-STRAINED_MM, WIDEST_MM = 11.0, 17.0  # plain speech meets resistance at the one, and never passes the other
+LAGS = range(-10, 11, 2)  # frames: about one phoneme to each side
+
+# The gap that is learnt.
+HEARD_SHARE = 0.65  # of the gap heard in the audio itself, which follows filmed lips better than the visemes'
+USUAL_MM = 6.0  # about the mean gap of filmed speech, which `CONTRAST` leaves as it is
+CONTRAST = 1.2  # a regression falls short of the extremes
+SIZE = 1.25  # the filmed speaker reads more quietly than people talk
+STEADYING, HEARD_STEADYING = 5, 3  # frames on each side; lips do not follow each wobble of a regression
+STRAINED_MM = 11.0  # just above the mean of filmed wide vowels; plain speech meets resistance here
+WIDEST_MM = 17.0  # a full `aa`, which plain speech never passes
+
 # In a pause the lips hang a little apart after the phrase, and part for a breath before the next.
-PARTED_MM, WIDEST_PARTED_MM, LINGER_ROWS, BREATH_ROWS = 4.0, 9.0, 25, 40
-SHUT_ROWS = 12  # in the middle of every pause
-PAUSE_SHARE = 0.45  # of the pause's other rows, the most that lingering or the breath may take
+PARTED_MM, WIDEST_PARTED_MM = 4.0, 9.0  # enough to be seen, and less than a wide vowel
+LINGER_FRAMES, BREATH_FRAMES = 25, 40  # a breath between phrases takes about 0.4 s
+SHUT_FRAMES = 12  # in the middle of every pause: three frames of film, so that it is seen
+PAUSE_SHARE = (
+    0.45  # of the pause's other frames, the most that each may take; under a half, so they never meet
+)
 NO_SOUND_DB = -90  # silence that was edited in holds no breath
-CHIN_SHARE = 0.35  # of the gap, in ordinary speech
+
+# How the visemes show the gap.
+CHIN_SHARE = 0.35  # of the gap, in ordinary speech. Lips that open over a still chin look like a puppet's
 LEAST_SHAPE, MOST_SHAPE = 0.45, 1.3  # a viseme is scaled within these, so that it can still be read
-SHOUT, MUMBLE = 0.85, 0.3  # the shares of the gap that they add and take away
-HELD_ROWS = (25, 55)  # a vowel this long begins to be a note, and is one
+SHOUT = 0.85  # the share of the gap that it adds: filmed emotion opens to 24 mm, and our plain speech to 13
+MUMBLE = 0.3  # the share that it takes away; with more, the shapes fall under `LEAST_SHAPE`
+HELD_FRAMES = (25, 55)  # a vowel this long begins to be a note, and is one. Few spoken ones pass the first
 
 _SHAPED = slice(FF + 1, None)  # the visemes that are scaled: all but rest, press and bite
 _I, _O, _U = (VISEMES.index(name) for name in ("I", "O", "U"))
@@ -62,8 +75,8 @@ def evidence(visemes: np.ndarray) -> np.ndarray:
     return np.column_stack([visemes, np.ones(len(visemes), np.float32)])
 
 
-def lagged(rows: np.ndarray, lag: int) -> np.ndarray:
-    return rows.take(np.arange(len(rows)) + lag, axis=0, mode="clip")
+def lagged(frames: np.ndarray, lag: int) -> np.ndarray:
+    return frames.take(np.arange(len(frames)) + lag, axis=0, mode="clip")
 
 
 def _wanted(
@@ -79,7 +92,7 @@ def _wanted(
 
 def _learnt(visemes: np.ndarray, stress: np.ndarray, heard: voice.Signals) -> np.ndarray:
     by_lag = np.einsum("rc,lc->lr", evidence(visemes), weights())
-    regressed = np.sum([lagged(rows, lag) for rows, lag in zip(by_lag, LAGS, strict=True)], axis=0)
+    regressed = np.sum([lagged(frames, lag) for frames, lag in zip(by_lag, LAGS, strict=True)], axis=0)
     gap = stress * _full_size(smooth(regressed, STEADYING))
     if "gap" in heard:
         gap += HEARD_SHARE * (_full_size(smooth(heard["gap"], HEARD_STEADYING)) - gap)
@@ -101,16 +114,16 @@ def _parted_in_pauses(line: Segments, loudness: np.ndarray) -> np.ndarray:
     """1 at the edges of each pause that speech follows, and 0 in its heart."""
     is_pause = (viseme_table.SHAPE[line.entries] == "X") & (line.ends < line.rows)
     is_pause &= loudness[np.maximum(line.ends - SHORTEST_PAUSE // 2, 0)] > NO_SOUND_DB
-    row, room = np.arange(line.rows), line.spread(np.maximum(line.lengths - SHUT_ROWS, 1) * PAUSE_SHARE)
-    after = 1 - (row - line.spread(line.starts)) / np.minimum(room, LINGER_ROWS)
-    before = 1 - (line.spread(line.ends) - row) / np.minimum(room, BREATH_ROWS)
+    frame, room = np.arange(line.rows), line.spread(np.maximum(line.lengths - SHUT_FRAMES, 1) * PAUSE_SHARE)
+    after = 1 - (frame - line.spread(line.starts)) / np.minimum(room, LINGER_FRAMES)
+    before = 1 - (line.spread(line.ends) - frame) / np.minimum(room, BREATH_FRAMES)
     return ease(2 * np.maximum(after * line.spread(line.starts > 0), before)) * line.spread(is_pause)
 
 
 def _held(line: Segments) -> np.ndarray:
     """1 in a long note. The filmed speakers held none, so there the table is played in full."""
     is_vowel = viseme_table.VOWEL[line.entries] >= 0
-    begins, full = HELD_ROWS
+    begins, full = HELD_FRAMES
     return smooth(line.spread(ease((line.lengths - begins) / (full - begins)) * is_vowel), 6)
 
 

@@ -18,9 +18,9 @@ from .signals import along, away_from, ease, runs, sample, smooth
 from .vowels import lawful_vowels
 
 EASE_S = 0.1  # the way from and to rest, just outside the part that is heard
-BLUR = 6  # rows on each side, at full smoothness
+BLUR = 6  # frames of 10 ms on each side, at full smoothness
 FULL_PRESS = 0.25  # from this strength up, closures press at least as hard as at strength 1
-UNSEEN = 0.028  # a smaller weight is not worth a key
+UNSEEN = 0.028  # a weight that parts the lips by under half a millimetre (of 17) is not worth a keyframe
 
 
 @dataclass(frozen=True)
@@ -68,8 +68,8 @@ def perform(
         }
         closed = np.zeros(len(clock.frames), bool)
     else:
-        rows = _directed(track, mouth_settings)
-        curves = {name: sample(values, clock.seconds * RATE) for name, values in rows.items()}
+        adjusted = _adjusted(track, mouth_settings)
+        curves = {name: sample(values, clock.seconds * RATE) for name, values in adjusted.items()}
         closed = _closures(track, clock) | ((clock.presence == 1) & _pressed(curves["visemes"]))
 
     verbatim = mouth_settings.style == "classic" or track.origin == "vowels"
@@ -115,8 +115,8 @@ class _Clock(NamedTuple):
         seconds = placement.seconds(middles + lead_frames, fps)
         return cls(placement, fps, lead_frames, begin, end, hold, frames, seconds, presence)
 
-    def frames_of(self, rows: np.ndarray) -> np.ndarray:
-        return self.placement.frames(rows / RATE, self.fps) - self.lead_frames
+    def frames_of(self, track_frames: np.ndarray) -> np.ndarray:
+        return self.placement.frames(track_frames / RATE, self.fps) - self.lead_frames
 
     def nearest_poses(self, frames: np.ndarray) -> np.ndarray:
         return np.rint((frames - (self.frames[0] + (self.hold - 1) / 2)) / self.hold).astype(np.intp)
@@ -162,20 +162,20 @@ def _pressed(visemes: np.ndarray) -> np.ndarray:
     return (visemes[:, SHUT] > viseme_table.PRESS / 2) & ~visemes[:, viseme_table.PARTING].any(axis=1)
 
 
-def _directed(track: Track, mouth_settings: MouthSettings) -> dict[str, np.ndarray]:
-    """The track's rows, with the direction's loudness and smoothness."""
-    rows = {"visemes": track.visemes, "shapes": _shape_rows(track), "vowels": track.vowels}
-    rows["jaw"] = np.zeros((len(track.visemes), 1), np.float32) if track.jaw is None else track.jaw[:, None]
+def _adjusted(track: Track, mouth_settings: MouthSettings) -> dict[str, np.ndarray]:
+    """The track's curves, with the settings' loudness and smoothness."""
+    curves = {"visemes": track.visemes, "shapes": _overlapping_shapes(track), "vowels": track.vowels}
+    curves["jaw"] = np.zeros((len(track.visemes), 1), np.float32) if track.jaw is None else track.jaw[:, None]
     more_emphasis = mouth_settings.loudness - MouthSettings.loudness
     # Only a sound's track has emphasis to take away, and cues have no loudness to add it from.
     if (track.origin == "sound" and more_emphasis) or (track.origin == "vowels" and more_emphasis > 0):
         factor = emphasis(track.loudness, more_emphasis)[:, None]
-        rows = {name: values * factor for name, values in rows.items()}
+        curves = {name: values * factor for name, values in curves.items()}
         sizeless = slice(viseme_table.FF + 1)  # rest, press and bite
-        rows["visemes"][:, sizeless] = track.visemes[:, sizeless]
-        beyond = np.maximum(rows["visemes"] - 1, 0)  # what a viseme cannot show, the jaw opens
-        rows["visemes"] -= beyond
-        rows["visemes"][:, viseme_table.AA] += (
+        curves["visemes"][:, sizeless] = track.visemes[:, sizeless]
+        beyond = np.maximum(curves["visemes"] - 1, 0)  # what a viseme cannot show, the jaw opens
+        curves["visemes"] -= beyond
+        curves["visemes"][:, viseme_table.AA] += (
             beyond @ viseme_table.GAP_MM / viseme_table.GAP_MM[viseme_table.AA]
         )
     if mouth_settings.smoothness != MouthSettings.smoothness:
@@ -183,11 +183,13 @@ def _directed(track: Track, mouth_settings: MouthSettings) -> dict[str, np.ndarr
         shut = runs(track.visemes[:, viseme_table.PARTING].sum(axis=1) == 0)
         amount = away_from(*shut, len(track.visemes), natural.LIP_TRAVEL, natural.LIP_TRAVEL)[:, None]
         amount *= 2 * (mouth_settings.smoothness - MouthSettings.smoothness)
-        rows = {name: np.maximum(old + (smooth(old, BLUR) - old) * amount, 0) for name, old in rows.items()}
-    return rows
+        curves = {
+            name: np.maximum(old + (smooth(old, BLUR) - old) * amount, 0) for name, old in curves.items()
+        }
+    return curves
 
 
-def _shape_rows(track: Track) -> np.ndarray:
+def _overlapping_shapes(track: Track) -> np.ndarray:
     """The cues as overlapping weights, for mappings that give keys to Rhubarb's shapes."""
     line = segments.of_cues(track.cues, len(track.visemes))
     shown = (viseme_table.SHAPE[line.entries, None] == np.array(SHAPES)).astype(np.float32)

@@ -1,4 +1,4 @@
-"""Small operations on curves. Time is the first axis, counted in rows."""
+"""Small operations on curves. Time is the first axis, counted in frames: a track's of 10 ms, or a scene's."""
 
 from __future__ import annotations
 
@@ -51,12 +51,12 @@ def along(values: np.ndarray, known: np.ndarray, results: np.ndarray, slope: flo
 
 
 def smooth(values: np.ndarray, reach: int) -> np.ndarray:
-    """The mean of the rows up to `reach` away, with the first and last row held."""
-    rows = len(values)
-    padded = values[np.clip(np.arange(-reach, rows + reach), 0, rows - 1)]
-    total = padded[:rows].copy()
+    """The mean of the frames up to `reach` away, with the first and last frame held."""
+    count = len(values)
+    padded = values[np.clip(np.arange(-reach, count + reach), 0, count - 1)]
+    total = padded[:count].copy()
     for shift in range(1, 2 * reach + 1):
-        total += padded[shift : shift + rows]
+        total += padded[shift : shift + count]
     total /= 2 * reach + 1
     return total
 
@@ -67,19 +67,19 @@ def softened(values: np.ndarray, seconds: float, fps: float) -> np.ndarray:
     return smooth(smooth(values.astype(np.float32), reach), reach)
 
 
-def away_from(first: np.ndarray, last: np.ndarray, rows: int, approach: float, leave: float) -> np.ndarray:
-    """0 from each `first` row to its `last`, easing to 1 over `approach` rows before and `leave` after."""
-    row = np.arange(rows, dtype=np.float32)
-    begun = np.cumsum(np.bincount(first, minlength=rows)[:rows])
-    since = row - np.concatenate(([-np.inf], last), dtype=np.float32)[begun]
-    until = np.concatenate((first, [np.inf]), dtype=np.float32)[begun] - row
+def away_from(first: np.ndarray, last: np.ndarray, count: int, approach: float, leave: float) -> np.ndarray:
+    """0 from each `first` frame to its `last`, easing to 1 over `approach` before and `leave` after."""
+    frame = np.arange(count, dtype=np.float32)
+    begun = np.cumsum(np.bincount(first, minlength=count)[:count])
+    since = frame - np.concatenate(([-np.inf], last), dtype=np.float32)[begun]
+    until = np.concatenate((first, [np.inf]), dtype=np.float32)[begun] - frame
     return ease(np.minimum(since / leave, until / approach))
 
 
-def sample(values: np.ndarray, rows: np.ndarray) -> np.ndarray:
-    """A table's values at fractional rows, with the first and last row held."""
-    rows = np.clip(np.round(rows, 6), 0, len(values) - 1)
-    below = rows.astype(np.intp)
+def sample(values: np.ndarray, frames: np.ndarray) -> np.ndarray:
+    """A table's values at fractional frames, with the first and last frame held."""
+    frames = np.clip(np.round(frames, 6), 0, len(values) - 1)
+    below = frames.astype(np.intp)
     above = np.minimum(below + 1, len(values) - 1)
-    share = (rows - below).astype(np.float32)[:, None]
+    share = (frames - below).astype(np.float32)[:, None]
     return values[below] + (values[above] - values[below]) * share

@@ -1,4 +1,4 @@
-"""Reading what the analyser made of a voice. Row by row it is noisy, and in silence it means nothing."""
+"""Reading what the analyser made of a voice. Frame by frame it is noisy, and in silence it means nothing."""
 
 from __future__ import annotations
 
@@ -11,8 +11,8 @@ from .viseme_table import PP, SIL
 
 Signals = Mapping[str, np.ndarray]
 
-EFFORT_REACH, LAUGH_REACH, SENTENCE_REACH = 45, 25, 200  # rows on each side
-SENTENCE_BREAK = 45  # rows of rest, after which the voice may be another's, or in another mood
+EFFORT_REACH, LAUGH_REACH, SENTENCE_REACH = 45, 25, 200  # frames on each side: a word, a "ha" and a sentence
+SENTENCE_BREAK = 45  # frames of rest, after which the voice may be another's, or in another mood
 # The analyser's effort is 0 for plain speech, 1 for acted anger and -1 for acted sadness.
 MUMBLING, RAISED = (-0.25, -0.9), (0.15, 0.75)  # where each begins to show, and is full
 LAUGHING = (0.42, 0.7)
@@ -46,7 +46,7 @@ def over_sentences(values: np.ndarray, speaking: np.ndarray, reach: int = SENTEN
 
 
 def stretches(speaking: np.ndarray, shortest_break: int) -> np.ndarray:
-    """The first row of each stretch of speech, and the row after its last."""
+    """The first frame of each stretch of speech, and the frame after its last."""
     firsts, lasts = runs(speaking)
     breaks = np.flatnonzero(firsts[1:] - lasts[:-1] >= shortest_break)
     return np.column_stack(
@@ -55,7 +55,7 @@ def stretches(speaking: np.ndarray, shortest_break: int) -> np.ndarray:
 
 
 def mean_while(values: np.ndarray, counted: np.ndarray, reach: int) -> np.ndarray:
-    """The mean of the rows that are `counted`, up to twice `reach` away and the nearer the more."""
+    """The mean of the frames that are `counted`, up to twice `reach` away and the nearer the more."""
     totals, counts = (_summed(_summed(each, reach), reach) for each in (values * counted, counted))
     return (totals / np.maximum(counts, 1e-6)).astype(np.float32)
 

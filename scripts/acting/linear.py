@@ -11,8 +11,8 @@ from lipsync_addon.speech.voice_heads import FEELINGS
 from . import targets
 from .takes import Take
 
-Examples = Iterable[tuple[np.ndarray, np.ndarray]]  # inputs, and one wanted value for each row
-POOLED_ROWS = 50  # of the encoder's: a second
+Examples = Iterable[tuple[np.ndarray, np.ndarray]]  # inputs, and one wanted value for each frame
+POOLED_FRAMES = 50  # of the encoder's: a second
 GAP_LAYERS, PITCH_LAYERS = (1, 2, 3), (0,)
 # Each was chosen on recordings that were left out.
 OPENING_DECAY, GAP_DECAY, PITCH_DECAY, FEELING_DECAY = 0.003, 1.0, 0.003, 0.02
@@ -38,7 +38,9 @@ def encoder_head(takes: list[Take]) -> dict[str, np.ndarray]:
     columns = [
         _on_layers(PITCH_LAYERS, ((take, targets.pitch(take)) for take in takes), PITCH_DECAY),
         *(
-            _ridge(((rows, np.full(len(rows), wanted[index])) for rows, wanted in pooled), FEELING_DECAY)
+            _ridge(
+                ((frames, np.full(len(frames), wanted[index])) for frames, wanted in pooled), FEELING_DECAY
+            )
             for index in range(len(FEELINGS))
         ),
         _on_layers(GAP_LAYERS, ((take, targets.gap(take)) for take in _filmed(takes)), GAP_DECAY),
@@ -53,10 +55,12 @@ def _filmed(takes: list[Take]) -> list[Take]:
 
 def _pooled(take: Take) -> np.ndarray:
     """The mean of the layers over each second of speech, in steps of half a second."""
-    rows = take.layers[take.speaking[::2]].astype(np.float32)
-    firsts = range(0, max(len(rows) - POOLED_ROWS // 2, 1), POOLED_ROWS // 2) if len(rows) > 10 else ()
+    frames = take.layers[take.speaking[::2]].astype(np.float32)
+    firsts = (
+        range(0, max(len(frames) - POOLED_FRAMES // 2, 1), POOLED_FRAMES // 2) if len(frames) > 10 else ()
+    )
     return np.reshape(
-        [rows[first : first + POOLED_ROWS].mean(axis=0) for first in firsts], (-1, LAYERS * WIDTH)
+        [frames[first : first + POOLED_FRAMES].mean(axis=0) for first in firsts], (-1, LAYERS * WIDTH)
     )
 
 
@@ -71,9 +75,9 @@ def _on_layers(
 
 
 def _ridge(examples: Examples, decay: float) -> tuple[np.ndarray, float]:
-    """Rows whose wanted value is NaN are left out."""
-    known = [(rows[~np.isnan(wanted)], wanted[~np.isnan(wanted)]) for rows, wanted in examples]
-    inputs = np.concatenate([rows for rows, _ in known], dtype=np.float32)
+    """Frames whose wanted value is NaN are left out."""
+    known = [(frames[~np.isnan(wanted)], wanted[~np.isnan(wanted)]) for frames, wanted in examples]
+    inputs = np.concatenate([frames for frames, _ in known], dtype=np.float32)
     wanted = np.concatenate([values for _, values in known], dtype=np.float32)
     mean = inputs.mean(axis=0, dtype=np.float64).astype(np.float32)
     inputs -= mean

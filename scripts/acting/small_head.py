@@ -12,7 +12,7 @@ from ..training.model import Layer
 from . import targets
 from .takes import Take
 
-WIDTH, STEPS, BATCH, PIECE_ROWS = 48, 2500, 48, 80
+WIDTH, STEPS, BATCH, PIECE_FRAMES = 48, 2500, 48, 80
 PITCH_SCALE = 6.0  # semitones; an error this large counts as much as one of 1 in a feeling
 OFTEN = {"emodb": 2.0, "hedgewars": 1.5}  # the others are drawn once for these
 
@@ -25,10 +25,10 @@ class SmallHead(nn.Module):
         self.head = nn.Linear(WIDTH, 1 + len(FEELINGS))
 
     def forward(self, features: Tensor) -> Tensor:
-        rows = self.layers["stem"](features)
+        frames = self.layers["stem"](features)
         for index in range(len(DILATIONS)):
-            rows = rows + self.layers[f"body{index}"](rows)
-        return self.head(rows)
+            frames = frames + self.layers[f"body{index}"](frames)
+        return self.head(frames)
 
     @torch.no_grad()
     def arrays(self) -> dict[str, np.ndarray]:
@@ -67,12 +67,14 @@ def trained(takes: list[Take]) -> dict[str, np.ndarray]:
 
 def _piece(example: tuple[np.ndarray, ...], rng: np.random.Generator) -> tuple[np.ndarray, ...]:
     features, speaking, pitch, feelings = example
-    rows = (rng.integers(max(len(features) - PIECE_ROWS, 0) + 1) + np.arange(PIECE_ROWS)) % len(features)
-    return features[rows], speaking[rows], pitch[rows], feelings
+    frames = (rng.integers(max(len(features) - PIECE_FRAMES, 0) + 1) + np.arange(PIECE_FRAMES)) % len(
+        features
+    )
+    return features[frames], speaking[frames], pitch[frames], feelings
 
 
 def _loss(head: SmallHead, features: Tensor, speaking: Tensor, pitch: Tensor, feelings: Tensor) -> Tensor:
-    """Pitch counts row by row, and a feeling as the mean over a piece's speech."""
+    """Pitch counts frame by frame, and a feeling as the mean over a piece's speech."""
     heard, shares = head(features), speaking.mean(dim=1, keepdim=True)
     pitch_errors = (heard[..., 0] - pitch.nan_to_num() / PITCH_SCALE) * ~pitch.isnan()
     means = (heard[..., 1:] * speaking[..., None]).mean(dim=1) / shares.clamp(min=0.01)

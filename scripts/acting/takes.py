@@ -28,7 +28,7 @@ PADDING_S, SHORTEST_S = 0.5, 0.2
 
 
 class Take(NamedTuple):
-    """Arrays have 100 rows a second, but for `layers`, which has 50."""
+    """Arrays have 100 frames a second, but for `layers`, which has 50."""
 
     corpus: str
     speaker: str
@@ -91,7 +91,7 @@ def _take(recording: Recording, pitch: np.ndarray, is_clean: bool, rng: Generato
         bank = bank * degrade.microphone(len(bank), rng)[:, None]
     powers = band_powers(samples, starts, WINDOW, bank)
 
-    # The analyser's row n is centred half a row after the moment n / RATE, which is what a face shows then.
+    # The analysed frame n is centred half a frame after the moment n / RATE, which is what a face shows then.
     seconds = (starts + WINDOW / 2 - before) / SAMPLE_RATE - 0.5 / RATE
     gap = None if recording.gap is None else np.interp(seconds, *recording.gap.T)
     hertz = pitch.take(np.rint(seconds * RATE).astype(int), mode="clip") * stature

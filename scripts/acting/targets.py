@@ -8,7 +8,7 @@ from lipsync_addon.speech.voice_heads import FEELINGS, USUAL_HERTZ
 from .takes import Take
 
 EFFORTS = {"angry": 1.0, "happy": 0.55, "neutral": 0.0, "sad": -1.0}
-LEAD_ROWS = 2  # a mouth that is a little early reads better than one that is a little late
+LEAD_FRAMES = 2  # a mouth that is a little early reads better than one that is a little late
 
 
 def feelings(take: Take) -> np.ndarray:
@@ -28,5 +28,5 @@ def pitch(take: Take) -> np.ndarray:
 def gap(take: Take) -> np.ndarray:
     """NaN at rest, where the rules shut the lips. A regression would spend itself on telling that apart."""
     assert take.gap is not None
-    early = take.gap.take(np.arange(len(take.gap)) + LEAD_ROWS, mode="clip")
+    early = take.gap.take(np.arange(len(take.gap)) + LEAD_FRAMES, mode="clip")
     return np.where(take.table[:, SIL] < 0.3, early, np.nan)
