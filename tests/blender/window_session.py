@@ -54,7 +54,7 @@ def press(key, x, y, **modifiers):
 def drag(x, y, right, up=0, ending="LEFTMOUSE"):
     yield from send("MOUSEMOVE", "NOTHING", x, y)
     yield from send("LEFTMOUSE", "PRESS", x, y)
-    for share in (0.5, 1):
+    for share in (0.25, 0.5, 0.75, 1):
         yield from send("MOUSEMOVE", "NOTHING", x + right * share, y + up * share)
     if ending != "LEFTMOUSE":
         yield from press(ending, x + right, y + up)
@@ -100,6 +100,8 @@ def is_speaking():
 
 
 def session(folder):
+    bpy.context.preferences.system.viewport_aa = "OFF"  # there is no graphics card
+    view.spaces[0].overlay.show_overlays = False
     bpy.data.batch_remove(bpy.data.objects)
     with bpy.context.temp_override(window=window, area=view):
         demo_head.build_head()
@@ -194,13 +196,13 @@ def dragging(item, baked):
 
 def find_field(tab, name):
     """Move the mouse down the sidebar until it is over a property, and return the place."""
-    bpy.context.window_manager.lipsync_tab, x = tab, sidebar.x + sidebar.width * 0.57
+    bpy.context.window_manager.lipsync_tab, x = tab, sidebar.x + sidebar.width * 0.52
     sidebar.tag_redraw()
     for y in range(sidebar.y + sidebar.height - 260, sidebar.y, -15):
         yield from send("MOUSEMOVE", "NOTHING", x, y)
         with bpy.context.temp_override(window=window, area=view, region=sidebar):
             under = bpy.context.property
-        if under and under[1].endswith(name):
+        if under and under[1].rpartition(".")[2] == name:
             return x, y
     raise AssertionError(f"{name} does not show in the tab {tab}")
 
@@ -212,15 +214,16 @@ def keyframes():
 
 def live_sliders():
     """Each changes the keyframes with no bake, in one undo step."""
-    vowel = next(item for item in (yield from items()) if item.look is Look.OPEN)
-    window.scene.frame_current = round(vowel.start) + 1
-    for tab, name in (("Mouth", ".strength"), ("Directions", ".direction_amounts"), ("Cues", ".cue_amount")):
-        before = keyframes()
+    vowel = next(
+        item for item in (yield from items()) if item.look is Look.OPEN and item.end - item.start > 3
+    )
+    for tab, name in (("Mouth", "strength"), ("Directions", "direction_amounts"), ("Cues", "cue_amount")):
+        window.scene.frame_current, before = round(vowel.start) + 1, keyframes()
         yield from drag(*(yield from find_field(tab, name)), -30)
         assert keyframes() != before, name
         undo()
         assert keyframes() == before, name
-    yield from press("LEFTMOUSE", *(place := (yield from find_field("Face", "lipsync.mood"))))
+    yield from press("LEFTMOUSE", *(place := (yield from find_field("Face", "mood"))))
     yield from press("S", *place)  # in the open menu, the key of Sad
     assert window.view_layer.objects.active.lipsync.mood == "sad" and keyframes() != before
 
