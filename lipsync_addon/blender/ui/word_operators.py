@@ -189,6 +189,8 @@ class LIPSYNC_MT_put_words(Menu):
         self.layout.label(text="Subtitle Strips", icon="FONT_DATA")
         self._entry("SUBTITLES", "WORDS", text="Each Word")
         self._entry("SUBTITLES", "PHRASES", text="Each Phrase")
+        self.layout.separator()
+        self.layout.operator("lipsync.render_subtitles", icon="RENDER_ANIMATION")
 
     def _entry(self, kind: str, unit: str, text: str) -> None:
         entry = self.layout.operator("lipsync.put_words", text=text)
