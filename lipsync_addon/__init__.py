@@ -6,7 +6,7 @@ Each function imports what it needs when called, so that Blender and the command
 from __future__ import annotations
 
 from collections.abc import Callable
-from os import PathLike
+from os import PathLike, fspath
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -27,6 +27,9 @@ def analyze(
     channel: int | str | None = None,
     speaker: str | None = None,
     pronunciations: str | None = None,
+    transcribe: bool = False,
+    transcriber: str | PathLike[str] | None = None,
+    speakers: int | str | None = None,
     progress: Callable[[float], object] | None = None,
 ) -> Track:
     """Work out the mouth for a sound file. Raises `LipSyncError` if it cannot be read.
@@ -35,6 +38,8 @@ def analyze(
     `language` is its code, such as "es"; `speaker` is the one of its speakers whose lines count; and
     `pronunciations` has lines such as "Siobhan = shivawn". `channel` is "left", "right" or a number from 1.
     `quality` is "best" or "fast"; by default, the best that is installed.
+    `transcribe` writes the words down if there is no `dialog`, with the `transcriber` "tiny", "base" or
+    "small", or that of a folder. `speakers` tells so many voices apart, and "auto" finds their number.
     `progress` is called with the share done, 0 to 1.
     """
     from . import pipeline, steps
@@ -47,6 +52,9 @@ def analyze(
         channel="" if channel is None else str(channel),
         pronunciations=pronunciations or "",
         quality=quality,
+        transcribe=transcribe,
+        transcriber=fspath(transcriber or ""),
+        speakers=speakers,
     )
     return steps.finish(pipeline.track(Path(sound), settings), progress)
 
@@ -63,6 +71,13 @@ def write(track: Track, path: str | PathLike[str]) -> None:
     from . import formats
 
     formats.write(track, Path(path))
+
+
+def glTF2ExportUserExtension() -> object:
+    """Blender's glTF exporter calls this, by this name."""
+    from .blender.gltf_export import BodyClipsAlone
+
+    return BodyClipsAlone()
 
 
 def register() -> None:

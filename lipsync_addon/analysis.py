@@ -59,6 +59,12 @@ class AnalysisSettings(NamedTuple):
     channel: str = ""  # "left", "right" or a number from 1; without one, all are mixed
     pronunciations: str = ""  # the text of a pronunciation list
     quality: str | None = None  # by default, the best that is installed
+    transcribe: bool = False  # write the words down, if there is no transcript
+    transcriber: str = ""  # a size of Whisper or a folder; by default, the best that is installed
+    speakers: int | str | None = None  # tell so many voices apart; "auto" finds their number
+    # What those two found earlier, and the user may since have corrected:
+    doubts: tuple[Word, ...] = ()  # the doubtful words of the transcript, each somewhere within its times
+    turns: tuple[Turn, ...] = ()  # they go before the names in the transcript
 
     def named(self) -> dict[str, object]:
         """The values that are not their defaults. Hash these, so that a new field changes no hash."""

@@ -14,9 +14,10 @@ from . import motion
 from .analysis import Analysis, AnalysisSettings
 from .speech import passes
 from .speech.recording import Decoder, Recording, Unpacker
+from .steps import finish
 from .track import Track
 
-__all__ = ["Decoder", "Source", "analysis", "track"]
+__all__ = ["Decoder", "Source", "analysis", "track", "transcribed"]
 
 
 class Source(TypedDict, total=False):
@@ -35,9 +36,20 @@ def analysis(
         return (yield from passes.analysis(recording, settings))
 
 
+def transcribed(
+    path: Path, settings: AnalysisSettings, **source: Unpack[Source]
+) -> Generator[float, None, AnalysisSettings]:
+    """If the settings ask to transcribe, they get the words as their transcript."""
+    with Recording(path, settings.channel, **source) as recording:
+        return (yield from passes.transcribed(recording, settings))
+
+
 def track(
     path: Path, settings: AnalysisSettings, decode: Decoder | None = None
 ) -> Generator[float, None, Track]:
-    """The motion of the `analysis`, with the settings that would give it again."""
+    """The motion of the `analysis`. Its settings hold the words and turns found, for a scene to keep."""
     result = yield from analysis(path, settings, decode=decode)
+    settings = finish(transcribed(path, settings, decode=decode))  # from the cache
+    if settings.speakers is not None:
+        settings = settings._replace(speakers=None, turns=result.turns)
     return replace(motion.from_analysis(result), settings=settings)

@@ -36,9 +36,12 @@ WHEELS += ["scipy-openblas32==0.3.33.112.0"]  # builds of 0.3.34 crash on Window
 # Blender 4.2.0 installs the newest wheel whatever its Python, so the one for 3.11 must be the newest.
 CFFI = {"3.11": "cffi==2.1.1", "3.12": "cffi==2.0.0", "3.13": "cffi==2.0.0", "3.14": "cffi==2.0.0"}
 
-ENCODER = "whisper-tiny-encoder.bin"
-LEFT_OUT = {"encoder_download.py"}  # the zips hold the encoder, and so need no network code
-LARGEST_MB = 80
+MODELS = (
+    "whisper-tiny-encoder.bin",
+    "whisper-tiny-decoder.safetensors",
+    "resemblyzer-voice-encoder.safetensors",
+)
+LARGEST_MB = 120
 SCHEMA_VERSION = "1.0.0"
 
 
@@ -52,8 +55,8 @@ def main() -> None:
     args = parser.parse_args()
     args.output.mkdir(parents=True, exist_ok=True)
     try:
-        encoder = download_encoder()
-        archives = [build(platform, encoder, args.output) for platform in args.platform]
+        models = download_models()
+        archives = [build(platform, models, args.output) for platform in args.platform]
         for archive in archives:
             if archive.stat().st_size > LARGEST_MB * 10**6:
                 sys.exit(f"build_extension: {archive} is larger than the limit of {LARGEST_MB} MB")
@@ -65,7 +68,7 @@ def main() -> None:
         sys.exit(f"build_extension: {error}")
 
 
-def build(platform: str, encoder: Path, folder: Path) -> Path:
+def build(platform: str, models: Path, folder: Path) -> Path:
     manifest = (ROOT / "blender_manifest.toml").read_text(encoding="utf-8")
     facts = tomllib.loads(manifest)
     archive = folder / f"{facts['id']}-{facts['version']}-{platform}.zip"
@@ -76,7 +79,7 @@ def build(platform: str, encoder: Path, folder: Path) -> Path:
             added = f'schema_version = "{SCHEMA_VERSION}"\nplatforms = ["{platform}"]\nwheels = {listing}\n'
             zipped.writestr("blender_manifest.toml", added + manifest)
             extras = {name: ROOT / name for name in ("LICENSE", "CREDITS.md")}
-            extras[f"speech/{ENCODER}"] = encoder
+            extras |= {f"speech/{name}": models / name for name in MODELS}
             for name, path in (package_files() | extras | wheels).items():
                 zipped.write(path, name)
     return archive
@@ -103,16 +106,16 @@ def package_files() -> dict[str, Path]:
     return {
         path.relative_to(PACKAGE).as_posix(): path
         for path in files
-        if path.parent.name != "__pycache__" and not path.name.startswith(".") and path.name not in LEFT_OUT
+        if path.parent.name != "__pycache__" and not path.name.startswith(".")
     }
 
 
-def download_encoder() -> Path:
+def download_models() -> Path:
     """Fetched once and checked by `lipsync download`, which needs nothing installed."""
     folder = Path(os.environ.get("LIPSYNC_ENCODER") or ROOT / "build" / "encoder").expanduser().absolute()
     command = [sys.executable, "-m", "lipsync_addon", "download"]
     subprocess.run(command, cwd=ROOT, env=os.environ | {"LIPSYNC_ENCODER": str(folder)}, check=True)
-    return folder / ENCODER
+    return folder
 
 
 def download_wheels(platform: str, folder: Path) -> list[Path]:

@@ -14,6 +14,7 @@ from ..errors import LipSyncError
 from ..formats.options import FASTEST_DAT_FPS, SLOWEST_DAT_FPS
 from ..notices import Notice
 from ..pipeline import Decoder
+from ..speech import passes
 from ..speech.quality import FAST, QUALITIES, asked_for, chosen
 from ..track import Track
 from . import console
@@ -28,19 +29,32 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--dialog",
         type=Path,
         metavar="FILE",
-        help="what is said, as .txt, .srt, .vtt or .TextGrid; it need not be exact",
+        help="what is said, as plain text, subtitles or a TextGrid; it need not be exact",
     )
     dialog.add_argument(
         "--dialog-beside",
         action="store_true",
-        help="read NAME.txt, .srt, .vtt or .TextGrid beside each sound",
+        help="read the text that is named like each audio file, such as NAME.txt or NAME.srt",
     )
     add = parser.add_argument
+    add("--transcribe", action="store_true", help="write the words down where no text is given")
+    add(
+        "--transcriber",
+        default="",
+        metavar="SIZE|FOLDER",
+        help="transcribe with this Whisper: tiny, base, small or a folder (default: the best installed)",
+    )
+    add(
+        "--speakers",
+        type=argument_type(speaker_count),
+        metavar="auto|N",
+        help='tell voices apart, as "Speaker 1", "Speaker 2" and so on',
+    )
     add(
         "--language",
         type=argument_type(language),
         metavar="CODE",
-        help="of the text, such as es (default: found from it)",
+        help="of the words, such as es (default: found from the text or the audio)",
     )
     add("--pronunciations", type=Path, metavar="FILE", help="a list with lines such as: Siobhan = shivawn")
     add("--channel", type=argument_type(channel), metavar="left|right|N", help="hear this channel only")
@@ -98,9 +112,18 @@ def file_or_folder(text: str) -> Path:
 def language(code: str) -> str:
     """The same code. Raises `LipSyncError` if it is unknown."""
     from ..speech.transcript import languages
+    from ..speech.whisper import languages as transcribed_languages
 
-    languages.named(code)
+    if not transcribed_languages.named(code):
+        languages.named(code)
     return code
+
+
+def speaker_count(text: str) -> int | str:
+    """Raises `LipSyncError` unless it is auto or a number within the limit."""
+    from ..speech.voices import turns
+
+    return turns.speaker_count(text) or turns.AUTO
 
 
 def channel(text: str) -> str:
@@ -127,19 +150,19 @@ def settings(args: argparse.Namespace) -> AnalysisSettings:
         channel=args.channel or "",
         pronunciations=pronunciations,
         quality=args.quality,
+        transcribe=args.transcribe or bool(args.transcriber),
+        transcriber=args.transcriber,
+        speakers=args.speakers,
     )
-
-
-def voice(args: argparse.Namespace) -> AnalysisSettings:
-    return settings(args)._replace(quality=None)
 
 
 def require_models(settings: AnalysisSettings) -> None:
     """Raises `LipSyncError` if one is missing or damaged. Call it before any work on audio."""
-    if chosen(settings.quality) != FAST:
-        from ..speech import encoder
+    passes.check(settings)
 
-        encoder.installed()
+
+def voice(args: argparse.Namespace) -> AnalysisSettings:
+    return settings(args)._replace(quality=None)
 
 
 def is_sound(path: Path) -> bool:
@@ -168,7 +191,7 @@ def load(
     """Analyse a sound, or read a lip sync file. `dialog` is the spoken text, or a file that holds it."""
     settings = voice._replace(quality=quality) if voice else settings
     if is_sound(path):
-        text, warnings = _dialog_text(dialog, dialog_required)
+        text, warnings = _dialog_text(dialog, dialog_required, settings)
         track = steps.finish(pipeline.track(path, settings._replace(transcript=text), decode), progress)
     else:
         needs_sound = Notice(
@@ -207,15 +230,17 @@ def suggest_encoder(wanted: str | None) -> None:
         console.say(f"note: {hint}")
 
 
-def _dialog_text(dialog: Path | str | None, required: bool) -> tuple[str | None, tuple[Notice, ...]]:
-    """A text only helps, so one that is there but cannot be used is no reason to fail the line."""
+def _dialog_text(
+    dialog: Path | str | None, required: bool, settings: AnalysisSettings
+) -> tuple[str | None, tuple[Notice, ...]]:
+    """A text only helps, so one that cannot be used fails the line only if it is to pick out a speaker."""
     try:
-        text = files.read_text(dialog) if isinstance(dialog, Path) else dialog
+        return files.read_text(dialog) if isinstance(dialog, Path) else dialog, ()
     except LipSyncError as error:
-        if required and not Path(dialog or "").is_file():
+        is_missing = not Path(dialog or "").is_file()
+        if (required and is_missing) or (settings.speaker and settings.speakers is None):
             raise
-        return None, (unused(error.notice),)
-    return text, ()
+        return None, () if is_missing and settings.transcribe else (unused(error.notice),)
 
 
 def argument_type(convert: Callable[[str], object]) -> Callable[[str], object]:

@@ -16,6 +16,8 @@ from .spectrum import BANDS, both_banks, log_powers, mel_bank
 class AcousticModel(Protocol):
     """Equal models give equal results, so a model is also the key of its results in the cache."""
 
+    def __hash__(self) -> int: ...
+
     @property
     def quality(self) -> str: ...
 
@@ -26,6 +28,9 @@ class AcousticModel(Protocol):
     @property
     def prior(self) -> np.ndarray:
         """Each phone's share of the training data."""
+
+    def load(self) -> None:
+        """Raises `LipSyncError` if its weights are damaged."""
 
     def bank(self, rate: int, size: int) -> np.ndarray:
         """A `spectrum.Bank` that starts with the bands of `mel_bank`."""
@@ -50,6 +55,9 @@ class SmallModel:
     def prior(self) -> np.ndarray:
         return network.shipped().prior
 
+    def load(self) -> None:
+        network.shipped()
+
     def bank(self, rate: int, size: int) -> np.ndarray:
         return mel_bank(rate, size)
 
@@ -72,6 +80,11 @@ class EncoderModel:
 
         return phone_head.shipped().prior
 
+    def load(self) -> None:
+        from . import encoder
+
+        encoder.loaded(self.path)
+
     def bank(self, rate: int, size: int) -> np.ndarray:
         return both_banks(rate, size)
 
@@ -82,7 +95,4 @@ class EncoderModel:
         from . import encoder, phone_head
 
         heads: dict[str, windows.Head] = {"phones": phone_head.shipped(), "voice": voice_heads.of_encoder}
-        yield 0  # the first recording of a session loads the weights, and each file takes a slice
-        frozen = encoder.loaded(self.path)
-        yield 0
-        return (yield from windows.with_encoder(inputs, frozen, heads))
+        return windows.with_encoder(inputs, encoder.loaded(self.path), heads)

@@ -1,77 +1,80 @@
-"""The encoder of OpenAI's whisper-tiny, run by numpy: mel bands to what each of its layers makes of them.
+"""The encoder of OpenAI's Whisper, run by numpy: mel bands to what each of its layers makes of them.
 
-Whisper pads every sound to 30 s. Here a window goes in at its own length, with the positions cut to fit.
+Whisper pads every sound to 30 s. Here a window may go in at its own length, with the positions cut to fit.
 scripts/training/encoder.py is its twin in PyTorch.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from functools import cache
 from pathlib import Path
 
 import numpy as np
 
 from . import encoder_file
-from .encoder_file import LAYERS, WIDTH
+from .encoder_file import WIDTH
 from .kernels import convolved, linear, product
 from .spectrum import Spectrum, encoder_bank, log_powers
+from .transformer import (
+    GELU_GAIN,
+    HEAD_WIDTH,
+    Arrays,
+    Attention,
+    FeedForward,
+    Linear,
+    layer_names,
+    normalised,
+    scaled_gelu,
+    softmax_numerators,
+)
 
-ATTENTION_HEADS = 6
-HEAD_WIDTH = WIDTH // ATTENTION_HEADS
+ATTENTION_HEADS = WIDTH // HEAD_WIDTH
 # In powers of ten. Whisper hears eight below a sound's peak, and speech at a usual level peaks here.
 RANGE, USUAL_PEAK = 8, 1.2
 QUIETEST_PEAK = -10
+CACHED_SCORES = 300_000  # so many of an attention stay in the processor's cache
+MOST_LOG_ODDS = 70  # single precision overflows at 88
 
 
 class Encoder:
-    def __init__(self, arrays: dict[str, np.ndarray]) -> None:
-        self._arrays = arrays
+    """Of any size: that follows from the arrays."""
+
+    def __init__(self, arrays: Arrays) -> None:
+        self._first = _convolution(arrays, "conv1", GELU_GAIN)
+        self._second = _convolution(arrays, "conv2", GELU_GAIN, input_gain=0.5 / GELU_GAIN)
+        self._positions = arrays["embed_positions.weight"].astype(np.float32)
+        self._layers = [
+            (Attention.of(arrays, f"{name}.self_attn"), FeedForward.of(arrays, name))
+            for name in layer_names(arrays)
+        ]
 
     def layers(self, bands: np.ndarray) -> Iterator[np.ndarray]:
         """Each layer's output for one window of `log_powers`, normalised: a frame for each two."""
-        frames = self._stem(inputs(bands))
+        return (output for output in self.steps(inputs(bands)) if output is not None)
+
+    def steps(self, inputs: np.ndarray) -> Iterator[np.ndarray | None]:
+        """The `layers` of some `inputs`, with None between them wherever the work can pause."""
+        frames = self._stem(inputs)
         normal = normalised(frames)
-        for layer in range(LAYERS):
-            frames += self._attention(f"layers.{layer}.self_attn", normal)
-            frames += self._feed_forward(f"layers.{layer}", normalised(frames))
+        for attention, feed_forward in self._layers:
+            _add(frames, (yield from _attended(attention, normal)), attention.output)
+            _add(
+                frames,
+                scaled_gelu(linear(normalised(frames), *feed_forward.widening)),
+                feed_forward.narrowing,
+            )
             yield (normal := normalised(frames))
 
     def _stem(self, bands: np.ndarray) -> np.ndarray:
-        arrays = self._arrays
-        frames = _gelu(convolved(bands, _taps(arrays["conv1.weight"]), arrays["conv1.bias"]))
+        frames = scaled_gelu(convolved(bands, *self._first))
         # The second convolution steps by two frames.
-        before, own, after = _taps(arrays["conv2.weight"]).reshape(3, WIDTH, WIDTH)
+        before, own, after = np.split(self._second.weight, 3)
         even, odd = frames[::2], frames[1::2]
-        frames = linear(even, own, arrays["conv2.bias"])
+        frames = linear(even, own, self._second.bias)
         product(odd[: len(even) - 1], before, add_to=frames[1:])
         product(odd, after, add_to=frames[: len(odd)])
-        return _gelu(frames) + arrays["embed_positions.weight"][: len(frames)]
-
-    def _attention(self, name: str, normal: np.ndarray) -> np.ndarray:
-        frames = self._scaled(f"{name}_layer_norm", normal)
-        queries = self._linear(f"{name}.q_proj", frames)
-        queries *= np.float32(HEAD_WIDTH**-0.5)
-        keys = product(frames, self._arrays[f"{name}.k_proj.weight"].T)
-        values = self._linear(f"{name}.v_proj", frames)
-        for first in range(0, WIDTH, HEAD_WIDTH):
-            head = np.s_[:, first : first + HEAD_WIDTH]
-            # Keys x queries, because numpy reduces down columns much faster than along rows.
-            odds = product(keys[head], queries[head].T)
-            odds -= odds.max(axis=0)
-            np.exp(np.maximum(odds, -50, out=odds), out=odds)  # smaller odds would be slow denormals
-            values[head] = product(odds.T, values[head]) / odds.sum(axis=0)[:, None]
-        return self._linear(f"{name}.out_proj", values)
-
-    def _feed_forward(self, name: str, normal: np.ndarray) -> np.ndarray:
-        frames = self._scaled(f"{name}.final_layer_norm", normal)
-        return self._linear(f"{name}.fc2", _gelu(self._linear(f"{name}.fc1", frames)))
-
-    def _scaled(self, name: str, normal: np.ndarray) -> np.ndarray:
-        return normal * self._arrays[f"{name}.weight"] + self._arrays[f"{name}.bias"]
-
-    def _linear(self, name: str, frames: np.ndarray) -> np.ndarray:
-        return linear(frames, self._arrays[f"{name}.weight"].T, self._arrays[f"{name}.bias"])
+        return scaled_gelu(frames) * np.float32(0.5 / GELU_GAIN) + self._positions[: len(frames)]
 
 
 def installed() -> Encoder:
@@ -81,7 +84,7 @@ def installed() -> Encoder:
 
 @cache
 def loaded(path: Path) -> Encoder:
-    return Encoder({name: array.astype(np.float32) for name, array in encoder_file.read(path).items()})
+    return Encoder(encoder_file.read(path))
 
 
 def layers_of(samples: np.ndarray, rate: int = 16_000) -> list[np.ndarray]:
@@ -97,27 +100,37 @@ def inputs(bands: np.ndarray) -> np.ndarray:
     return (np.maximum(below_peak, -RANGE) + (USUAL_PEAK + 4)) / 4
 
 
-def normalised(frames: np.ndarray) -> np.ndarray:
-    """Layer normalisation, before its own scale and shift."""
-    frames = frames - frames.mean(axis=1, keepdims=True)
-    frames *= (np.einsum("ij,ij->i", frames, frames) / frames.shape[1] + np.float32(1e-5))[:, None] ** -0.5
-    return frames
+def _add(frames: np.ndarray, inputs: np.ndarray, layer: Linear) -> None:
+    product(inputs, layer.weight, add_to=frames)
+    frames += layer.bias
 
 
-def _taps(weight: np.ndarray) -> np.ndarray:
+def _attended(attention: Attention, normal: np.ndarray) -> Generator[None, None, np.ndarray]:
+    """Self-attention, up to its output layer."""
+    queries, values = linear(normal, *attention.queries), linear(normal, *attention.values)
+    keys = product(normal, attention.keys.weight)
+    keys -= keys.mean(axis=0)  # changes no weight, and gives each query a mean score of 0
+    for first in range(0, normal.shape[1], HEAD_WIDTH):
+        head = slice(first, first + HEAD_WIDTH)
+        for block in np.array_split(queries[:, head], 1 + len(normal) ** 2 // CACHED_SCORES):
+            odds = _odds(
+                product(keys[:, head], block.T)
+            )  # keys x queries: numpy sums columns faster than rows
+            np.divide(product(odds.T, values[:, head]), odds.sum(axis=0)[:, None], out=block)
+        yield
+    return queries
+
+
+def _odds(scores: np.ndarray) -> np.ndarray:
+    """Scores around 0 seldom need their largest taken off, which would double the time."""
+    if scores.max() > MOST_LOG_ODDS or scores.min() < -MOST_LOG_ODDS:
+        return softmax_numerators(scores, axis=0)
+    return np.exp(scores, out=scores)
+
+
+def _convolution(arrays: Arrays, name: str, gain: float, input_gain: float = 1) -> Linear:
     """PyTorch's outputs x inputs x taps, as `convolved` takes it."""
-    return weight.T.reshape(-1, len(weight))
-
-
-def _gelu(frames: np.ndarray) -> np.ndarray:
-    """In place, by the usual approximation with tanh, and in pieces that stay in the cache."""
-    for piece in np.array_split(frames, 1 + frames.size // 50_000):
-        gate = piece * piece
-        gate *= 0.0356774
-        gate += 0.7978846
-        gate *= piece
-        np.tanh(gate, out=gate)
-        gate += 1
-        piece *= gate
-        piece *= 0.5
-    return frames
+    weight, bias = (
+        arrays[f"{name}.{part}"].astype(np.float32) * np.float32(gain) for part in ("weight", "bias")
+    )
+    return Linear(weight.T.reshape(-1, len(weight)) * np.float32(input_gain), bias)

@@ -10,10 +10,12 @@ import math
 import os
 import struct
 import sys
+from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..errors import LipSyncError, refusal
+from . import safetensors
 
 if TYPE_CHECKING:
     import numpy as np
@@ -22,7 +24,6 @@ FILE_NAME, PUBLISHED_NAME = "whisper-tiny-encoder.bin", "model.safetensors"
 SHA256 = "db6f02f3f05bb1b234cefe17a62be64d8d6f8d877a68c128b54d095da3c20677"
 FOLDER_VARIABLE = "LIPSYNC_ENCODER"
 BUNDLED = Path(__file__).parent  # in the extension's zips
-LONGEST_HEADER = 1 << 20
 BANDS, WIDTH, LAYERS, POSITIONS = 80, 384, 4, 1500
 
 
@@ -31,7 +32,7 @@ def named_folder() -> Path | None:
 
 
 def user_folder() -> Path:
-    """Where `lipsync download` puts the encoder, unless the user names a folder."""
+    """Where `lipsync download` puts models, unless the user names a folder."""
     home = _expanded("~")
     if sys.platform == "win32":
         return Path(os.environ.get("LOCALAPPDATA") or home / "AppData/Local", "lipsync")
@@ -40,11 +41,20 @@ def user_folder() -> Path:
     return Path(os.environ.get("XDG_DATA_HOME") or home / ".local/share", "lipsync")
 
 
+def download_folder() -> Path:
+    return named_folder() or user_folder()
+
+
+def searched_folders() -> list[Path]:
+    """If the user names a folder, no other is looked in."""
+    return [named] if (named := named_folder()) else [BUNDLED, user_folder()]
+
+
 def find() -> Path | None:
-    """The installed encoder. If the user names a folder, no other is looked in."""
-    if named := named_folder():
-        return _first_file(named / FILE_NAME, named / PUBLISHED_NAME)
-    return _first_file(BUNDLED / FILE_NAME) or _first_file(user_folder() / FILE_NAME)
+    """The installed encoder."""
+    return _first_file(
+        *(folder / name for folder in searched_folders() for name in (FILE_NAME, PUBLISHED_NAME))
+    )
 
 
 def required() -> Path:
@@ -53,7 +63,7 @@ def required() -> Path:
     raise refusal(
         "no-encoder",
         "the best quality needs the encoder, which is not in {folder}; run `lipsync download`",
-        folder=named_folder() or user_folder(),
+        folder=download_folder(),
     )
 
 
@@ -74,11 +84,28 @@ def checked_bytes(path: Path) -> bytes:
 
     try:
         content = path.read_bytes() if path.name == FILE_NAME else _from_published(path)
-    except (OSError, ValueError, LookupError, TypeError, OverflowError, struct.error) as error:
+    except safetensors.ERRORS as error:
         raise _damaged(path) from error
     if hashlib.sha256(content).hexdigest() != SHA256:
         raise _damaged(path)
     return content
+
+
+def sha256_of(path: Path) -> str:
+    """Empty if the file cannot be read."""
+    try:
+        status = path.stat()
+        return _sha256(path, status.st_size, status.st_mtime_ns)
+    except OSError:
+        return ""
+
+
+@lru_cache(maxsize=16)
+def _sha256(path: Path, size: int, modified: int) -> str:
+    import hashlib
+
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def shapes() -> dict[str, tuple[int, ...]]:
@@ -95,17 +122,13 @@ def shapes() -> dict[str, tuple[int, ...]]:
 
 
 def _from_published(path: Path) -> bytes:
-    """A safetensors file is the length of a JSON header, the header, and the arrays at its offsets."""
-    import json
-
     halves = []
     with path.open("rb") as file:
-        (length,) = struct.unpack("<Q", file.read(8))
-        header = json.loads(file.read(min(length, LONGEST_HEADER)))
+        entries = safetensors.entries(file)
         for name, shape in shapes().items():
-            file.seek(8 + length + header[f"model.encoder.{name}"]["data_offsets"][0])
             count = math.prod(shape)  # not by numpy: the extension is built with nothing installed
-            halves.append(struct.pack(f"<{count}e", *struct.unpack(f"<{count}f", file.read(4 * count))))
+            numbers = struct.unpack(f"<{count}f", entries[f"model.encoder.{name}"].read(file))
+            halves.append(struct.pack(f"<{count}e", *numbers))
     return b"".join(halves)
 
 

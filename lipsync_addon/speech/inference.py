@@ -73,6 +73,8 @@ def _inferred(recording: Recording, model: AcousticModel) -> Generator[float, No
     # Once glibc has freed a block this large, it keeps smaller ones for reuse. Otherwise it hands each
     # array back to the system, and page faults take a quarter of an analysis.
     np.empty(SCRATCH_BYTES, np.uint8)
+    model.load()
+    yield 0
     reading = recording.read(
         model.bank, lambda powers: (features.loudness(powers[:, :BANDS]), model.inputs(powers))
     )

@@ -1,7 +1,7 @@
 """Matrix products by an OpenBLAS of our own, so that speed does not depend on the host's numpy.
 
 Blender builds its numpy with no BLAS, and there `@` is many times slower. Whatever multiplies
-matrices for each row of a sound therefore calls `product`.
+matrices for each frame of audio therefore calls `product`.
 """
 
 from __future__ import annotations
@@ -18,6 +18,7 @@ from ..errors import refusal
 
 ROW_MAJOR, AS_IT_IS, TRANSPOSED = 101, 111, 112  # CBLAS's constants
 FLOAT_BYTES = 4
+UNCOPIED_PRODUCTS = 1_000_000  # the limit of its kernels for small matrices
 THREADS_VARIABLE = "LIPSYNC_THREADS"
 
 
@@ -39,6 +40,14 @@ def product(left: np.ndarray, right: np.ndarray, add_to: np.ndarray | None = Non
         *(kept, result.ctypes.data, _row_step(result)),
     )
     return result
+
+
+def thin_product(left: np.ndarray, right: np.ndarray) -> np.ndarray:
+    """`product` of a few rows and a large matrix, in pieces that OpenBLAS need not copy first."""
+    columns, step = np.ascontiguousarray(left.T), max(1, UNCOPIED_PRODUCTS // left.size)
+    return np.concatenate(
+        [product(right.T[at : at + step], columns) for at in range(0, right.shape[1], step)]
+    ).T.copy()
 
 
 def linear(rows: np.ndarray, weight: np.ndarray, bias: np.ndarray) -> np.ndarray:

@@ -36,14 +36,19 @@ def mel_bank(rate: int, size: int) -> np.ndarray:
 
 @lru_cache(maxsize=256)
 def encoder_bank(rate: int, size: int) -> np.ndarray:
-    """Bins x Whisper's bands: triangles of equal area up to 8 kHz, even below 1 kHz and geometric above."""
-    mels = np.linspace(0, 15 + 27 * np.log(8) / np.log(6.4), ENCODER_BANDS + 2)
+    """Bins x Whisper's bands."""
+    return slaney_bank(rate, size, ENCODER_BANDS, area=200)
+
+
+def slaney_bank(rate: int, size: int, bands: int, area: float) -> np.ndarray:
+    """Bins x triangles of equal area up to 8 kHz, on Slaney's mel scale, which is linear below 1 kHz."""
+    mels = np.linspace(0, 15 + 27 * np.log(8) / np.log(6.4), bands + 2)
     edges = np.where(mels < 15, mels * 200 / 3, 1000 * 6.4 ** ((mels - 15) / 27))
     hertz = np.fft.rfftfreq(size, 1 / rate)
-    places = np.interp(hertz[hertz < HIGHEST_HZ], edges, np.arange(-1, ENCODER_BANDS + 1))
-    bank = np.maximum(0, 1 - np.abs(places[:, None] - np.arange(ENCODER_BANDS)))
+    places = np.interp(hertz[hertz < HIGHEST_HZ], edges, np.arange(-1, bands + 1))
+    bank = np.maximum(0, 1 - np.abs(places[:, None] - np.arange(bands)))
     bank[:2] = 0
-    return (bank * 400 / (edges[2:] - edges[:-2])).astype(np.float32)
+    return (bank * 2 * area / (edges[2:] - edges[:-2])).astype(np.float32)
 
 
 @lru_cache(maxsize=16)
@@ -53,17 +58,32 @@ def both_banks(rate: int, size: int) -> np.ndarray:
 
 
 @lru_cache(maxsize=16)
-def _hann(size: int) -> np.ndarray:
-    return np.hanning(size + 1)[:-1].astype(np.float32)
+def _waves(size: int, bins: int) -> tuple[np.ndarray, np.ndarray]:
+    """The cosines and the sines of the lowest bins under a Hann window, from its centre outwards."""
+    offsets = np.arange(size // 2)[:, None]
+    window = (1 + np.cos(2 * np.pi * offsets / size)) / (2 * size)
+    window[0] /= 2  # the centre is in both halves
+    angles = 2 * np.pi / size * np.arange(size)
+    places = offsets * np.arange(bins) % size
+    return (window * np.cos(angles)[places]).astype(np.float32), (window * np.sin(angles)[places]).astype(
+        np.float32
+    )
 
 
 def band_powers(samples: np.ndarray, starts: np.ndarray, size: int, bank: np.ndarray) -> np.ndarray:
-    """Frames x bands for the windows of one channel that begin at `starts`."""
-    windows = sliding_window_view(samples, size)[starts]
-    windows *= _hann(size)
-    # Without a norm, numpy 2 works in double precision and takes twice as long.
-    bins = np.fft.rfft(windows, norm="forward")[:, : len(bank)].astype(np.complex64, copy=False)
-    return product(bins.real**2 + bins.imag**2, bank)
+    """Frames x bands for the windows of one channel that begin at `starts`.
+
+    Only the bins of speech are needed, so two matrix products take half the time of numpy's FFT: the cosines
+    read the sum of a window's mirrored halves, and the sines their difference.
+    """
+    half = size // 2
+    later = sliding_window_view(samples, half)[starts + half]
+    earlier = sliding_window_view(samples[::-1].copy(), half)[len(samples) - 1 - half - starts]
+    cosines, sines = _waves(size, len(bank))
+    powers = np.square(product(later + earlier, cosines))
+    later -= earlier
+    powers += np.square(product(later, sines))
+    return product(powers, bank)
 
 
 def log_powers(powers: np.ndarray) -> np.ndarray:

@@ -12,6 +12,9 @@ from functools import partial
 
 import pytest
 
+from lipsync_addon.speech.voices import model_file
+from lipsync_addon.speech.whisper import model_files
+
 bpy = pytest.importorskip("bpy")
 
 ONLY_THE_ZIP = {"LIPSYNC_ENCODER": "", "LIPSYNC_QUALITY": "best", "XDG_DATA_HOME": os.devnull}
@@ -55,9 +58,9 @@ def test_each_platform_gets_a_valid_zip_with_its_own_wheels(zips, run):
         assert manifest["wheels"] == [f"./{name}" for name in names if name.endswith(".whl")]
         assert {"__init__.py", "LICENSE", "blender/headless/demo/line/hello.ogg"} <= set(names)
         assert {"CREDITS.md", "speech/whisper-tiny-encoder.bin"} <= set(names)
-        assert "speech/encoder_download.py" not in names
+        assert {f"speech/{model_files.DECODER_NAME}", f"speech/{model_file.FILE_NAME}"} <= set(names)
         assert any("OpenAI" in holder for holder in manifest["copyright"])
-        assert path.stat().st_size < 80_000_000
+        assert path.stat().st_size < 120_000_000
         native = [name for name in manifest["wheels"] if not name.endswith("-any.whl")]
         assert len(native) == 7 and all(platform[:3] in name.rpartition("-")[2] for name in native)
 
@@ -195,7 +198,7 @@ def test_the_batch_script_takes_an_importable_package(run, root, tmp_path, head_
 def test_the_add_on_keeps_blenders_rules_for_extensions(root):
     banned = {"lipsync_addon", "threading", "concurrent", "multiprocessing", "socket", "urllib", "http"}
     package = root / "lipsync_addon"
-    for path in set(package.rglob("*.py")) - {package / "speech" / "encoder_download.py"}:  # not in the zips
+    for path in set(package.rglob("*.py")) - {package / "speech" / "download.py"}:  # asks for online access
         nodes = list(ast.walk(ast.parse(path.read_bytes())))
         imported = [alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names]
         imported += [node.module for node in nodes if isinstance(node, ast.ImportFrom) and not node.level]

@@ -1,0 +1,1 @@
+"""Checking how well voices are told apart."""
