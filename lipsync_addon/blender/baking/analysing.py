@@ -7,6 +7,8 @@ import zlib
 from collections.abc import Generator
 from pathlib import Path
 
+from bpy.types import Sound
+
 from ...analysis import AnalysisSettings
 from ...errors import LipSyncError, refusal
 from ...files import read_text
@@ -22,26 +24,37 @@ from ..storage.schema import Line
 
 def analyse(line: Line, strip: Strip, improve: bool = False) -> Generator[float, None, list[Notice]]:
     """Analyse the sound, unless that has been done for this line or another. Returns warnings."""
-    if not strip.sound:
-        raise refusal(
-            "strip-without-sound",
-            "The strip {strip} has no sound. Choose one in its Source panel",
-            strip=strip.name,
-        )
-    settings, path = settings_of(line), sounds.path_of(strip.sound)
-    hashes = sounds.content_hash(strip.sound), text_hash(settings)
+    sound = sound_of(strip)
+    _join_conversation(line)
+    settings, path = settings_of(line), sounds.path_of(sound)
+    hashes = sounds.content_hash(sound), text_hash(settings)
     if not hashes[0]:
         return [_do_without_the_sound(line, path, hashes[1])]
     if analysed := _analysed_already(line, hashes, improve):
         for name in lines.ANALYSIS_FIELDS:
             setattr(line, name, getattr(analysed, name))
     else:
-        analysis = yield from sounds.analysis(strip.sound, settings)
+        analysis = yield from sounds.analysis(sound, settings)
         yield 1  # for a long recording, packing and unpacking each fill a slice
         analysis_cache.keep(line, analysis)
         yield 1
     note_source(line, strip)
-    return [warning.about(strip.name) for warning in analysis_cache.analysis(line).warnings]
+    warnings = list(analysis_cache.analysis(line).warnings)
+    if line.turns and line.turns_sound_hash not in ("", line.sound_hash):
+        warnings.append(
+            Notice("turns-of-other-audio", "its speakers were found in other audio. Use Find Speakers again")
+        )
+    return [warning.about(strip.name) for warning in warnings]
+
+
+def sound_of(strip: Strip) -> Sound:
+    if not strip.sound:
+        raise refusal(
+            "strip-without-sound",
+            "The strip {strip} has no sound. Choose one in its Source panel",
+            strip=strip.name,
+        )
+    return strip.sound
 
 
 def can_hear_better(line: Line) -> bool:
@@ -80,7 +93,18 @@ def transcript(line: Line) -> str | None:
 
 def settings_of(line: Line) -> AnalysisSettings:
     """Raises `LipSyncError` if a file of the transcript or the pronunciations cannot be read."""
-    return analysis_settings.of_line(line, transcript(line))._replace(quality=_wanted_quality(line))
+    return settings_with(line, transcript(line))
+
+
+def settings_with(line: Line, text: str | None) -> AnalysisSettings:
+    return analysis_settings.of_line(line, text)._replace(quality=_wanted_quality(line))
+
+
+def _join_conversation(line: Line) -> None:
+    """A new line on a strip whose speakers have been found can pick one of them."""
+    if not (line.analysis or line.turns):
+        for other in [other for other in analysis_settings.sharing(line) if other.turns][:1]:
+            analysis_settings.share(other, line)
 
 
 def _wanted_quality(line: Line) -> str | None:

@@ -41,6 +41,10 @@ def analysis(sound: Sound, settings: AnalysisSettings) -> Generator[float, None,
     return pipeline.analysis(path_of(sound), settings, **_source(sound))
 
 
+def transcribed(sound: Sound, settings: AnalysisSettings) -> Generator[float, None, AnalysisSettings]:
+    return pipeline.transcribed(path_of(sound), settings, **_source(sound))
+
+
 def _source(sound: Sound) -> pipeline.Source:
     return {
         "decode": partial(mixer.decode, sound=sound),

@@ -12,7 +12,7 @@ from ..messages import shown, translated, wording
 from ..sequencer import strips
 from ..storage import settings
 from ..storage.schema import Line
-from . import current, make_mouth_operators, overview
+from . import current, make_mouth_operators, overview, speakers_panel
 from .base import JobOperator, progress_text
 from .overview import Overview
 from .playback_operators import is_looping
@@ -35,6 +35,7 @@ def draw(layout: UILayout, context: Context, avatar: Avatar) -> None:
     _state(row, known, line, new_strip)
     if line:
         _playback(row.row(align=True), context)
+    speakers_panel.offer_transcribing(layout, context, line)
     _hints(layout, context, avatar, known)
 
 

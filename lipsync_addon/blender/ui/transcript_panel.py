@@ -1,4 +1,4 @@
-"""The Transcript sub-panel: where the current line's words come from, if they are not typed."""
+"""The Transcript sub-panel: where the current line's words come from, and who says them."""
 
 from __future__ import annotations
 
@@ -7,16 +7,19 @@ from bpy.types import Context, UILayout
 from ..avatars import Avatar
 from ..messages import shown, wording
 from ..storage import analysis_cache
-from . import words_panel
-from .current import current_line
+from . import speakers_panel, words_panel
+from .current import current_line, new_strip
 from .widgets import paragraph
 
 
 def draw(layout: UILayout, context: Context, avatar: Avatar) -> None:
     line = current_line(context, avatar)
+    if (line and line.strip_id) or new_strip(context, avatar):
+        speakers_panel.draw_buttons(layout, context, avatar)
     if not line or not line.strip_id:
         paragraph(layout, context, wording("Bake a sound first, or type its words above"), "INFO")
         return
+    speakers_panel.draw_speakers(layout, context, avatar, line)
     block = layout.row()
     block.active = not line.transcript
     block.template_ID(line, "text", open="text.open")
