@@ -79,7 +79,8 @@ def _bands(pose: Pose, style: Style) -> list[tuple[str, np.ndarray, np.ndarray]]
     sag = 0.25 + 0.25 * rounding if style.squareness < 4 else 0.5  # the corners follow the jaw
     smile = style.rest_smile * (1 - rounding - 0.7 * pose.press) + pose.smile
     line = smile * (_ACROSS**2 - 0.4) + (sag * (rise + drop) - rise) * (lens - 1)
-    top, bottom = line + rise * lens, line - drop * lens
+    parting = 0.3 * (style.fullness > 0) * (1 - min(pose.jaw, 1))  # a dark line between shut lips
+    top, bottom = line + (rise + parting) * lens, line - (drop + parting) * lens
 
     # Teeth and tongue keep their own outlines, as far as the lips show them.
     shown = 1 - 0.75 * rounding * (pose.jaw > 4)
@@ -91,8 +92,10 @@ def _bands(pose: Pose, style: Style) -> list[tuple[str, np.ndarray, np.ndarray]]
     lower_teeth = np.clip(
         shown * min(0.9 * pose.lower, 3.2) - drop + smile * (_ACROSS**2 - 0.4), bottom, upper_teeth
     )
+    if not pose.jaw:
+        upper_teeth, lower_teeth = top, bottom
     hump = (0.3 * pose.jaw + 0.55 * pose.tongue_up + 0.3 * pose.tongue_out) * (1 - (_ACROSS / 0.62) ** 2)
-    tongue = np.clip(lower_teeth[len(x) // 2] + hump * (pose.jaw > 0), lower_teeth, upper_teeth)
+    tongue = np.clip(lower_teeth[len(x) // 2] + hump - 9 * (pose.jaw < 2), lower_teeth, upper_teeth)
 
     opening = np.column_stack([np.r_[x, x[::-1]], np.r_[bottom, top[::-1]]])
     return [

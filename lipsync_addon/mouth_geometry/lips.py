@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from . import creases, harmonic
+from . import creases, spreading
 from .front_view import FrontView, blurred, steps
 from .space import HALF_WIDTH, MouthSpace
 from .surface import Surface
@@ -17,8 +17,8 @@ XS = steps(-45, 45, 0.5)
 WELD = 1e-3
 SHALLOWEST_INSIDE = 16.0  # lips that join nearer to their front than this are sealed
 _ZS = steps(-24, 24, 0.25)
-# Skin this far from the line is on that side of it. Nearer, the lips may overlap, the more so behind.
-_SURE, _SURE_IF_HIDDEN = 6.0, 10.0
+_SURE = 5.0  # visible skin that is this far from a lip's edge belongs to that lip
+_FIRST_GAP = 14.0  # the doubt about where the lips meet, before they are measured
 _SKIN_COVERS = 0.6  # of the area around the mouth, at least
 
 
@@ -28,9 +28,7 @@ class Lips:
     view: FrontView  # of the skin
     line: np.ndarray  # at each of XS: the height at which they meet
     gap: np.ndarray  # and how far apart they are modelled
-    side: (
-        np.ndarray
-    )  # for each vertex: 1 above the line along the skin, and -1 below. Between, inside the mouth
+    side: np.ndarray  # for each vertex: above 0 on the upper lip's side, and more so farther along the skin
     are_parted: bool = False
 
     def above(self, points: np.ndarray) -> np.ndarray:
@@ -61,6 +59,10 @@ class Lips:
         """Whether each point is on the outer skin, as seen from the front."""
         depth = self.view.sample(self.view.depth, points[:, 0], points[:, 2])
         return (points[:, 1] < depth + 0.7) & (self.behind(points) < SHALLOWEST_INSIDE)
+
+    def sharp_side(self, vertices: np.ndarray) -> np.ndarray:
+        """1 on the upper lip and -1 on the lower. It is between only where they join."""
+        return np.clip(self.side[vertices] / 1.5, -1, 1)
 
     def nearest_vertex(self) -> int:
         return int(np.where(self.skin.used, np.linalg.norm(self.skin.points, axis=1), np.inf).argmin())
@@ -102,7 +104,7 @@ def locate(surface: Surface, space: MouthSpace, corners_are_known: bool) -> Loca
         return None
     triangles = skin.triangles
     view = FrontView.of(skin, XS, _ZS)
-    lips = _measured(skin, view, creases.trace(view, corners_are_known))
+    lips = _measured(skin, view, np.zeros(len(XS)), creases.trace(view, corners_are_known))
     for _ in range(3 if lips.are_parted else 1):  # a slit may run on beyond the view
         if lips.are_parted:
             reach = _ends_of_slit(lips)
@@ -113,7 +115,8 @@ def locate(surface: Surface, space: MouthSpace, corners_are_known: bool) -> Loca
         former, space = space, space.between(left, right)
         line = space.from_world(former.to_world(np.column_stack([XS, 0 * XS, lips.line])))
         skin = Surface(space.from_world(surface.points), triangles)
-        lips = _measured(skin, FrontView.of(skin, XS, _ZS), np.interp(XS, line[:, 0], line[:, 2]))
+        line = np.interp(XS, line[:, 0], line[:, 2])
+        lips = _measured(skin, FrontView.of(skin, XS, _ZS), line, line)
         if np.abs(np.abs(x) - HALF_WIDTH).max() < 4 or not lips.are_parted:
             break
     return Located(space, lips, welded.at(lips.skin.points), twin)
@@ -149,26 +152,35 @@ def _skin(surface: Surface) -> Surface | None:
     return Surface(surface.points, surface.triangles[island == max(scores, key=scores.__getitem__)])
 
 
-def _measured(skin: Surface, view: FrontView, line: np.ndarray) -> Lips:
-    lips = Lips(skin, view, line, np.zeros(len(XS)), np.zeros(0))
+def _measured(skin: Surface, view: FrontView, guess: np.ndarray, crease: np.ndarray) -> Lips:
+    """Parted lips are followed along their slit, which is near `guess`. Sealed ones follow `crease`."""
+    lips = Lips(skin, view, guess, np.full(len(XS), _FIRST_GAP), np.zeros(0), are_parted=True)
+    for _ in range(2):
+        lips = _along_the_slit(replace(lips, side=_sides(lips)))
     lips = replace(lips, side=_sides(lips))
     joins = lips.joins()
-    joins = joins[np.abs(lips.above(joins)) < _SURE_IF_HIDDEN + 5]
-    if (lips.behind(joins) < np.interp(np.abs(joins[:, 0]), [10, 17, 18], [SHALLOWEST_INSIDE, 6, -99])).any():
+    joins = joins[np.abs(lips.above(joins)) < 15]
+    least_depth = np.interp(np.abs(joins[:, 0]), [10, 17, 18], [SHALLOWEST_INSIDE, 6, -1e3])
+    if (lips.behind(joins) > least_depth).all():
         return lips
-    for _ in range(2):
-        lips = _along_the_slit(lips)
-        lips = replace(lips, side=_sides(lips), are_parted=True)
-    return lips
+    return Lips(skin, view, crease, np.zeros(len(XS)), lips.side)
 
 
 def _sides(lips: Lips) -> np.ndarray:
+    """A vertex belongs to the lip whose outside is nearer along the skin, wherever it lies in space."""
     points = lips.skin.points
-    above = lips.above(points)
-    clearance = np.abs(above) - np.interp(points[:, 0], XS, lips.gap) / 2
-    is_sure = clearance > np.where(lips.is_visible(points), _SURE, _SURE_IF_HIDDEN)
-    free = ~is_sure & (np.abs(points[:, 0]) < XS[-1]) & lips.skin.used
-    return harmonic.fill(lips.skin, np.where(above > 0, 1.0, -1.0), free)
+    above, behind = lips.above(points), lips.behind(points)
+    is_clear = np.abs(above) > _SURE + np.interp(points[:, 0], XS, lips.gap) / 2
+    is_outside = np.where(np.abs(points[:, 2]) < _ZS[-1], lips.is_visible(points), behind < 0)
+    is_far = (np.abs(points[:, 0]) > XS[-1]) | (np.abs(above) > 50) | (behind > 130)
+    is_sure = is_far | (is_clear & is_outside) | ~lips.skin.used
+    to_upper, to_lower = (
+        spreading.distances(
+            lips.skin, np.where(is_sure & (sign * above > 0), -np.abs(above), np.inf), ~is_sure
+        )
+        for sign in (1, -1)
+    )
+    return np.where(is_sure, above, (np.minimum(to_lower, 1e3) - np.minimum(to_upper, 1e3)) / 2)
 
 
 def _along_the_slit(lips: Lips) -> Lips:

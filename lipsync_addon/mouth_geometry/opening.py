@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
-from . import harmonic
+from . import spreading
 from .front_view import FrontView, blurred, steps
 from .lips import SHALLOWEST_INSIDE, XS, Lips
 from .space import HALF_WIDTH
@@ -33,7 +34,7 @@ def cut_field(lips: Lips) -> np.ndarray:
     points = lips.skin.points
     above = lips.above(points)
     free = np.abs(above) < np.where(lips.is_visible(points), 1, 6)
-    field = harmonic.fill(lips.skin, above, free & (from_mouth(points) < 15) & lips.skin.used)
+    field = spreading.harmonic(lips.skin, above, free & (from_mouth(points) < 15) & lips.skin.used)
     return np.where(np.abs(field) < 1e-4, 1e-4, field)
 
 
@@ -41,16 +42,18 @@ def is_on_cut(lips: Lips, points: np.ndarray) -> np.ndarray:
     return (np.abs(points[:, 0]) < HALF_WIDTH + 0.5) & (lips.behind(points) < SHALLOWEST_INSIDE + 2)
 
 
-def is_in_the_way(lips: Lips, points: np.ndarray) -> np.ndarray:
-    """Hidden skin where the lining goes, such as what a remesh has left of a former inside."""
-    skin = np.fmin(
-        lips.view.sample(lips.view.depth, points[:, 0], points[:, 2]), lips.front(points[:, 0]) + 12
-    )
-    above = np.abs(lips.above(points))
-    is_hidden = (points[:, 1] > lips.view.sample(lips.view.depth, points[:, 0], points[:, 2]) + 1) & (
-        (above > 3.5) | (points[:, 1] > skin + 7)
-    )
-    return is_hidden & (np.abs(points[:, 0]) < 32) & (above < 18) & (points[:, 1] < room(lips))
+def clutter_field(lips: Lips) -> np.ndarray:
+    """Above 0 for hidden skin where the lining goes, such as what a remesh has left of a former inside.
+
+    It is 0 on a smooth wall just behind the crease, so that trimming the lips there leaves a clean edge.
+    """
+    x, y, z = lips.skin.points.T
+    near_line = np.abs(lips.view.zs[:, None] - lips.line) < 2
+    crease = np.fmax.reduce(np.where(near_line, lips.view.depth, np.nan))
+    wall = blurred(np.fmin(crease, lips.front(XS) + 10)[None], 4)[0]
+    behind = y - np.maximum(np.interp(x, XS, wall), lips.view.sample(lips.view.depth, x, z)) - 1
+    within = np.minimum.reduce([32 - np.abs(x), 18 - np.abs(lips.above(lips.skin.points)), room(lips) - y])
+    return np.nan_to_num(np.minimum(behind, within), nan=-1) * lips.skin.used - 1e-4
 
 
 def room(lips: Lips) -> float:
@@ -71,7 +74,8 @@ def rim(lips: Lips) -> np.ndarray:
         vertices = edges[loops == loop, 0]
         has_both_lips = lips.side[vertices].min() < 0 < lips.side[vertices].max()
         is_shallow = lips.behind(points[vertices]).min() < SHALLOWEST_INSIDE + 4
-        if has_both_lips and is_shallow and np.abs(points[vertices, 0]).max() < XS[-1]:
+        x = points[vertices, 0]
+        if has_both_lips and is_shallow and np.ptp(x) > HALF_WIDTH and np.abs(x).max() < XS[-1]:
             chosen |= loops == loop
     return edges[chosen]
 
@@ -81,14 +85,13 @@ def lining(lips: Lips, vertices: np.ndarray) -> np.ndarray:
     points, deepest = lips.skin.points[vertices], room(lips)
     x, above = points[:, 0], lips.above(points)
     across = np.minimum(np.abs(x) / np.abs(x).max(), 1)
-    outward = np.clip(4 * lips.side[vertices], -1, 1) * (1 - across**2) ** 0.4
-    skin = blurred(lips.view.depth, 1)
+    outward = lips.sharp_side(vertices) * (1 - across**2) ** 0.4
+    around = sliding_window_view(np.pad(blurred(lips.view.depth, 0.5), 5, "edge"), (11, 11))
+    skin = around.max(axis=(2, 3))
     rings, y = [], points[:, 1]
     for depth, height, width in _RINGS:
         z = points[:, 2] + outward * np.maximum(height - np.abs(above), 0.2)
-        behind_skin = np.minimum(lips.view.sample(skin, x * width, z), lips.front(x * width) + 14) + min(
-            depth, 4
-        )
+        behind_skin = np.minimum(lips.view.sample(skin, x * width, z), lips.front(x * width) + 18) + 1.5
         y = np.maximum.reduce([y + 0.3, points[:, 1] + depth * deepest / _DEEPEST, behind_skin])
         rings.append(np.column_stack([x * width, y, z]))
     return np.array([*rings, np.tile((0, max(deepest, y.max()), 0), (len(x), 1))])

@@ -5,6 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from .followers import Role
+from .front_view import FrontView, steps
 from .lips import XS, Lips
 from .poses import POSES, Pose
 from .space import HALF_WIDTH, bell, ease
@@ -28,6 +29,12 @@ def shape_offsets(points: np.ndarray, roles: np.ndarray, lips: Lips) -> dict[str
     return shapes
 
 
+def opens(lips: Lips, offsets: np.ndarray) -> bool:
+    """Whether the skin, so moved, shows a hole between the lips. Skin that only stretches does not."""
+    view = FrontView.of(lips.skin.at(lips.skin.points + offsets), steps(-6, 6, 3), steps(-20, 10, 1))
+    return bool((~(view.depth < lips.front(view.xs) + 14)).any(axis=0).all())
+
+
 def _amounts(pose: Pose) -> dict[str, float]:
     """Narrowing is not the reverse of widening: the lips have to stay in front of the teeth."""
     return pose._asdict() | {"wide": max(pose.wide, 0), "narrow": max(-pose.wide, 0)}
@@ -36,7 +43,7 @@ def _amounts(pose: Pose) -> dict[str, float]:
 def _sides(points: np.ndarray, roles: np.ndarray, lips: Lips) -> np.ndarray:
     side = np.clip(lips.above(points) / np.where(roles == Role.LINING, 0.5, 0.01), -1, 1)
     skin = np.flatnonzero(roles == Role.SKIN)
-    side[skin] = np.clip(4 * lips.side[skin], -1, 1)
+    side[skin] = lips.sharp_side(skin)
     side[roles == Role.MOUSTACHE] = 1
     return side
 

@@ -86,11 +86,17 @@ class Surface:
         cells = np.round(self.points[on_seam] / tolerance)
         twin[on_seam] = on_seam[_first_alike(cells)]
         edges, uses = self._merged(twin)._edge_uses
-        crowded = np.isin(twin[on_seam], edges[uses >= 4])
-        rises = self.centres[:, 2:] - self.points[self.triangles, 2]
-        leads_up = np.bincount(self.triangles.ravel(), rises.ravel(), len(self.points))[on_seam] > 0
-        twin[on_seam] = on_seam[_first_alike(np.column_stack([cells, crowded & leads_up]))]
+        crowded = np.isin(twin, edges[uses >= 4])
+        twin[on_seam] = on_seam[_first_alike(np.column_stack([cells, self._leads_up(crowded)[on_seam]]))]
         return self._merged(twin), twin
+
+    def _leads_up(self, seam: np.ndarray) -> np.ndarray:
+        """For the vertices of a mask: whether their triangles rise away from the edges between them."""
+        turns = np.vstack([np.roll(self.touching(seam).triangles, shift, axis=1) for shift in range(3)])
+        turns = turns[seam[turns[:, :2]].all(axis=1)]
+        start, end, opposite = self.points[turns.T]
+        rises = ((opposite - start) - (end - start) * _share_along(opposite - start, end - start))[:, 2]
+        return np.bincount(turns[:, :2].ravel(), np.repeat(rises, 2), len(self.points)) > 0
 
     def coarsened(self, cell: float) -> Surface:
         """With one vertex in each cube of this size."""
@@ -101,6 +107,10 @@ class Surface:
     def _merged(self, twin: np.ndarray) -> Surface:
         triangles = twin[self.triangles]
         return Surface(self.points, triangles[(triangles != np.roll(triangles, 1, axis=1)).all(axis=1)])
+
+
+def _share_along(vectors: np.ndarray, edges: np.ndarray) -> np.ndarray:
+    return ((vectors * edges).sum(axis=1) / np.maximum((edges**2).sum(axis=1), 1e-30))[:, None]
 
 
 def _first_alike(cells: np.ndarray) -> np.ndarray:

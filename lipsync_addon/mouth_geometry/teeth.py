@@ -8,13 +8,13 @@ import numpy as np
 
 from .followers import Role
 from .front_view import steps
-from .lips import Lips
+from .lips import SHALLOWEST_INSIDE, Lips
 from .pieces import Piece
 
 _UPPER_WIDTHS = (8.0, 6.4, 6.8, 6.4, 6.4, 8.0)  # from the middle outward
 _LOWER_WIDTHS = (5.4, 5.6, 6.2, 6.4, 6.6, 8.0)
 _HALF_ARCH, _ARCH_DEPTH = 23.0, 40.0  # of the half ellipse that the upper teeth stand on
-_LIP_THICKNESS, _OVERJET, _CLEARANCE = 9.5, 2.6, 5.5
+_LIP_THICKNESS, _OVERJET, _CLEARANCE = 6.5, 2.6, 4.5
 _AROUND = np.linspace(0, 2 * np.pi, 9) + np.pi / 8
 
 
@@ -33,11 +33,13 @@ def build(lips: Lips, room: float, with_tongue: bool) -> list[tuple[Piece, Role]
 
 def _front_of_teeth(lips: Lips) -> float:
     """As far forward as leaves every tooth and its gum behind the skin."""
-    x, z = np.meshgrid(steps(-21, 21, 1.5), steps(-13, 13, 1))
+    x, z = np.meshgrid(steps(-21, 21, 1.5), steps(-15, 15, 0.5))
     skin = lips.view.sample(lips.view.depth, x, z)
-    skin = np.fmin(skin, lips.front(x) + 8)  # not what is seen between the lips
+    skin = np.where(
+        skin < lips.front(x) + SHALLOWEST_INSIDE, skin, -np.inf
+    )  # not the throat, between open lips
     arch = _ARCH_DEPTH * (1 - np.sqrt(1 - (x / _HALF_ARCH) ** 2))
-    needed = skin + np.where(z > 0, _CLEARANCE, _CLEARANCE - _OVERJET) * 0.6 - 0.6 * arch
+    needed = skin + np.where(z > -2, _CLEARANCE, _CLEARANCE - _OVERJET / 2) - 0.8 * arch
     return float(max(needed.max(), lips.front(np.zeros(1))[0] + _LIP_THICKNESS))
 
 

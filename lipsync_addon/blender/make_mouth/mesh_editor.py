@@ -37,10 +37,10 @@ class MeshEditor:
             vertex[layer] += offset
         vertex[self._place] = place
 
-    def use_own_normals(self, face: Any) -> None:
-        """For a new face, in place of those that it took from its neighbour."""
+    def shade(self, face: Any, normal: tuple[float, float, float]) -> None:
+        """Give a new face a normal in mouth space, in place of those that it took from its neighbour."""
         for corner in face.loops:
-            corner[self._normal] = (0, 0, 0)
+            corner[self._normal] = normal @ self._to_local
 
 
 @contextmanager

@@ -26,17 +26,17 @@ def make(head: Head, mouth: Located, face: Any, undo: ExitStack) -> None:
         head, mouth = _cut_open(head, mouth, undo)
     if len(rim := opening.rim(mouth.lips)):
         head, mouth = _lined(head, mouth, np.unique(rim), undo)
-    elif not mouth.lips.are_parted:
+    points = mouth.lips.skin.points
+    is_beard = head.for_each_vertex([not _BEARDS.isdisjoint(words(avatars.label(m))) for m in head.meshes])
+    roles, has_teeth = followers.roles(mouth.welded, mouth.lips, is_beard)
+    shapes = shaping.shape_offsets(points, roles, mouth.lips)
+    if not shaping.opens(mouth.lips, shapes["mouthOpen"]):
         raise refusal(
             "lips-not-cut",
             "The lips of {name} cannot be cut open, since its mesh is tangled there. "
             "Remesh it, or use Draw Mouth",
             name=face.name,
         )
-    points = mouth.lips.skin.points
-    is_beard = head.for_each_vertex([not _BEARDS.isdisjoint(words(avatars.label(m))) for m in head.meshes])
-    roles, has_teeth = followers.roles(mouth.welded, mouth.lips, is_beard)
-    shapes = shaping.shape_offsets(points, roles, mouth.lips)
     for part, own in head.parts():
         own_shapes = {name: offsets[mouth.twin[own]] for name, offsets in shapes.items()}
         if any(np.abs(offsets).max() > 0.1 for offsets in own_shapes.values()):
@@ -74,11 +74,11 @@ def _cut_open(head: Head, mouth: Located, undo: ExitStack) -> tuple[Head, Locate
         cutting.refine(editor, np.flatnonzero(coarse[own]))
     head, mouth = _read_again(head, mouth) if coarse.any() else (head, mouth)
 
-    skin = mouth.lips.skin
-    in_the_way = skin.used & opening.is_in_the_way(mouth.lips, skin.points)
-    for editor, own in _editors(head, mouth, in_the_way, undo):
-        cutting.clear(editor, np.flatnonzero(in_the_way[own]))
-    head, mouth = _read_again(head, mouth) if in_the_way.any() else (head, mouth)
+    clutter = opening.clutter_field(mouth.lips)
+    near = mouth.lips.skin.touching(clutter > 0).used
+    for editor, own in _editors(head, mouth, near, undo):
+        cutting.trim(editor, clutter[own], near[own])
+    head, mouth = _read_again(head, mouth) if near.any() else (head, mouth)
 
     field = opening.cut_field(mouth.lips)
     near = mouth.lips.skin.used & (opening.from_mouth(mouth.lips.skin.points) < 16)

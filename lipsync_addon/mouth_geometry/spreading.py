@@ -1,4 +1,4 @@
-"""Spreading values smoothly along a surface. They do not cross a gap, such as that between two lips."""
+"""Spreading values along a surface. They do not cross a gap, such as that between two lips."""
 
 from __future__ import annotations
 
@@ -9,7 +9,23 @@ from .surface import Surface
 _MOST_STEPS, _SETTLED = 600, 1e-4
 
 
-def fill(surface: Surface, values: np.ndarray, free: np.ndarray) -> np.ndarray:
+def distances(surface: Surface, known: np.ndarray, free: np.ndarray) -> np.ndarray:
+    """`known`, with the `free` vertices given their shortest path along edges, added to its start's value."""
+    near = surface.touching(free)
+    ends, starts = np.vstack([near.edges, near.edges[:, ::-1]]).T
+    ends, starts = ends[free[ends]], starts[free[ends]]
+    lengths = np.linalg.norm(surface.points[ends] - surface.points[starts], axis=1)
+    found, changed = known.copy(), np.isfinite(known)
+    while len(active := np.flatnonzero(changed[starts])):
+        reached = found[starts[active]] + lengths[active]
+        shorter = np.flatnonzero(reached < found[ends[active]] - 1e-3)
+        shorter = shorter[np.argsort(-reached[shorter])]  # so that the shortest is assigned last
+        changed = np.zeros(len(found), bool)
+        found[ends[active[shorter]]], changed[ends[active[shorter]]] = reached[shorter], True
+    return found
+
+
+def harmonic(surface: Surface, values: np.ndarray, free: np.ndarray) -> np.ndarray:
     """`values`, with those of the `free` vertices made the weighted mean of their neighbours'."""
     ends, weights = _cotangent_weights(surface.touching(free))
     involved, ends = np.unique(ends, return_inverse=True)
