@@ -5,10 +5,12 @@ from __future__ import annotations
 import zlib
 
 import numpy as np
+from bpy.types import Scene
 
 from ... import rigs
 from ...motion import MouthSettings, Performance
 from ...motion.viseme_table import JAW_OPEN_MM
+from ...notices import Notice
 from ...rigs import calibration
 from ...rigs.names import ending_in
 from ..keying.hand_edits import edits
@@ -19,6 +21,7 @@ from ..targets.measuring.head_bones import HeadRig
 from ..targets.rig import Rig
 from ..targets.target import Curve, Part, Target
 from . import closures
+from .animators_values import has_their_keyframes
 
 _HEADS_KEPT = 16
 
@@ -38,10 +41,22 @@ def fitted(rig: Rig, mouth: Performance, mouth_settings: MouthSettings) -> Perfo
     if mouth.verbatim:
         return mouth
     jaw = spare_jaws(rig).get(rig.face) if rig.face else None
-    jaw_gap = (
-        _gaps(rig, mouth_settings).get(jaw.name(), JAW_OPEN_MM) if jaw and not _is_the_animators(jaw) else 0
-    )
+    is_free = jaw and not has_their_keyframes(jaw, mouth.span)
+    jaw_gap = _gaps(rig, mouth_settings).get(jaw.name(), JAW_OPEN_MM) if jaw and is_free else 0
     return calibration.fitted(mouth, gains(rig, mouth_settings), jaw_gap, rigs.has_deep_jaw(rig.mapping))
+
+
+def solved(
+    scene: Scene, rig: Rig, mouth: Performance, mouth_settings: MouthSettings, fps: float
+) -> tuple[Performance, dict[Part, dict[Target, Curve]], list[Notice]]:
+    """The mouth as this head has to play it, the curves of its targets, and warnings. Nothing is keyed."""
+    mouth = fitted(rig, mouth, mouth_settings)
+    by_part = rig.mouth_curves(mouth, mouth_settings, fps)
+    for part, jaw in spare_jaws(rig).items():
+        if jaw in by_part.get(part, ()) and has_their_keyframes(jaw, mouth.span):
+            del by_part[part][jaw]
+    face = rig.sculpted_face
+    return mouth, by_part, closures.hold(scene, face, mouth, by_part[face]) if face in by_part else []
 
 
 def gains(rig: Rig, mouth_settings: MouthSettings) -> np.ndarray:

@@ -56,11 +56,11 @@ class Target(_Address):
         return self.owner.path_resolve(self.data_path, False).data
 
     def value(self) -> float:
-        value = self.owner.path_resolve(self.data_path)
+        value = self._resolved()
         return float(value if isinstance(value, int | float) else value[self.array_index])
 
     def set_value(self, value: float) -> None:
-        present = self.owner.path_resolve(self.data_path)
+        present = self._resolved()
         if not isinstance(present, int | float):
             present[self.array_index] = type(present[self.array_index])(value)
         elif self.data_path.endswith('"]'):  # a custom property
@@ -71,7 +71,7 @@ class Target(_Address):
 
     def is_discrete(self) -> bool:
         """Whether it is a whole number or a tick."""
-        value = self.owner.path_resolve(self.data_path)
+        value = self._resolved()
         return isinstance(value if isinstance(value, int | float) else value[self.array_index], int)
 
     def limits(self) -> tuple[float, float]:
@@ -114,6 +114,13 @@ class Target(_Address):
         animation = self.owner.animation_data
         driver = animation and animation.drivers.find(self.data_path, index=self.array_index)
         return bool(driver) and not driver.mute
+
+    def _resolved(self) -> Any:
+        """The path of a custom property that is a menu leads to its item's name, and not to its number."""
+        value = self.owner.path_resolve(self.data_path)
+        return (
+            self.struct()[self.name()] if isinstance(value, str) and self.data_path.endswith('"]') else value
+        )
 
     def _fcurve_of(self, player: actions.Player) -> FCurve | None:
         fcurves = actions.fcurves(player)
