@@ -48,11 +48,11 @@ def chosen_track(scene: Scene, avatar: Avatar) -> Track:
         gains = (
             1
             if record.mouth_settings.style == "classic" or track.origin == "vowels"
-            else opening.gains(rig, record.mouth_settings)
+            else opening.gains(rig, record.mouth_settings).visemes
         )
         rows[heard] = rigs.visemes_of(rig.mapping, weights, near=rows[heard] * gains) / gains
     if rig.jaw and rig.mapping.jaw_degrees:
-        mouth = overlap.perform(scene, line.number, record).mouth
+        mouth = opening.fitted(rig, overlap.perform(scene, line.number, record).mouth, record.mouth_settings)
         rows[heard] = _with_jaw_edits(scene, rig.jaw, rig.mapping, mouth, rows[heard], frames)
     edited = motion.from_visemes(rows, track, record.mouth_settings.style)
     return replace(edited, cues=track.cues) if line.cues else edited
@@ -64,5 +64,6 @@ def _with_jaw_edits(
     """Rows of visemes that follow the jaw bone wherever it has left its baked curve."""
     angles = jaw.played(scene, [mapping.jaw_bone], mouth.frames)[mapping.jaw_bone]
     moved = np.abs(angles - rigs.jaw_angles(mapping, mouth)) > _JAW_EDIT
-    opened = rigs.opened_to(rows, np.interp(frames, mouth.frames, angles) / math.radians(mapping.jaw_degrees))
+    widest = math.radians(mapping.jaw_degrees) * (mouth["jaw_bone_gain"][0] or 1)
+    opened = rigs.opened_to(rows, np.interp(frames, mouth.frames, angles) / widest)
     return rows + (opened - rows) * np.interp(frames, mouth.frames, moved)[:, None]

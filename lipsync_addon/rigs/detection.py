@@ -8,7 +8,7 @@ from dataclasses import replace
 from functools import lru_cache
 
 from ..track import SHAPES, VISEMES
-from . import known
+from . import face_bones, known
 from .known import Rig
 from .mapping import JAW_BONE, JAW_DEGREES, Mapping, Mix, Parts
 from .names import ending_in, is_elsewhere, is_eye, is_mouth, is_teeth, plain, stem
@@ -27,15 +27,29 @@ def detect(
     The parts `with_rest` may have a control for a mouth at rest, as poses and drawings do.
     Of sets that are alike, the one whose prefix names the `character` is taken.
     """
-    jaw = next(filter(None, (ending_in(name, _lower_jaws(bones)) for name in known.JAW_BONES)), "")
+    jaw = _known_jaw(bones)
     faces = [part for part in parts if not is_eye(part) and not is_teeth(part)]
     teeth = [part for part in parts if is_teeth(part) and not ending_in("mouthOpen", parts[part])]
     for judged in (faces, list(parts)):
         for rig, prefixes in _candidates({part: parts[part] for part in judged}, with_rest):
-            own = _preferred(prefixes, character)
+            own = _preferred(prefixes, character) | set(rig.teeth_prefixes)
             sets = [_fullest(rig, parts[part], own, part in with_rest) for part in (*judged, *teeth)]
             return _with_jaw(_mapping(rig, sets), rig, jaw)
+    for rig in () if jaw else known.OTHER_JAWS:
+        if prefixes := set(_sizes(rig, parts, with_rest, small=False)):
+            return _mapping(rig, [_fullest(rig, controls, prefixes, False) for controls in parts.values()])
+    jaw = jaw_bone(bones)
     return Mapping(JAW_BONE, jaw_bone=jaw) if jaw else Mapping("")
+
+
+def jaw_bone(bones: Sequence[str]) -> str:
+    """The bone that is named for a jaw, or an empty string."""
+    return _known_jaw(bones) or face_bones.lower_jaw(bones)
+
+
+def _known_jaw(bones: Sequence[str]) -> str:
+    lower = [bone for bone in bones if "upper" not in plain(bone)]
+    return next(filter(None, (ending_in(name, lower) for name in known.JAW_BONES)), "")
 
 
 def _candidates(parts: Parts, with_rest: Collection[str]) -> Iterator[tuple[Rig, set[str]]]:
@@ -86,10 +100,6 @@ def _preferred(prefixes: set[str], character: str) -> set[str]:
     """A file may hold the poses of several characters."""
     name = plain(character).removesuffix("rig").removeprefix("rig")
     return {prefix for prefix in prefixes if name and name in plain(prefix)} or prefixes
-
-
-def _lower_jaws(bones: Sequence[str]) -> list[str]:
-    return [bone for bone in bones if "upper" not in plain(bone)]
 
 
 def _table_keys(rig: Rig) -> tuple[str, ...]:

@@ -21,6 +21,7 @@ class Rig(NamedTuple):
     by_shape: bool = False  # whether `mixes` are of Rhubarb's shapes
     cased: bool = False  # whether s and S are two names
     optional: tuple[str, ...] = ()  # keys that few such rigs have, and so are not missed
+    teeth_prefixes: tuple[str, ...] = ()  # under which its teeth have the same shape keys
 
 
 def _one_each(prefix: str, keys: str, visemes: tuple[str, ...] = VISEMES) -> Mixes:
@@ -103,6 +104,7 @@ _MICROSOFT = (
 _ROCKETBOX = "00_Sil 01_PP 02_FF 03_TH 04_DD 05_KK 06_CH 07_SS 08_nn 09_RR 10_aa 11_E 12_I 13_O 14_U"
 _DIRECT = "- B_M_P F_V TH T_L_D_N K_G_H_NG Ch_J S_Z T_L_D_N R Ah EE IH Oh W_OO"
 _DAZ = "- M F TH T K SH S L ER AA EH IY OW UW"
+_VALID = "- - FV_h TD_I_h TD_I_h KG_h SH_CH_h S_h TD_I_h H_EST_h AE_AA_h Ax_E_h TD_I_h AO_a_h UW_U_h"
 _PAIRS = {
     "PP": {"Explosive": 1.0},
     "FF": {"Dental_Lip": 1.0},
@@ -127,7 +129,7 @@ _ARKIT = {
 # These two sets show each sound as it is spoken. Our weights are for keys that overstate consonants and O.
 _BLAIR = {
     "sil": {"rest": 1.0},
-    "PP": {"MBP|BMP|PBM|MPB|BPM|M": 1.0},
+    "PP": {"MBP|BMP|PBM|MPB|BPM|M|BM|MB|BP|PB": 1.0},
     "FF": {"FV|F": 1.0},
     "TH": {"TH": 1.8},
     "DD": {"etc|CDGKNRSThYZ|CDG|consonant": 2.0},
@@ -139,7 +141,7 @@ _BLAIR = {
     "E": {"E|EH|EE": 1.0},
     "I": {"I|IH": 1.0},
     "O": {"O|OH": 1.4},
-    "U": {"U|OO|OU": 1.0},
+    "U": {"U|OO|OU|UU": 1.0},
 }
 _POLLY = {
     "sil": {"sil": 1.0},
@@ -172,8 +174,16 @@ SETS = (
     Rig("Daz Genesis 8.1 or 9", _one_each("facs_ctrl_v|facs_bs_v", _DAZ), 7, JAW_DEGREES),
     # An export may or may not have baked the jaw into these keys. Half the turn looks right with both.
     Rig("Daz Genesis 3 or 8", _one_each("eCTRLv", _DAZ), 7, JAW_DEGREES / 2),
+    Rig(
+        "VALID",
+        _one_each("", _VALID) | {"PP": {"MPB_Up_h": 1.0, "MPB_Down_h": 1.0}},
+        7,
+        teeth_prefixes=("t",),
+    ),
     Rig("VRoid", _one_each("Fcl_MTH_", "A I U E O", VOWELS), 3),
     Rig("MMD", _one_each("", "あ い う え|えー お", VOWELS), 3),
+    # As the Cats plugin translates them: い becomes Ch.
+    Rig("MMD in English", _one_each("", "Ah Ch U E Oh", VOWELS), 5),
     Rig("VRM vowels", _one_each("", "aa|A ih|I ou|U ee|E oh|O", VOWELS), 4),
     Rig("Preston Blair", _BLAIR, 5, optional=("rest", "TH", "CH", "S", "I")),
     Rig("Rhubarb", _one_each("", " ".join(SHAPES), SHAPES), 6, by_shape=True, optional=("X", "G", "H")),
@@ -187,5 +197,10 @@ OPEN_AND_SHUT = Rig(
     2,
     by_shape=True,
     optional=("half", "MBP"),
+)
+# Less plain names for the same, which count only where there is no jaw bone of a plain name.
+OTHER_JAWS = (
+    Rig(JAW_ONLY, _jaw_alone("openMouth|mouthOpen_h|mouthOpened", 1.2), 1),
+    Rig(JAW_ONLY, _jaw_alone("jawDrop|openJaw|jawDown", 0.42), 1),
 )
 JAWS = (Rig(JAW_ONLY, _jaw_alone("mouthOpen", 1.2), 1), Rig(JAW_ONLY, _jaw_alone("jawOpen", 0.42), 1))

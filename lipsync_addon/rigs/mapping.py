@@ -16,6 +16,7 @@ Row = tuple[str, str, float]  # (viseme or shape, control, weight)
 HEAVIEST = 10.0  # the limit of a weight, either way
 JAW_DEGREES = 10.0
 JAW_ONLY, JAW_BONE = "Jaw only", "Jaw bone"  # the rigs of last resort
+MEASURED_KEYS, MEASURED_JAW = "Measured shape keys", "Measured jaw shape key"  # whose names told nothing
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,7 @@ class Mapping:
     missing: tuple[str, ...] = ()  # controls that this kind of rig has, and the avatar lacks
     switched: bool = False  # whether one shape shows at a time, even on controls that could blend
     guessed: bool = False  # whether it rests on the order of controls that have only numbers
+    measured: bool = False  # whether it was guessed from what the controls do, and not from their names
 
     @classmethod
     def of_rows(
@@ -49,12 +51,18 @@ class Mapping:
     @property
     def has_lips(self) -> bool:
         """False where detection found nothing, or only a jaw to flap."""
-        return bool(self) and self.rig not in (JAW_ONLY, JAW_BONE)
+        return bool(self) and self.rig not in (JAW_ONLY, JAW_BONE, MEASURED_JAW)
 
     @property
     def rest(self) -> Mix:
         """What shows a mouth at rest, if anything is mapped to it."""
         return self.shapes.get("X") or self.visemes.get("sil", ())
+
+    @property
+    def opener(self) -> Mix:
+        """What opens the mouth wide, but for a jaw bone."""
+        mixes = [*map(self.visemes.get, ("aa", "O", "E")), *map(self.shapes.get, "DC")]
+        return next(filter(None, mixes), ())
 
     @property
     def viseme_rows(self) -> list[Row]:

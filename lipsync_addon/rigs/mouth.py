@@ -37,8 +37,9 @@ def mouth_weights(
 
 
 def jaw_angles(mapping: Mapping, mouth: Performance) -> np.ndarray:
-    """How far the jaw bone has opened on each frame, in radians."""
-    return _for_rig(mapping, mouth)["visemes"] @ OPENINGS * math.radians(mapping.jaw_degrees)
+    """How far the jaw bone has opened on each frame, in radians, with any gain that calibration gave it."""
+    opening = _for_rig(mapping, mouth)["visemes"] @ OPENINGS * mouth.curves.get("jaw_bone_gain", 1)
+    return opening * math.radians(mapping.jaw_degrees)
 
 
 def has_deep_jaw(mapping: Mapping) -> bool:

@@ -1,14 +1,8 @@
-"""How the controls of a Rigify face make each viseme. Lengths are shares of the mouth's width."""
+"""How the controls of a Rigify face make each of `face_controls`. Lengths are shares of the mouth's width."""
 
 from __future__ import annotations
 
-from .mapping import Mapping
-
 Shift = tuple[float, float, float]  # outwards, forwards and up
-
-JAW = "Jaw"
-JAW_DROP = 0.36  # of the lower lip
-WIDEST_TURN = 0.45  # radians
 
 _UPPER, _LOWER = "lip.T.{}.001", "lip.B.{}.001"  # halfway between the middle and each corner
 SHIFTS: dict[str, dict[str, Shift]] = {
@@ -36,24 +30,14 @@ SHIFTS: dict[str, dict[str, Shift]] = {
     "Tongue Up": {"tongue": (0, 0.08, 0.2)},
     "Tongue Out": {"tongue": (0, 0.35, 0.14)},
 }
-
-_MIXES = {
-    "PP": {"Lips Press": 1.0},
-    "FF": {JAW: 0.2, "Lip Bite": 1.0},
-    "TH": {JAW: 0.5, "Lips Part": 0.5, "Tongue Out": 2.0},
-    "DD": {JAW: 0.55, "Lips Part": 0.9, "Tongue Up": 1.5},
-    "kk": {JAW: 0.75, "Lips Part": 0.7},
-    "CH": {JAW: 0.2, "Lips Part": 1.6, "Lips Round": 0.8},
-    "SS": {JAW: 0.08, "Lips Part": 0.9, "Lips Wide": 0.6},
-    "nn": {JAW: 0.6, "Lips Part": 0.7, "Tongue Up": 2.5},
-    "RR": {JAW: 0.5, "Lips Part": 0.6, "Lips Round": 1.0},
-    "aa": {JAW: 1.0, "Lips Part": 0.3},
-    "E": {JAW: 0.55, "Lips Part": 0.5, "Lips Wide": 0.7},
-    "I": {JAW: 0.3, "Lips Part": 0.6, "Lips Wide": 1.1},
-    "O": {JAW: 1.2, "Lips Part": 0.3, "Lips Round": 1.4},
-    "U": {JAW: 0.25, "Lips Part": 0.2, "Lips Round": 1.25},
+_INNER_BROW, _MIDDLE_BROW, _OUTER_BROW = "brow.T.{}.003", "brow.T.{}.002", "brow.T.{}.001"
+# By ARKit's names. A * stands for a side.
+BROWS: dict[str, dict[str, Shift]] = {
+    "browInnerUp": {_INNER_BROW: (0, 0, 0.15), _MIDDLE_BROW: (0, 0, 0.06)},
+    "browOuterUp*": {_MIDDLE_BROW: (0, 0, 0.1), _OUTER_BROW: (0, 0, 0.14)},
+    "browDown*": {_INNER_BROW: (-0.04, 0.01, -0.1), _MIDDLE_BROW: (-0.03, 0.01, -0.07)},
 }
-MAPPING = Mapping("Rigify", {viseme: tuple(mix.items()) for viseme, mix in _MIXES.items()})
+UPPER_LID, LOWER_LID = "lid.T.{}.002", "lid.B.{}.002"  # their middles, which the rest of each lid follows
 
 
 def less_what_follows(shifts: dict[str, Shift]) -> dict[str, Shift]:

@@ -155,7 +155,7 @@ def test_no_usable_keys(avatar, cue_file):
     for owner in bpy.data.shape_keys:
         for number, block in enumerate(owner.key_blocks):
             block.name = f"Key {number}"
-    assert_refused("no known mouth shape keys.*Rig panel", lipsync.import_file, filepath=str(cue_file))
+    assert_refused("no mouth rig.*Make Mouth.*Rig panel", lipsync.import_file, filepath=str(cue_file))
 
 
 def test_no_strip(avatar):

@@ -145,6 +145,7 @@ def test_hand_edits_to_a_jaw_bone_are_exported(avatar, cue_file, tmp_path, mode)
 
 def test_a_jaw_bone_that_was_not_edited_leaves_edited_shape_keys_in_the_export(avatar, cue_file, tmp_path):
     add_jaw(avatar, (0, -0.1, 0), 0)
+    avatar.lipsync.calibrated = False  # or it would leave the opening to the shape keys
     speak(cue_file)
     assert len(list(actions.fcurves(avatar.animation_data))) > 0
     hand_key("viseme_O", {3: 0, 4: 0.8, 5: 0.8, 6: 0})
@@ -203,9 +204,10 @@ def test_the_editor_gives_a_viseme_any_keys_with_weights(avatar, cue_file, tmp_p
     assert one("mouthOpen", [13])[0] > 0.1
 
 
-def test_a_mapping_of_rhubarb_shapes_for_keys_that_nothing_detects(avatar, cue_file, capsys):
+def test_a_mapping_of_rhubarb_shapes_for_unnamed_keys(avatar, cue_file, capsys):
     keep_only({"viseme_aa": "Key 1", "viseme_U": "Key 2"})
     lipsync.edit_mapping()
+    avatar.lipsync.rows.clear()
     for target, name in (("shape D", "Key 1"), ("shape F", "Key 2"), ("shape G", "typo")):
         lipsync.add_mapping_row()
         row = avatar.lipsync.rows[avatar.lipsync.row_index]

@@ -1,4 +1,4 @@
-"""Whether the animator gives a target its value during a line. The cost is the line's, and not the scene's."""
+"""Whether the animator gives a target its value during a line. It reads only that line's keyframes."""
 
 from __future__ import annotations
 
@@ -7,7 +7,6 @@ from bisect import bisect_left, bisect_right
 from bpy.types import Keyframe
 
 from ...motion import Span
-from ..targets.bones.channels import default_of
 from ..targets.target import Target
 
 _STILL = 1e-4
@@ -19,7 +18,7 @@ def is_in_use(target: Target, span: Span) -> bool:
         return False
     if target.is_driven() or target.nla_fcurves():
         return True
-    rest = default_of(target.data_path, target.array_index)
+    rest = target.unposed_value()
     if not (fcurve := target.fcurve()) or not fcurve.keyframe_points:
         return abs(target.value() - rest) > _STILL
     before, inside, after = _keyframes_at(target, span)

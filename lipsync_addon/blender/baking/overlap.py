@@ -20,7 +20,7 @@ from ..storage import analysis_cache, line_directions, lines, mouth_properties
 from ..storage.bake_record import BakeRecord
 from ..targets.rig import Rig
 from ..targets.target import Curve, Part, Target
-from . import closures, opening
+from . import opening
 
 
 class PerformedLine(NamedTuple):
@@ -69,15 +69,7 @@ def mouth_curves(
     scene: Scene, rig: Rig, mouth: Performance, mouth_settings: MouthSettings, fps: float
 ) -> tuple[Performance, dict[Part, dict[Target, Curve]], list[Notice]]:
     """The mouth as this head has to play it, the curves of its targets, and warnings. Nothing is keyed."""
-    mouth = opening.fitted(rig, mouth, mouth_settings)
-    by_part = rig.mouth_curves(mouth, mouth_settings, fps)
-    opening.leave_the_animators_jaws(rig, by_part)
-    face = rig.sculpted_face
-    return (
-        mouth,
-        by_part,
-        closures.hold(scene, face, mouth, by_part[face]) if face and face in by_part else [],
-    )
+    return opening.solved(scene, rig, mouth, mouth_settings, fps)
 
 
 def _blend(scene: Scene, rig: Rig, group: list[PerformedLine], span: Span) -> Blended:

@@ -16,13 +16,19 @@ from ..keying.rewrite import CurveRange
 from ..messages import IN_THE_RIG_PANEL
 from ..storage import ledger
 from ..targets import kinds
+from ..targets.geometry import cache
 from ..targets.rig import Rig
 from ..targets.target import Part, Target
 
 _CANCELLING = ("MULTIPLY", "SUBTRACT")
+# In millimetres on a human mouth, of which a wide vowel opens 17:
+_FAINTEST_GAP_MM = 2.0
+_WIDEST_CLOSURE_MM = 3.0
 
 
 def require_editable(avatar: Avatar) -> None:
+    """The first step of every job."""
+    cache.distrust()
     if avatar.root.library:
         raise refusal(
             "avatar-linked",
@@ -88,7 +94,8 @@ def warn_of_a_still_mouth(
         if part
     }
     if any(moving.values()):
-        return list(filter(None, (part.why_still(targets) for part, targets in moving.items() if targets)))
+        still = (part.why_still(targets) for part, targets in moving.items() if targets)
+        return list(filter(None, still)) or list(filter(None, [_why_lips_fail(rig)]))
     return [
         Notice(
             "mapping-moves-nothing",
@@ -97,6 +104,37 @@ def warn_of_a_still_mouth(
             where=IN_THE_RIG_PANEL,
         )
     ]
+
+
+def _why_lips_fail(rig: Rig) -> Notice | None:
+    """Whether the lips really part and meet, on the mesh."""
+    if rig.is_switched or not rig.measured.can_tell:
+        return None
+    lips, avatar = rig.measured.lips, rig.avatar.name
+    if not lips or rig.measured.widest_gap < _FAINTEST_GAP_MM:
+        return Notice(
+            "lips-do-not-part",
+            "The lips of {avatar} do not part as it speaks. Weight the lower lip to the jaw, "
+            "press Make Mouth, or map other controls {where}",
+            avatar=avatar,
+            where=IN_THE_RIG_PANEL,
+        )
+    if lips.is_sealed:
+        return Notice(
+            "lips-sealed",
+            "The lips of {avatar} are joined, so the skin only stretches as it speaks. "
+            "Press Make Mouth, which cuts them apart",
+            avatar=avatar,
+        )
+    if rig.least_gap > _WIDEST_CLOSURE_MM:
+        return Notice(
+            "lips-do-not-meet",
+            "The mouth of {avatar} is modelled open, and nothing shuts it for p, b and m. "
+            "Sculpt a shape key named mouthClose, or map one to PP {where}",
+            avatar=avatar,
+            where=IN_THE_RIG_PANEL,
+        )
+    return None
 
 
 def _moves(target: Target, ranges: Iterable[CurveRange]) -> bool:

@@ -3,23 +3,32 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack
+from functools import cached_property
+
+import numpy as np
 
 from ... import rigs
 from ...errors import refusal
 from ...motion import Layer, MouthSettings, Performance
+from ...motion.viseme_table import PRESS
 from ...notices import Notice, few
-from ...rigs import Weights
+from ...rigs import Weights, closing
 from ...rigs.face import controls_in, known_sets
-from ...rigs.mapping import Parts
+from ...rigs.geometry.lips import SHUT_MM
+from ...rigs.mapping import MEASURED_JAW, MEASURED_KEYS, Parts
 from ...rigs.names import is_eye, is_teeth, words
 from ...rigs.switching import DrawingSet
 from ..avatars import Avatar
 from ..messages import IN_THE_RIG_PANEL
 from . import kinds
+from .geometry import guessing
+from .geometry.body import Body
+from .kinds.bone_face import BoneMixer
 from .kinds.jaw_bone import JawBone
-from .kinds.rigify import RigifyFace
 from .kinds.shape_keys import MeshShapeKeys
+from .measured_mouth import MeasuredMouth
 from .target import Curve, Part, Target
 
 
@@ -29,10 +38,14 @@ class Rig:
         self.parts = kinds.parts_of(avatar)
         for part in self.parts.values():
             part.mapping = mapping
-        self.controls: Parts = {label: part.controls() for label, part in self.parts.items()}
-        self.jaw = JawBone(avatar, avatar.root) if mapping.jaw_bone in avatar.bone_names() else None
+        self.controls = self._find_controls()
         self.speaking = self._find_speaking_parts()
         self.face = self._find_face()
+        self.jaw = self._find_jaw()
+
+    @cached_property
+    def measured(self) -> MeasuredMouth:
+        return MeasuredMouth(self.avatar, self.mapping, self.face, self.jaw)
 
     @property
     def face_controls(self) -> list[str]:
@@ -48,15 +61,7 @@ class Rig:
     @property
     def is_makeshift(self) -> bool:
         """Whether poses that were made for the character would be better."""
-        return not self.mapping.has_lips or isinstance(self.face, RigifyFace)
-
-    @property
-    def sculpted_face(self) -> MeshShapeKeys | None:
-        """The face, if it is shape keys that are blended and keyed themselves."""
-        face = self.face
-        if not isinstance(face, MeshShapeKeys) or self.is_switched:
-            return None
-        return None if any(face.target(name).is_driven() for name in self.face_controls) else face
+        return not self.mapping.has_lips or self.mapping.measured or isinstance(self.face, BoneMixer)
 
     def drawings(self, part: Part) -> DrawingSet:
         return DrawingSet(self.mapping, set(self.controls[part.label]), exclusive=part.switched)
@@ -69,6 +74,11 @@ class Rig:
     def mouth_curves(
         self, mouth: Performance, mouth_settings: MouthSettings, fps: float
     ) -> dict[Part, dict[Target, Curve]]:
+        return self.curves_of(self.mouth_weights(mouth, mouth_settings, fps))
+
+    def mouth_weights(
+        self, mouth: Performance, mouth_settings: MouthSettings, fps: float
+    ) -> dict[Part, Weights]:
         weights = self._switched_weights(mouth, mouth_settings, fps)
         if not self.mapping.switched:
             blended = {
@@ -78,6 +88,38 @@ class Rig:
             weights |= {self.parts[label]: each for label, each in by_label.items()}
         if self.jaw and self.jaw not in weights:
             weights[self.jaw] = {self.mapping.jaw_bone: rigs.jaw_angles(self.mapping, mouth)}
+        if not self.is_switched and (gap := self._gap_of_a_press) > 0:
+            self.close(weights, (gap + closing.PRESS_MM) * closing.shares(mouth))
+        return weights
+
+    def close(
+        self,
+        weights: dict[Part, Weights],
+        gap: np.ndarray,
+        is_free: Callable[[Target], bool] = lambda _: True,
+    ) -> np.ndarray:
+        """Add to the weights what takes away a gap between the lips on each frame. Returns what is left."""
+        for part, control, limit, closes in self._closers:
+            if gap.max() > closing.UNSEEN_MM and all(map(is_free, part.targets([control]))):
+                before = weights.get(part, {}).get(control, np.zeros(len(gap), np.float32))
+                after, gap = closing.pressed(before, limit, closes, gap)
+                for follower in self._followers(part, control):
+                    weights.setdefault(follower, {})[control] = after
+        return gap
+
+    def gap_of(self, weights: dict[Part, Weights]) -> np.ndarray | float:
+        """How far the face's controls part the lips on each frame, in millimetres."""
+        own = weights.get(self.face, {}) if self.face else {}
+        gaps = self.measured.gaps(self.face, own) if self.face else {}
+        return sum((gap * own[name] for name, gap in gaps.items()), 0.0)
+
+    @property
+    def least_gap(self) -> float:
+        """The millimetres that stay between the lips on a p, b or m, with all that can close them."""
+        gap = self._gap_of_a_press
+        return float(self.close({}, np.array([gap]))[0]) if gap > 0 else 0.0
+
+    def curves_of(self, weights: dict[Part, Weights]) -> dict[Part, dict[Target, Curve]]:
         curves = self._without_clashes({part: part.curves(each) for part, each in weights.items()})
         if not self.mapping.switched:
             return curves
@@ -99,7 +141,8 @@ class Rig:
         else:
             raise refusal(
                 "no-mouth",
-                "{avatar} has no known mouth shape keys, poses, drawings or jaw bone. Map yours {where}",
+                "{avatar} has no mouth rig: no shape key, pose, drawing or bone opens its lips. "
+                "Press Make Mouth to give it one, or map yours {where}",
                 avatar=self.avatar.name,
                 where=IN_THE_RIG_PANEL,
             )
@@ -110,7 +153,8 @@ class Rig:
 
     def unknown_names(self) -> list[str]:
         unknown = list(self.mapping.absent_from(self.controls))
-        return [*unknown, self.mapping.jaw_bone] if self.mapping.jaw_bone and not self.jaw else unknown
+        bone = self.mapping.jaw_bone
+        return [*unknown, bone] if bone and bone not in self.avatar.bone_names() else unknown
 
     def unused_names(self) -> list[str]:
         """Those that show a mood are the face's to use."""
@@ -163,6 +207,39 @@ class Rig:
                 where=IN_THE_RIG_PANEL,
             )
 
+    @cached_property
+    def _gap_of_a_press(self) -> float:
+        """What the mapping's own PP leaves open of a mouth that is modelled open."""
+        if self.measured.rest_gap <= SHUT_MM:
+            return 0.0
+        mix = dict(self.mapping.visemes.get("PP") or self.mapping.shapes.get("A", ()))
+        own = {name: np.array(PRESS * mix[name]) for name in self.face_controls if name in mix}
+        return self.measured.rest_gap + float(self.gap_of({self.face: own} if self.face else {}))
+
+    @cached_property
+    def _closers(self) -> list[tuple[Part, str, float, float]]:
+        """Each control that brings the lips together, with the weight at which it does most, and that gap."""
+        found = []
+        if face := self.face:
+            named = [name for name in self.controls[face.label] if closing.is_named_to_close(name)]
+            gaps = self.measured.gaps(face, list(dict.fromkeys([*self.face_controls, *named])))
+            openers = dict(self.mapping.opener)
+            limits = {name: face.lowest(name) if name in openers else 1.0 for name in gaps}
+            found = [(face, name, limits[name], gap * limits[name]) for name, gap in gaps.items()]
+        if self.jaw:
+            bone, way = self.mapping.jaw_bone, math.copysign(1, self.mapping.jaw_degrees)
+            limit = way * self.jaw.lowest(bone)
+            step = self.measured.gaps(self.jaw, [bone], limit / 4).get(
+                bone, 0
+            )  # a turn is straight only at first
+            found.append((self.jaw, bone, limit, 4 * step))
+        return sorted((each for each in found if each[3] < -closing.UNSEEN_MM), key=lambda each: each[3])
+
+    def _followers(self, part: Part, control: str) -> list[Part]:
+        """The part itself, and a beard that has the same shape key."""
+        faces = rigs.face_parts(self.mapping, self.speaking) if isinstance(part, MeshShapeKeys) else []
+        return list({part, *(self.parts[label] for label in faces if control in self.controls[label])})
+
     def _switched_weights(
         self, mouth: Performance, mouth_settings: MouthSettings, fps: float
     ) -> dict[Part, Weights]:
@@ -188,14 +265,33 @@ class Rig:
             taken |= curves[part].keys()
         return curves
 
+    def _find_controls(self) -> Parts:
+        lost = {name for part in self.parts.values() for name in part.rewrites()} - set(self.mapping.matched)
+        return {label: [c for c in part.controls() if c not in lost] for label, part in self.parts.items()}
+
     def _find_speaking_parts(self) -> Parts:
-        """Those that have a mapped control, and all meshes, since teeth follow by keys of their own."""
+        """Those that have a mapped control, and meshes, since teeth follow by shape keys of their own."""
         mapped = set(self.mapping.matched)
-        return {
-            label: names
-            for label, names in self.controls.items()
-            if isinstance(self.parts[label], MeshShapeKeys) or not mapped.isdisjoint(names)
-        }
+        guess = (
+            guessing.mouth(Body(self.avatar)) if self.mapping.rig in (MEASURED_KEYS, MEASURED_JAW) else None
+        )
+
+        def speaks(part: Part, names: Sequence[str]) -> bool:
+            if not isinstance(part, MeshShapeKeys):
+                return not mapped.isdisjoint(names)
+            # One mesh's Key 1 opens the mouth, and another's a pouch. Rows that the user added count.
+            added = mapped - set(guess.mapping.matched) if guess else mapped
+            return not guess or part.holder.name in guess.meshes or not added.isdisjoint(names)
+
+        return {label: names for label, names in self.controls.items() if speaks(self.parts[label], names)}
+
+    def _find_jaw(self) -> JawBone | None:
+        """A jaw that the face's own controls drive, as in Character Creator's add-on, needs no keyframes."""
+        if self.mapping.jaw_bone not in self.avatar.bone_names():
+            return None
+        jaw = JawBone(self.avatar, self.avatar.root)
+        driven = [target for target in jaw.targets([self.mapping.jaw_bone]) if target.is_driven()]
+        return None if driven and self.face else jaw
 
     def _find_face(self) -> Part | None:
         """The part with the most of the mapping's controls: a head rather than its beard."""

@@ -20,6 +20,12 @@ from ..animation.actions import Owner
 from ..avatars import Avatar
 
 
+def default_of(data_path: str, index: int) -> float:
+    """A channel's value on a bone that is not posed. It is 0 for anything else."""
+    name = data_path.rpartition(".")[2]
+    return float(name == "scale" or (name, index) in (("rotation_quaternion", 0), ("rotation_axis_angle", 2)))
+
+
 class _Address(NamedTuple):
     owner: Owner
     data_path: str
@@ -58,6 +64,10 @@ class Target(_Address):
     def value(self) -> float:
         value = self._resolved()
         return float(value if isinstance(value, int | float) else value[self.array_index])
+
+    def unposed_value(self) -> float:
+        """Its value where nobody has touched it."""
+        return default_of(self.data_path, self.array_index)
 
     def set_value(self, value: float) -> None:
         present = self._resolved()
@@ -148,6 +158,7 @@ class Part(ABC):
     is_named = True  # whether the names of its controls tell their shapes. If not, it makes a `suggestion`
     overrules_names = False  # whether that suggestion comes before any other part's names
     is_sculpted = False  # whether its controls are shape keys, or stand for them
+    can_be_measured = True  # whether Blender alone turns its targets' values into a moving mesh
     mapping = Mapping()  # the one that it is keyed by
 
     def __init__(self, avatar: Avatar, holder: Object) -> None:
@@ -194,6 +205,14 @@ class Part(ABC):
 
     def prepare(self, undo: ExitStack) -> None:  # noqa: B027
         """Change any setting that would keep keyframes from showing."""
+
+    def lowest(self, control: str) -> float:
+        """The least weight that a control takes. Below 0, a jaw shuts a mouth that is modelled open."""
+        return 0.0
+
+    def rewrites(self) -> Collection[str]:
+        """The names of other parts' controls on which keyframes would be lost while this part plays."""
+        return ()
 
     def size(self) -> int:
         """Of parts with the same controls, the largest is the face."""

@@ -49,6 +49,7 @@ def _note_presets(document: dict[str, Any]) -> None:
             binds.setdefault(mesh, {}).setdefault(preset, {})[names[mesh][target]] = weight
     for mesh, presets in binds.items():
         meshes[mesh]["extras"][vrm.BINDS] = json.dumps(presets)
+        meshes[mesh]["extras"][vrm.RULES] = json.dumps(vrm.rules_of(document["extensions"]))
     required = [name for name in document.pop("extensionsRequired", ()) if not name.startswith("VRM")]
     document |= {"extensionsRequired": required} if required else {}
 

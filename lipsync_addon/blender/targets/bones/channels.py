@@ -11,6 +11,7 @@ from ....notices import Notice
 from ...animation.actions import Owner
 from ...avatars import Avatar
 from ..target import Target
+from ..target import default_of as default_of
 
 ROTATION_PATHS = {"QUATERNION": "rotation_quaternion", "AXIS_ANGLE": "rotation_axis_angle"}
 EULER_PATH = "rotation_euler"
@@ -60,12 +61,6 @@ def components_of(axis: Vector, angle: float, mode: Any) -> tuple[float, ...]:
     return turn[:] if mode == "QUATERNION" else turn.to_euler(mode)[:]
 
 
-def default_of(data_path: str, index: int) -> float:
-    """A channel's value on a bone that is not posed. It is 0 for anything else."""
-    name = data_path.rpartition(".")[2]
-    return float(name == "scale" or (name, index) in (("rotation_quaternion", 0), ("rotation_axis_angle", 2)))
-
-
 def why_at_rest_position(avatar: Avatar) -> Notice | None:
     if not avatar.armature or avatar.armature.data.pose_position != "REST":  # type: ignore[union-attr]
         return None
@@ -73,6 +68,16 @@ def why_at_rest_position(avatar: Avatar) -> Notice | None:
         "rest-position",
         "{subject} is in its rest position, so the jaw cannot move. Choose Pose Position in its Data tab",
         subject=avatar.name,
+    )
+
+
+def is_free(bone: Any, kind: str) -> bool:
+    """Whether keyframes would change a pose bone's "LOCATION" or "ROTATION"."""
+    path = "location" if kind == "LOCATION" else rotation_path(bone)
+    return not (
+        (kind == "LOCATION" and bone.bone.use_connect)
+        or any(_overrules(constraint, kind) for constraint in bone.constraints)
+        or any(channel.is_driven() for channel in channels(bone, path))
     )
 
 

@@ -53,6 +53,15 @@ def owners_behind(owner: Owner) -> list[Owner]:
     return list(dict.fromkeys(control.owner for target in driven for control in controls_behind(target)))
 
 
+def is_read(control: Target) -> bool:
+    """Whether any driver in the file reads it."""
+    users = {control.owner, *bpy.data.user_map(subset=[control.owner])[control.owner]}
+    owners = (each for user in users for each in (user, getattr(user, "node_tree", None)))
+    animations = filter(None, (getattr(owner, "animation_data", None) for owner in owners))
+    variables = (each for data in animations for fcurve in data.drivers for each in fcurve.driver.variables)
+    return any(control in _read_by(variable) for variable in variables)
+
+
 def responses(targets: Collection[Target], most: float = math.inf) -> list[Response]:
     """Try each control behind these targets. A result above `most` counts as that."""
     driven_by: dict[Target, list[Target]] = {}
@@ -93,12 +102,12 @@ def _revive(targets: Collection[Target]) -> None:
 def _read_by(variable: Any) -> Iterator[Target]:
     for source in (source for source in variable.targets if source.id):
         if variable.type == "SINGLE_PROP":
-            yield from _at_path(source.id, source.data_path)
+            yield from at_path(source.id, source.data_path)
         elif variable.type != "CONTEXT_PROP":
             yield from _transform(variable.type, source)
 
 
-def _at_path(start: Owner, path: str) -> Iterator[Target]:
+def at_path(start: Owner, path: str) -> Iterator[Target]:
     """A path may lead into another data-block, as data.shape_keys does."""
     index = 0
     if match := _INDEX.search(path):

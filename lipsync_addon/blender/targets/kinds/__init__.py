@@ -8,9 +8,11 @@ from ...avatars import Avatar
 from ..bones import additive_rotation
 from ..bones.channels import BoneChannel
 from ..target import Part, Target
+from .bone_face import BoneEyes, BoneMouth
 from .cutouts import Cutouts
 from .eye_drawings import EyeDrawings
 from .grease_pencil import PencilDrawings, PencilLayers
+from .measured_keys import MeasuredExpressions
 from .poses import Poses
 from .properties import Sliders, WholeNumber
 from .rigify import RigifyFace
@@ -21,6 +23,7 @@ from .vrm import AddonPresets, ImportedPresets
 # Of parts that suggest a mapping, the first is taken.
 PARTS: list[type[Part]] = [
     *(MeshShapeKeys, AddonPresets, ImportedPresets, Poses, RigifyFace, Sliders),
+    *(BoneMouth, BoneEyes, MeasuredExpressions),
     *(PencilDrawings, PencilLayers, Cutouts, ImageSequence, SpriteSheet, WholeNumber),
     EyeDrawings,
 ]

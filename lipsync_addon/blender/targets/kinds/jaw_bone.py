@@ -6,17 +6,21 @@ from collections.abc import Collection, Iterable
 from typing import Any
 
 import numpy as np
-from bpy.types import Bone, Object, Scene
+from bpy.types import Bone, Scene
 from mathutils import Quaternion, Vector
 
 from ....notices import Notice
 from ....rigs import Weights
+from ....rigs.geometry.surface import LEFT, nearest_axis
 from ...avatars import Avatar
 from ..bones.channels import channels, components_of, rotation_path, turn_of, why_at_rest_position
+from ..geometry import features
+from ..geometry.body import Body
 from ..sampling import sample
 from ..target import Curve, Part, Target
 
 _PRECISION = 10.0
+_FARTHEST_SHUT = 0.8  # radians by which a jaw that is modelled open may turn back
 _TABLE_STEPS = 33  # rotations are worked out for so many angles, and interpolated between them
 
 
@@ -55,12 +59,15 @@ class JawBone(Part):
             )
         return angles
 
+    def lowest(self, control: str) -> float:
+        return -_FARTHEST_SHUT
+
     def why_blocked(self) -> Notice | None:
         return why_at_rest_position(self.avatar) or super().why_blocked()
 
     def why_still(self, moving: Collection[Target]) -> Notice | None:
         for bone in {target.struct().bone for target in moving}:
-            if not _may_carry(self.holder, bone):
+            if not Body(self.avatar).moves_with(bone.name):
                 return Notice(
                     "jaw-without-weights",
                     "The jaw bone {bone} moves no vertex. Give it weights, or map shape keys",
@@ -85,40 +92,18 @@ def played_turns(scene: Scene, bone: Any, frames: np.ndarray) -> list[Quaternion
 
 def _hinge(avatar: Avatar, bone: Bone) -> Vector:
     """The axis, in the bone's own space, about which the chin goes down."""
-    up = _nearest_axis(avatar.root.matrix_world.inverted_safe().to_3x3() @ Vector((0, 0, 1)))
-    chin = _carried(avatar, bone) - bone.head_local
-    forward = chin - chin.project(up)
-    side = np.cross(up[:], _nearest_axis(forward)[:]) if forward.length > chin.length / 100 else (1, 0, 0)
+    body = Body(avatar)
+    side = body.remembered(("hinge", bone.name), lambda: _side(body, bone))
     return Vector(np.round(side @ np.array(bone.matrix_local)[:3, :3], 4)).normalized()
 
 
-def _carried(avatar: Avatar, bone: Bone) -> Vector:
-    """The middle of what the bone moves, in the armature's space. Imported bones point anywhere."""
-    skins: list[Object] = [*avatar.meshes, *avatar.root.children]
-    for skin in (skin for skin in skins if skin.type == "MESH" and bone.name in skin.vertex_groups):
-        group = skin.vertex_groups[bone.name].index
-        points = [
-            vertex.co
-            for vertex in skin.data.vertices  # type: ignore[union-attr]
-            if any(member.group == group and member.weight > 0.3 for member in vertex.groups)
-        ]
-        if points:
-            middle = sum(points, Vector()) / len(points)
-            return avatar.root.matrix_world.inverted_safe() @ skin.matrix_world @ middle
-    return bone.tail_local
-
-
-def _nearest_axis(direction: Vector) -> Vector:
-    largest = max(range(3), key=lambda axis: abs(direction[axis]))
-    return Vector([np.sign(direction[axis]) if axis == largest else 0 for axis in range(3)])
-
-
-def _may_carry(armature: Object, jaw: Bone) -> bool:
-    """A bone that does not deform is a control, which may turn others in ways that are not followed here."""
-    objects = {each for scene in armature.users_scene for each in scene.objects}
-    skins = [each for each in objects if each.find_armature() == armature]
-    return not jaw.use_deform or any(
-        any(bone.name in skin.vertex_groups for skin in skins)
-        or any(child.parent_bone == bone.name for child in armature.children)
-        for bone in (jaw, *jaw.children_recursive)
-    )
+def _side(body: Body, bone: Bone) -> np.ndarray:
+    """The face's left, from where the bone's skin lies. Imported bones point anywhere."""
+    held = body.skin.share(body.skin.carries[body.skin.names.index(bone.name)]) > 0.3
+    chin = (body.points[held].mean(axis=0) if held.any() else np.array(bone.tail_local)) - bone.head_local[:]
+    forward = chin - (chin @ body.up) * body.up
+    is_clear = np.linalg.norm(forward) > np.linalg.norm(chin) / 100
+    found = features.jaw(body)
+    if found and body.skin.names[found.bone] == bone.name:
+        return found.lips.axes[LEFT]
+    return np.cross(body.up, nearest_axis(forward)) if is_clear else np.array((1, 0, 0))

@@ -26,6 +26,12 @@ class Moves(NamedTuple):
     rest: np.ndarray  # by target
     offsets: np.ndarray  # controls x targets, at a weight of 1
 
+    @classmethod
+    def of_shape_keys(cls, mixes: list[dict[Target, float]]) -> Moves:
+        targets = list(dict.fromkeys(target for mix in mixes for target in mix))
+        offsets = np.array([[mix.get(target, 0) for target in targets] for mix in mixes])
+        return cls(targets, np.zeros(len(targets)), offsets.reshape(len(mixes), len(targets)))
+
     def without_still_targets(self) -> Moves:
         moves = np.abs(self.offsets).max(axis=0, initial=0) > _STILL
         turning = {

@@ -11,10 +11,12 @@ import numpy as np
 from bpy.types import Scene
 
 from ....rigs import Mapping, Weights
+from ....rigs.detection import jaw_bone
 from ....rigs.mapping import Mix
 from ....rigs.names import is_mouth
 from ...animation.actions import Owner
 from ...avatars import Avatar
+from ..driven import drivers
 from ..sampling import sample
 from ..target import Curve, Part, Target
 from .switch import Numbered, State
@@ -121,7 +123,11 @@ class WholeNumber(Numbered):
 
     def is_meant(self) -> bool:
         is_switch = len(self.numbers()) < 3  # such as a rig's "lip lock"
-        return is_mouth(self.label) and not is_switch
+        if is_switch or not is_mouth(self.label):
+            return False
+        # A shader or a game may read it with no driver. But an exporter's number on a lip bone is no mouth.
+        stands_alone = is_mouth(self._property) and not jaw_bone(self.avatar.bone_names())
+        return stands_alone or drivers.is_read(property_target(self._struct, self._property))
 
     def stored_numbers(self) -> dict[str, int]:
         """They do not say which property they are for, so it must be the only one."""

@@ -3,93 +3,93 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import cached_property
-from typing import Any
 
 import numpy as np
-from mathutils import Matrix, Vector
 
-from ....notices import Notice
-from ....rigs import Mapping, rigify
+from ....rigs import Mapping, face_controls, rigify
+from ....rigs.geometry.bone_fit import BoneMove, BoneMoves
 from ...avatars import Avatar
-from ..bones.channels import channels, components_of, default_of, rotation_path, why_at_rest_position
-from ..target import Part, Target
-from .mixing import Mixer, Moves
+from ..target import Part
+from .bone_face import RIGIFY_CORNERS, BoneMixer, has_named_blink, rigify_corners
 
-_CORNERS = ("lips.{}", "lip_end.{}.001")  # in the legacy face, and in the upgraded one
-_NEEDED = ("jaw_master", "lip.T", "lip.B")
+_SIDES = {"Left": "L", "Right": "R"}
+_NO_MOVE = np.zeros(3)
 
 
-class RigifyFace(Mixer):
-    kind = "Face rig"
-    is_named = False
-
+class RigifyFace(BoneMixer):
     @classmethod
     def find(cls, avatar: Avatar) -> Iterable[Part]:
-        bones: Any = avatar.armature.pose.bones if avatar.armature and avatar.armature.pose else {}
-        has_face = all(name in bones for name in _NEEDED) and _corners(bones)
-        return [cls(avatar, avatar.root)] if has_face else []
+        return [cls(avatar, avatar.root)] if rigify_corners(avatar) else []
 
     @property
     def label(self) -> str:
         return "(Rigify)"
 
     def controls(self) -> list[str]:
-        return [rigify.JAW, *rigify.SHIFTS]
+        return [face_controls.JAW, *rigify.SHIFTS, *self._expressions]
 
     def suggestion(self) -> Mapping:
-        return rigify.MAPPING
+        return replace(face_controls.MAPPING, rig="Rigify")
 
-    def moves(self, controls: tuple[str, ...]) -> Moves:
-        each = [self._jaw() if name == rigify.JAW else self._shifts(name) for name in controls]
-        targets = sorted({t for offsets in each for t in offsets}, key=lambda t: (t.data_path, t.array_index))
-        rest = [0 if "axis_angle" in t.data_path else default_of(t.data_path, t.array_index) for t in targets]
-        return Moves(
-            targets, np.array(rest), np.array([[offsets.get(t, 0) for t in targets] for offsets in each])
+    def bone_moves(self, control: str) -> BoneMoves:
+        if control == face_controls.JAW:
+            return self._jaw()
+        if control in self._expressions:
+            return self._expressions[control]
+        shifts = rigify.SHIFTS[control]
+        return self._shifted(
+            rigify.less_what_follows(shifts) if self._corner == RIGIFY_CORNERS[1] else shifts
         )
 
-    def why_blocked(self) -> Notice | None:
-        return why_at_rest_position(self.avatar) or super().why_blocked()
-
-    @property
-    def _bones(self) -> Any:
-        return self.holder.pose.bones  # type: ignore[union-attr]
+    @cached_property
+    def _corner(self) -> str:
+        return rigify_corners(self.avatar)
 
     @cached_property
-    def _axes(self) -> Any:
-        """Its columns point to the face's left, front and top, and are as long as the mouth is wide."""
-        left, right = (self._bones[_corners(self._bones).format(side)].bone.head_local for side in "LR")
-        front = (left - right).cross(Vector((0, 0, 1))).normalized() * (left - right).length
-        return Matrix((left - right, front, front.cross(left - right) / front.length)).transposed()
+    def _axes(self) -> np.ndarray:
+        """Its rows point to the face's left, front and top, and are as long as the mouth is wide."""
+        across = self._place(self._corner.format("L")) - self._place(self._corner.format("R"))
+        front, width = np.cross(across, (0, 0, 1)), np.linalg.norm(across)
+        front *= width / np.linalg.norm(front)
+        return np.array([across, front, np.cross(front, across) / width])
 
-    def _jaw(self) -> dict[Target, float]:
-        jaw, side = self._bones["jaw_master"], self._axes.col[0]
-        reach = (self._bones["lip.B"].bone.head_local - jaw.bone.head_local).dot(
-            self._axes.col[1]
-        ) / side.length
-        angle = min(rigify.JAW_DROP * side.length / max(reach, 1e-6), rigify.WIDEST_TURN)
-        axis = (jaw.bone.matrix_local.to_3x3().inverted() @ side).normalized()
-        targets = channels(jaw, rotation_path(jaw))
-        if jaw.rotation_mode == "AXIS_ANGLE":
-            return dict(zip(targets, (0, *(axis * angle)), strict=True))
-        turned = components_of(axis, angle, jaw.rotation_mode)
-        return {t: v - default_of(t.data_path, t.array_index) for t, v in zip(targets, turned, strict=True)}
+    @cached_property
+    def _expressions(self) -> dict[str, BoneMoves]:
+        """Shape keys that were sculpted for the eyes come first."""
+        if has_named_blink(self.avatar):
+            return {}
+        found = {}
+        for word, side in _SIDES.items():
+            found[f"eyeBlink{word}"] = self._blink(side)
+            for control, shifts in rigify.BROWS.items():
+                found[control.replace("*", word)] = self._shifted(shifts, side if "*" in control else "LR")
+        return {control: moves for control, moves in found.items() if moves}
 
-    def _shifts(self, control: str) -> dict[Target, float]:
-        corner = _corners(self._bones)
-        tongue = "tongue_master" if "tongue_master" in self._bones else "tongue"
-        shifts, offsets = rigify.SHIFTS[control], dict[Target, float]()
-        if corner == _CORNERS[1]:
-            shifts = rigify.less_what_follows(shifts)
-        for role, (outwards, *rest) in shifts.items():
-            pattern = {"corner": corner, "tongue": tongue}.get(role, role)
-            for side, sign in (("L", 1), ("R", -1)):
-                if bone := self._bones.get(pattern.format(side)):
-                    shift = self._axes @ Vector((outwards * sign, *rest))
-                    local = bone.bone.matrix_local.to_3x3().inverted() @ shift
-                    offsets |= dict(zip(channels(bone, "location"), local, strict=True))
-        return offsets
+    def _place(self, bone: str) -> np.ndarray:
+        return np.array(self.bones[bone].bone.head_local)
 
+    def _jaw(self) -> BoneMoves:
+        across, front, _ = self._axes
+        width = np.linalg.norm(across)
+        reach = (self._place("lip.B") - self._place("jaw_master")) @ front / width
+        angle = min(face_controls.JAW_DROP * width / max(reach, 1e-6), face_controls.WIDEST_TURN)
+        return {"jaw_master": BoneMove(_NO_MOVE, across / width * angle)}
 
-def _corners(bones: Any) -> str:
-    return next((name for name in _CORNERS if all(name.format(side) in bones for side in "LR")), "")
+    def _blink(self, side: str) -> BoneMoves:
+        upper, lower = rigify.UPPER_LID.format(side), rigify.LOWER_LID.format(side)
+        if not (upper in self.bones and lower in self.bones):
+            return {}
+        opening = self._place(lower) - self._place(upper)
+        return {upper: BoneMove(0.9 * opening, _NO_MOVE), lower: BoneMove(-0.15 * opening, _NO_MOVE)}
+
+    def _shifted(self, shifts: dict[str, rigify.Shift], sides: str = "LR") -> BoneMoves:
+        tongue = "tongue_master" if "tongue_master" in self.bones else "tongue"
+        moves = {}
+        for role, shift in shifts.items():
+            pattern = {"corner": self._corner, "tongue": tongue}.get(role, role)
+            for side in (side for side in sides if pattern.format(side) in self.bones):
+                outwards = (1 if side == "L" else -1, 1, 1)
+                moves[pattern.format(side)] = BoneMove(np.multiply(shift, outwards) @ self._axes, _NO_MOVE)
+        return moves

@@ -16,6 +16,8 @@ from ...animation.actions import Owner
 from ...avatars import Avatar
 from ..driven import driven_keys, drivers
 from ..driven.driven_keys import Lever
+from ..geometry.meshes import offsets
+from ..geometry.meshes import points as points
 from ..sampling import sample
 from ..target import Curve, Part, Target, why_override_is_locked
 
@@ -94,6 +96,15 @@ class MeshShapeKeys(Part):
         """A driver may also read the body, whose keyframes are no edit, so each key stands for itself."""
         return list(map(self.target, controls))
 
+    def lowest(self, control: str) -> float:
+        return max(self.key_blocks[control].slider_min, -1)
+
+    def is_any_sculpted(self, controls: Collection[str]) -> bool:
+        """Or may do its work through drivers."""
+        animation = (self.avatar.root.animation_data, avatars.shape_keys(self.holder).animation_data)
+        has_drivers = any(each and each.drivers for each in animation)
+        return has_drivers or any(offsets(key).any() for key in self.key_blocks if key.name in controls)
+
     def present(self) -> Mix:
         return tuple((key.name, round(key.value, 3)) for key in self.key_blocks[1:] if abs(key.value) > 0.005)
 
@@ -152,14 +163,3 @@ class MeshShapeKeys(Part):
         return any(
             member.group == mask.index and member.weight for i in moved for member in vertices[i].groups
         )
-
-
-def points(shape_key: ShapeKey) -> np.ndarray:
-    flat = np.empty(len(shape_key.points) * 3, np.float32)
-    shape_key.points.foreach_get("co", flat)
-    return flat.reshape(-1, 3)
-
-
-def offsets(shape_key: ShapeKey) -> np.ndarray:
-    """How it moves each vertex at a value of 1."""
-    return points(shape_key) - points(shape_key.relative_key)

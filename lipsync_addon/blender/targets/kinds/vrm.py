@@ -19,6 +19,8 @@ from ..target import Curve, Part, Target
 from .mixing import Mixer, Moves
 from .shape_keys import MeshShapeKeys
 
+_WAYS = ("vertical_up", "vertical_down", "horizontal_inner", "horizontal_outer")
+
 
 class _Presets(Part):
     kind = "Presets"
@@ -47,13 +49,14 @@ class ImportedPresets(_Presets, Mixer):
         return list(map(avatars.shape_keys, self.avatar.meshes))
 
     def controls(self) -> list[str]:
-        return list(self._binds)
+        snapping = _noted_rules(self.avatar).get("binary", ())
+        return [name for name in self._binds if not (vrm.is_mood(name) and name in snapping)]
 
     def moves(self, controls: tuple[str, ...]) -> Moves:
-        binds = [self._binds[name] for name in controls]
-        targets = list(dict.fromkeys(target for each in binds for target in each))
-        offsets = np.array([[each.get(target, 0) for target in targets] for each in binds])
-        return Moves(targets, np.zeros(len(targets)), offsets.reshape(len(binds), len(targets)))
+        return Moves.of_shape_keys([self._binds[name] for name in controls])
+
+    def curves(self, weights: Weights) -> dict[Target, Curve]:
+        return super().curves(vrm.with_binary(weights, _noted_rules(self.avatar).get("binary", ())))
 
     @cached_property
     def _binds(self) -> dict[str, dict[Target, float]]:
@@ -68,6 +71,8 @@ class ImportedPresets(_Presets, Mixer):
 class AddonPresets(_Presets):
     """The VRM add-on rewrites every bound shape key while any expression is keyed, so its own are keyed."""
 
+    can_be_measured = False  # the add-on's handlers move the shape keys
+
     @classmethod
     def find(cls, avatar: Avatar) -> Iterable[Part]:
         return [cls(avatar, avatar.root)] if _expressions(avatar) else []
@@ -77,23 +82,62 @@ class AddonPresets(_Presets):
         return [self.holder.data]
 
     def controls(self) -> list[str]:
-        return list(_expressions(self.avatar))
+        """A mood that the model says would stop speech or blinks, or that can only snap on, is not shown."""
+        expressions = _expressions(self.avatar)
+        return [name for name, each in expressions.items() if not (vrm.is_mood(name) and _disturbs(each))]
+
+    def rewrites(self) -> Collection[str]:
+        binds = (
+            getattr(each, "binds", None) or getattr(each, "morph_target_binds", ())
+            for each in _expressions(self.avatar).values()
+        )
+        return {bind.index for each in binds for bind in each}  # the add-on keeps a shape key's name there
 
     def curves(self, weights: Weights) -> dict[Target, Curve]:
         expressions = _expressions(self.avatar)
         return {
             Target(self.holder.data, expressions[name].path_from_id("preview")): Curve(values)
-            for name, values in weights.items()
+            for name, values in vrm.with_binary(
+                weights, [n for n in weights if expressions[n].is_binary]
+            ).items()
         }
 
     def played(self, scene: Scene, controls: Collection[str], frames: np.ndarray) -> Weights:
         return dict(zip(controls, sample(scene, self.targets(controls), frames), strict=True))
 
 
+def eye_reach(avatar: Avatar) -> tuple[float, float] | None:
+    """The degrees up or down, and sideways, that a VRM allows its eye bones."""
+    if not (extension := _extension(avatar)) or not _expressions(avatar):
+        return vrm.reach(_noted_rules(avatar).get("look_ranges", ()))
+    if extension.spec_version == "0.0":
+        look = extension.vrm0.first_person
+        ranges = [getattr(look, f"look_at_{way}").y_range for way in _WAYS]
+        return vrm.reach(ranges) if look.look_at_type_name == "Bone" else None
+    look = extension.vrm1.look_at
+    return (
+        vrm.reach([getattr(look, f"range_map_{way}").output_scale for way in _WAYS])
+        if look.type == "bone"
+        else None
+    )
+
+
+def _noted_rules(avatar: Avatar) -> dict[str, Any]:
+    return json.loads(next(filter(None, (mesh.data.get(vrm.RULES) for mesh in avatar.meshes)), "{}"))  # type: ignore[union-attr]
+
+
+def _disturbs(expression: Any) -> bool:
+    overrides = (getattr(expression, f"override_{what}", "none") for what in ("mouth", "blink", "look_at"))
+    return expression.is_binary or "block" in overrides
+
+
+def _extension(avatar: Avatar) -> Any:
+    return getattr(avatar.root.data, "vrm_addon_extension", None) if avatar.armature else None
+
+
 def _expressions(avatar: Avatar) -> dict[str, Any]:
     """The add-on's presets that bind anything, by the name of their control."""
-    extension = getattr(avatar.root.data, "vrm_addon_extension", None) if avatar.armature else None
-    if not extension:
+    if not (extension := _extension(avatar)):
         return {}
     if extension.spec_version == "0.0":
         groups = extension.vrm0.blend_shape_master.blend_shape_groups

@@ -1,4 +1,4 @@
-"""Choosing among all that an avatar has: keys, poses, drawings and known rigs."""
+"""Choosing among all that an avatar has: shape keys, poses, drawings, known rigs and measured ones."""
 
 from __future__ import annotations
 
@@ -7,9 +7,14 @@ from functools import lru_cache
 
 from .... import rigs
 from ....rigs import Mapping
+from ....rigs.mapping import JAW_BONE
 from ....rigs.names import is_mouth
 from ...avatars import Avatar
 from .. import kinds
+from ..geometry import features, guessing
+from ..geometry.body import Body
+from ..kinds.bone_face import BoneMouth
+from ..kinds.shape_keys import MeshShapeKeys
 from ..target import Part
 
 _Names = tuple[
@@ -18,20 +23,55 @@ _Names = tuple[
 
 
 def detect(avatar: Avatar) -> Mapping:
-    """The first mapping that has lips. Failing that, a jaw; and it is false if there is none."""
+    """The first mapping that has lips. Failing that, a jaw; and it is false if there is none.
+
+    Names come first, so that a rig is only measured if they tell nothing or lead to empty shape keys.
+    """
     parts = list(kinds.parts_of(avatar).values())
-    blended = _by_names(avatar, (part for part in parts if not part.switched))
-    return next(
-        (mapping for mapping in _offers(avatar, parts, blended) if mapping and mapping.has_lips), blended
-    )
+    named = _by_names(avatar, (part for part in parts if not part.switched))
+    usable = Mapping("") if _is_unsculpted(avatar, parts, named) else named
+    with_lips = (mapping for mapping in _offers(avatar, parts, usable) if mapping and mapping.has_lips)
+    return next(with_lips, None) or next(filter(None, _jaws(avatar, usable)), named)
 
 
-def _offers(avatar: Avatar, parts: list[Part], blended: Mapping) -> Iterator[Mapping | None]:
-    """Objects and layers come after keys and poses, since all sorts of them are lettered."""
+def _offers(avatar: Avatar, parts: list[Part], named: Mapping) -> Iterator[Mapping | None]:
+    """Objects and layers come after shape keys and poses, since all sorts of them are lettered."""
     yield from (part.suggestion() for part in parts if part.overrules_names)
-    yield blended
+    yield named
     yield _by_names(avatar, (part for part in parts if part.switched))
     yield from (part.suggestion() for part in sorted(parts, key=lambda part: not _is_mouth(part)))
+    yield _guessed_keys(avatar)
+    yield from (part.measured_mapping() for part in parts if isinstance(part, BoneMouth))
+
+
+def _jaws(avatar: Avatar, named: Mapping) -> Iterator[Mapping | None]:
+    """A bone that is named for a jaw gives way if it holds no skin, and something else opens the mouth."""
+    if named.matched:
+        yield named
+    body = Body(avatar)
+    if (jaw := features.jaw(body)) and jaw.holds_the_lip:
+        bone = body.skin.names[jaw.bone]
+        is_control = named.jaw_bone and not avatar.root.data.bones[named.jaw_bone].use_deform  # type: ignore[union-attr]
+        yield (
+            named if bone == named.jaw_bone or is_control else Mapping(JAW_BONE, jaw_bone=bone, measured=True)
+        )
+    yield named if named.jaw_bone and body.moves_with(named.jaw_bone) else _guessed_keys(avatar)
+
+
+def _guessed_keys(avatar: Avatar) -> Mapping | None:
+    return guess.mapping if avatar.meshes and (guess := guessing.mouth(Body(avatar))) else None
+
+
+def _is_unsculpted(avatar: Avatar, parts: list[Part], named: Mapping) -> bool:
+    """Whether the names are only those of empty shape keys, as an exporter or a template may leave them."""
+    mapped = set(named.matched)
+    having = [part for part in parts if not part.switched and not mapped.isdisjoint(part.controls())]
+    keyed = [part for part in having if isinstance(part, MeshShapeKeys)]
+    if named.jaw_bone or not keyed or len(keyed) < len(having):
+        return False
+    return Body(avatar).remembered(
+        ("unsculpted", named.matched), lambda: not any(part.is_any_sculpted(mapped) for part in keyed)
+    )
 
 
 def _is_mouth(part: Part) -> bool:

@@ -11,12 +11,16 @@ import numpy as np
 from ....motion import Layer
 from ....rigs import face_bones
 from ....rigs.face import known_sets
+from ....rigs.geometry import eyes as eye_geometry
+from ....rigs.geometry.surface import nearest_axis
 from ....rigs.names import is_eye
 from ... import avatars
-from ..kinds.shape_keys import MeshShapeKeys, offsets, points
+from ..geometry import features, meshes
+from ..geometry.body import Body
+from ..geometry.meshes import offsets, points
+from ..kinds import vrm
+from ..kinds.shape_keys import MeshShapeKeys
 from ..rig import Rig
-
-_HUMAN_REACH = (18.0, 30.0)  # degrees up or down, and sideways
 
 
 @dataclass(frozen=True)
@@ -28,18 +32,18 @@ class HeadRig:
     pupils: np.ndarray | None  # the left and the right, if they can be found
     middle: np.ndarray  # between the eyes
     axes: np.ndarray  # rows: forward, left and up
+    avatar: avatars.Avatar
 
     @classmethod
     def of(cls, rig: Rig) -> HeadRig:
         armature: Any = rig.avatar.armature
         bones = armature.pose.bones if armature and armature.pose else {}
-        moving = [name for name, bone in bones.items() if bone.bone.use_deform or bone.bone.children]
-        eyes = tuple(bones[name] for name in face_bones.eye_bones(moving))
+        eyes = features.eye_bones(rig.avatar)
         head = bones.get(face_bones.head_bone(bones.keys())) or _carrier_of(eyes)
         eyes = eyes if head else ()
         pupils = np.array([eye.bone.head_local for eye in eyes]) if eyes else _pupils_on_meshes(rig)
         middle = _mouth(rig) if pupils is None else pupils.mean(axis=0)
-        return cls(head, eyes, pupils, middle, _axes(rig, head, middle))
+        return cls(head, eyes, pupils, middle, _axes(rig, head, middle), rig.avatar)
 
     @property
     def eye_distance(self) -> float | None:
@@ -70,7 +74,10 @@ class HeadRig:
     @property
     def eye_reach(self) -> tuple[float, float]:
         """How many degrees the eyes can turn up or down, and sideways."""
-        return _HUMAN_REACH
+        if stated := vrm.eye_reach(self.avatar):
+            return stated
+        found = features.eyes_of(Body(self.avatar)) if self.eyes else None
+        return eye_geometry.reach(found.both[0]) if found else eye_geometry.HUMAN_REACH
 
     @property
     def _is_rigify(self) -> bool:
@@ -126,11 +133,7 @@ def _moved_middle(rig: Rig, face: MeshShapeKeys, names: list[str]) -> np.ndarray
 
 def _axes(rig: Rig, head: Any, middle: np.ndarray) -> np.ndarray:
     """Characters are built along axes, but imported bones point anywhere, so places are what counts."""
-    up = np.array(rig.avatar.root.matrix_world.inverted_safe().to_3x3())[:, 2]
-    if head and head.parent:
-        spine = np.array(head.bone.head_local - head.parent_recursive[:3][-1].bone.head_local)
-        up = spine if np.linalg.norm(spine) > 1e-6 else up
-    up = _nearest_axis(up)
+    up = meshes.up_of(rig.avatar)
     if head:
         ahead = middle - np.array(head.bone.head_local)
     elif isinstance(rig.face, MeshShapeKeys):
@@ -139,10 +142,6 @@ def _axes(rig: Rig, head: Any, middle: np.ndarray) -> np.ndarray:
         ahead = np.zeros(3)
     ahead = ahead - (ahead @ up) * up
     forward = (
-        _nearest_axis(ahead) if np.linalg.norm(ahead) > 1e-5 else _nearest_axis(np.cross((1, 1e-3, 0), up))
+        nearest_axis(ahead) if np.linalg.norm(ahead) > 1e-5 else nearest_axis(np.cross((1, 1e-3, 0), up))
     )
     return np.array([forward, np.cross(up, forward), up])
-
-
-def _nearest_axis(direction: np.ndarray) -> np.ndarray:
-    return np.sign(direction) * (np.arange(3) == np.abs(direction).argmax())

@@ -1,0 +1,81 @@
+"""A character's jaw bone and eyes, from its weights and its mesh. It only reads, so a panel may call it."""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ....rigs import face_bones
+from ....rigs.detection import jaw_bone
+from ....rigs.geometry import eyes, jaws
+from ....rigs.geometry.surface import Surface, nearest_axis
+from ...avatars import Avatar
+from .body import Body
+
+
+class Eyes(NamedTuple):
+    axes: np.ndarray  # rows: forward, left and up
+    both: list[eyes.Eye]  # the left and the right
+    eyeballs: np.ndarray  # their vertices
+
+
+def jaw(body: Body) -> jaws.Jaw | None:
+    def find() -> jaws.Jaw | None:
+        names = body.avatar.bone_names()
+        named, head = jaw_bone(names), face_bones.head_bone(names)
+        has_candidates = named or not head or body.avatar.root.data.bones[head].children  # type: ignore[union-attr]
+        return jaws.find_jaw(body.skin, body.surface(), body.up, named) if has_candidates else None
+
+    return body.remembered("jaw", find) if body.avatar.armature and body.meshes else None
+
+
+def eye_bones(avatar: Avatar) -> tuple[Any, ...]:
+    """The left pose bone and the right, or none."""
+    bones: Any = avatar.armature.pose.bones if avatar.armature and avatar.armature.pose else {}
+    moving = [name for name, bone in bones.items() if bone.bone.use_deform or bone.bone.children]
+    return tuple(bones[name] for name in face_bones.eye_bones(moving))
+
+
+def eyes_of(body: Body) -> Eyes | None:
+    return body.remembered("eyes", lambda: _find_eyes(body))
+
+
+def mesh_with_lids(body: Body) -> str:
+    """Its name, or an empty string."""
+
+    def has_lids(name: str, found: Eyes) -> bool:
+        skin, eye = skin_around(body, found, name), found.both[0]
+        return bool(eyes.find_lids(skin, eye) and eyes.brow_spots(skin, eye, 1))
+
+    def find() -> str:
+        found = eyes_of(body)
+        return next((name for name in body.tallest_first() if has_lids(name, found)), "") if found else ""
+
+    return body.remembered("lids", find)
+
+
+def skin_around(body: Body, found: Eyes, name: str) -> Surface:
+    """A mesh along the face's axes, without any eyeballs."""
+    is_eyeball = np.zeros(len(body.points), bool)
+    is_eyeball[found.eyeballs] = True
+    return body.surface(name).without(is_eyeball).along(found.axes)
+
+
+def _find_eyes(body: Body) -> Eyes | None:
+    if not (bones := eye_bones(body.avatar)):
+        return None
+    pivots = np.array([bone.bone.head_local for bone in bones])
+    left = nearest_axis(pivots[0] - pivots[1])
+    axes = np.array([np.cross(left, body.up), left, body.up])
+    if not axes[0].any():
+        return None
+    # Large flat eyes have their pivots deep in the head, and close together.
+    reach = 3 * np.linalg.norm(pivots[0] - pivots[1])
+    is_near = (np.abs((body.points - pivots.mean(axis=0)) @ axes.T) < reach * np.array((1, 0.6, 0.3))).all(
+        axis=1
+    )
+    near = np.flatnonzero(is_near & ~body.masked)
+    held = [body.held_by(bone.name, near) for bone in bones]
+    found = eyes.eyes_of(pivots @ axes.T, [body.points[each] @ axes.T for each in held])
+    return Eyes(axes, found, np.concatenate(held))

@@ -1,0 +1,97 @@
+"""Moving a face's bones so that its skin follows a wanted movement, by least squares on their weights."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from .skin import Skin
+from .surface import Spots, Surface
+
+_RIDGE = 0.01  # of a bone's own leverage; it keeps neighbours from pulling against each other
+_FAINT = 0.07  # a bone that does less than this share of the most is left alone, which saves F-curves
+_MOST_VERTICES = 1500
+
+
+class BoneMove(NamedTuple):
+    """Along the face's axes, on top of what the bone's parents do."""
+
+    shift: np.ndarray
+    turn: np.ndarray  # about its pivot: along the axis, and as long as the angle in radians
+
+
+BoneMoves = dict[str, BoneMove]
+
+
+def visible(surface: Surface, acrosses: np.ndarray, heights: np.ndarray) -> Spots:
+    """The skin that is seen from the front on a grid. Teeth and the inside of the mouth are not among it."""
+    near = surface.between(heights[0], heights[-1])
+    return Spots.joined([near.profile(across, heights).spots for across in acrosses.tolist()])
+
+
+def some_of(vertices: np.ndarray) -> Spots:
+    """Spots on a sample of the vertices, which are given as a mask."""
+    chosen = np.flatnonzero(vertices)
+    chosen = chosen[:: 1 + len(chosen) // _MOST_VERTICES]
+    return Spots(chosen[:, None].repeat(4, axis=1), np.full((len(chosen), 4), 0.25))
+
+
+class BoneFit:
+    """For some bones, and some spots of the skin. Points and pivots are along the face's axes."""
+
+    def __init__(
+        self,
+        skin: Skin,
+        points: np.ndarray,
+        pivots: np.ndarray,
+        bones: np.ndarray,
+        spots: Spots,
+        turning: bool,
+    ) -> None:
+        """A bone shifts if it can. It turns if it cannot, or with `turning` as well."""
+        self._skin, self._points, self._pivots = skin, points, pivots
+        self.places = spots.of(points)
+        ways = np.column_stack([skin.can_shift, skin.can_turn & (turning | ~skin.can_shift)]) & bones[:, None]
+        self._freedoms = np.argwhere(ways)  # a bone, and 0 to shift or 1 to turn
+        self._effects = self._effects_on(spots)
+
+    def solve(self, wanted: np.ndarray) -> np.ndarray:
+        """The amounts of each freedom that move the spots most nearly so."""
+        kept, amounts = np.ones(len(self._freedoms), bool), np.zeros((len(self._freedoms), 3))
+        for _ in range(2 if wanted.any() and len(kept) else 0):
+            effects = self._effects[:, kept].reshape(wanted.size, -1)
+            gram = effects.T @ effects
+            leverage = gram.diagonal().reshape(-1, 3).mean(axis=1)
+            ridge = np.diag(_RIDGE * (leverage + self._typical(leverage, kept)).repeat(3) + 1e-20)
+            amounts[:] = 0
+            amounts[kept] = np.linalg.solve(gram + ridge, effects.T @ wanted.ravel()).reshape(-1, 3)
+            done = np.linalg.norm(np.einsum("rfk,fk->rf", self._effects, amounts), axis=0)
+            kept = done >= _FAINT * done.max()
+        return amounts
+
+    def result(self, amounts: np.ndarray, spots: Spots) -> np.ndarray:
+        """How these amounts move any spots."""
+        return np.einsum("rfk,fk->r", self._effects_on(spots), amounts).reshape(-1, 3)
+
+    def moves(self, amounts: np.ndarray) -> BoneMoves:
+        found: dict[str, np.ndarray] = {}
+        for (bone, way), amount in zip(self._freedoms.tolist(), amounts, strict=True):
+            if amount.any():
+                found.setdefault(self._skin.names[bone], np.zeros((2, 3)))[way] = amount
+        return {name: BoneMove(*each) for name, each in found.items()}
+
+    def _typical(self, leverage: np.ndarray, kept: np.ndarray) -> np.ndarray:
+        """Of shifts or of turns. Without it, a bone that barely touches the spots would be flung far."""
+        ways = self._freedoms[kept, 1]
+        return np.array([leverage[ways == way].mean() for way in ways.tolist()])
+
+    def _effects_on(self, spots: Spots) -> np.ndarray:
+        """Coordinates of the spots x freedoms x 3. Turns are taken to be small."""
+        bones, ways = self._freedoms.T
+        own = spots.blend(self._skin.table(spots.vertices))
+        held = own @ self._skin.carries[bones].T
+        levers = spots.of(self._points)[:, None] - self._pivots[bones]
+        turned = np.cross(np.eye(3), levers[:, :, None])  # spots x freedoms x axis x coordinate
+        effects = np.where(ways[:, None, None] == 1, turned, np.eye(3)) * held[:, :, None, None]
+        return effects.transpose(0, 3, 1, 2).reshape(3 * len(held), len(bones), 3)
