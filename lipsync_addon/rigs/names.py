@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections.abc import Iterable
+from functools import lru_cache
 
 _TRAILER = re.compile(
     r"(\.\d{3}|\.(png|jpe?g|tga|tiff?|webp|bmp|exr)|[ _.-](mouth|shape|pose|viseme))+$", re.I
@@ -32,6 +33,7 @@ def words(name: str) -> list[str]:
     return re.findall(r"[^\W\d_]+", spaced.casefold())
 
 
+@lru_cache(maxsize=4096)
 def plain(name: str) -> str:
     """A name without its case, separators and numbers."""
     return "".join(words(name))

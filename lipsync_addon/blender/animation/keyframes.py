@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 import numpy as np
 from bpy.types import FCurve
 
 Keyframes = np.ndarray  # with at least the fields of KEYFRAME, which are named as in Blender
 
+_SELECTIONS = ("select_control_point", "select_left_handle", "select_right_handle")
 KEYFRAME = np.dtype(
     [(name, np.float32, 2) for name in ("co", "handle_left", "handle_right")]
     + [(name, np.float32) for name in ("amplitude", "period", "back")]
     + [(name, np.int32) for name in ("type", "interpolation", "easing")]
     + [(name, np.int32) for name in ("handle_left_type", "handle_right_type")]
-    + [(name, bool) for name in ("select_control_point", "select_left_handle", "select_right_handle")]
+    + [(name, bool) for name in _SELECTIONS]
 )
 ALL_FIELDS = KEYFRAME.names or ()
 MAIN_FIELDS = ("co", "type", "interpolation")
@@ -21,6 +24,7 @@ MAIN_FIELDS = ("co", "type", "interpolation")
 CONSTANT, LINEAR, BEZIER, BACK, ELASTIC = 0, 1, 2, 3, 7
 GENERATED = 5
 _AUTO_CLAMPED = 4
+_OUR_INTERPOLATIONS: Any = ("CONSTANT", "LINEAR")  # by number
 DEFAULT_EASING = {"easing": 0, "back": 1.70158, "amplitude": 0.8, "period": 4.1}
 
 
@@ -58,6 +62,39 @@ def write(fcurve: FCurve, keyframes: Keyframes) -> None:
         if (keyframes[name] != blank[name]).any():
             fcurve.keyframe_points.foreach_set(name, np.ascontiguousarray(keyframes[name]).ravel())
     fcurve.update()
+
+
+def are_generated(fcurve: FCurve, start: int, expected: Keyframes) -> bool:
+    """Whether the keyframes from this index on are still those that `generated` gave."""
+    points = (fcurve.keyframe_points[index] for index in range(start, start + len(expected)))
+    return all(
+        (*point.co, point.interpolation) == wanted and point.type == "GENERATED"
+        for point, wanted in zip(points, _brief(expected), strict=True)
+    )
+
+
+def exchange(fcurve: FCurve, new: Keyframes, earlier: int, later: int) -> None:
+    """Put generated keyframes in place of all but the first and the last so many, one by one.
+
+    Inserting or removing a keyframe copies the whole curve, so those that are there are used again.
+    """
+    points = fcurve.keyframe_points
+    while len(points) - later > earlier + len(new):
+        points.remove(points[earlier + len(new)], fast=True)
+    for index, (frame, value, interpolation) in enumerate(_brief(new), earlier):
+        if index == len(points) - later:
+            points.insert(frame, value, options={"FAST"}, keyframe_type="GENERATED")
+            for name in _SELECTIONS:
+                setattr(points[index], name, False)
+        point = points[index]
+        if (*point.co, point.interpolation) != (frame, value, interpolation):
+            point.co, point.interpolation = (frame, value), interpolation
+    fcurve.update()
+
+
+def _brief(keyframes: Keyframes) -> list[tuple[float, float, Any]]:
+    names = (_OUR_INTERPOLATIONS[number] for number in keyframes["interpolation"].tolist())
+    return list(zip(frames(keyframes).tolist(), values(keyframes).tolist(), names, strict=True))
 
 
 def frames(keyframes: Keyframes) -> np.ndarray:

@@ -16,6 +16,7 @@ from ..animation import keyframes
 from ..animation.keyframes import Keyframes
 from ..avatars import Avatar
 from ..keying import commit
+from ..keying.excerpts import Excerpt
 from ..keying.hand_edits import edits
 from ..keying.hand_edits.edits import ANIMATOR, History
 from ..keying.splice import Spliced
@@ -142,7 +143,7 @@ def _held(frames: np.ndarray, values: np.ndarray) -> Keyframes:
 
 def _write(avatar: Avatar, histories: dict[Target, History], rest: float) -> None:
     spliced = {
-        target: Spliced(keyframes.read(target.fcurve()), history, _NO_HISTORY, rest)
+        target: Spliced(Excerpt(keyframes.read(target.fcurve())), history, _NO_HISTORY, rest)
         for target, history in histories.items()
     }
     with transaction() as undo:

@@ -52,6 +52,12 @@ def of_line(scene: Scene, avatar: Avatar, line: Line) -> Status:
     return of_lines(scene, avatar, [line.number])[line.number]
 
 
+def has_new_source(scene: Scene, line: Line) -> bool:
+    """Whether its audio or its transcript has changed. Unlike a status, this reads no keyframes."""
+    strip = lines.marked_strips(scene).get(line.strip_id, [None])[0]
+    return _of_source(line, strip, bake_record.read(line)) in (State.REPLACED, State.TRANSCRIPT)
+
+
 def of_lines(scene: Scene, avatar: Avatar, numbers: Iterable[int] | None = None) -> dict[int, Status]:
     """The status of these lines, or of all the avatar's, by number."""
     rig, marked = settings.rig(avatar), lines.marked_strips(scene)

@@ -28,7 +28,10 @@ def commit(
 ) -> Generator[float, None, list[Notice]]:
     """Yields the share done, and returns warnings. F-curves that are now empty stay until `tidy`."""
     listed = edits.listings({target.owner for target in spliced})
-    wanted = {t: Listing(layer, edits.entries_of(each.after), each.parked) for t, each in spliced.items()}
+    wanted = {
+        target: Listing(layer, each.before.entries_around(edits.entries_of(each.after)), each.parked)
+        for target, each in spliced.items()
+    }
     changed = [t for t in spliced if _differs(spliced[t], wanted[t], listed.get(t))]
     warnings, written = [], 0
     for owner in dict.fromkeys(target.owner for target in changed):
@@ -46,7 +49,7 @@ def commit(
 def tidy(spliced: dict[Target, Spliced]) -> None:
     """Take away what was emptied, and put its sliders back where the animator had them. It has no undo."""
     for target, each in spliced.items():
-        if len(each.before) and (fcurve := target.fcurve()) and not len(fcurve.keyframe_points):
+        if len(each.before.found) and (fcurve := target.fcurve()) and not len(fcurve.keyframe_points):
             actions.fcurves(target.owner.animation_data).remove(fcurve)
             if target.exists():
                 noted = rest_values.of_target(target)
@@ -74,13 +77,13 @@ def _differs(spliced: Spliced, wanted: Listing, listing: Listing | None) -> bool
         listing.layer is not wanted.layer
         or listing.entries.tobytes() != wanted.entries.tobytes()
         or listing.parked.tobytes() != wanted.parked.tobytes()
-        or not keyframes.are_equal(spliced.before, edits.present(spliced.after))
+        or not keyframes.are_equal(spliced.before.found, edits.present(spliced.after))
     )
 
 
 def _unkeyed_value(target: Target, spliced: Spliced) -> float:
     """The value of an animated one is only that of the playhead's frame."""
-    return spliced.rest if len(spliced.before) or target.nla_fcurves() else target.value()
+    return spliced.rest if len(spliced.before.found) or target.nla_fcurves() else target.value()
 
 
 def _prepare_action(avatar: Avatar, owner: Owner, targets: list[Target], undo: ExitStack) -> list[Notice]:
@@ -101,12 +104,11 @@ def _prepare_action(avatar: Avatar, owner: Owner, targets: list[Target], undo: E
 
 
 def _write_fcurve(target: Target, spliced: Spliced, layer: Layer, undo: ExitStack) -> None:
-    after = edits.present(spliced.after)
+    excerpt, after = spliced.before, edits.present(spliced.after)
     if fcurve := target.fcurve():
-        undo.callback(keyframes.write, fcurve, spliced.before)
         for modifier in (modifier for modifier in fcurve.modifiers if modifier.type == "CYCLES"):
             assign(modifier, "mute", True, undo)  # of a flat curve: preflight stops any other
-        keyframes.write(fcurve, after)
+        excerpt.write(fcurve, after, undo)
     elif len(after):
         undo.callback(target.set_value, target.value())
         fcurve = actions.new_fcurve(*target, group=layer.title())

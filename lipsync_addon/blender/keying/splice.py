@@ -16,7 +16,8 @@ from ..storage.entries import NOTHING_PARKED, Entries, Lifted
 from ..storage.ledger import Listing
 from ..storage.timeline import Timeline
 from ..targets.target import Target
-from . import new_keyframes
+from . import excerpts, new_keyframes
+from .excerpts import Excerpt
 from .hand_edits import edits, following, gaps, held_spans
 from .hand_edits.edits import ANIMATOR, History
 from .hand_edits.following import NO_LINE, HandEdits
@@ -27,8 +28,8 @@ _STEP_ASIDE = 0.25  # frames
 
 
 class Spliced(NamedTuple):
-    before: Keyframes
-    after: History
+    before: Excerpt
+    after: History  # what takes its place
     in_the_way: History  # the hand edits that the user has to keep or replace
     rest: float
     parked: Lifted = NOTHING_PARKED  # hand edits whose moment of the sound is not heard
@@ -48,10 +49,9 @@ class _Kept(NamedTuple):
 
 def splice(target: Target, listing: Listing, rewrite: Rewrite) -> Spliced:
     """What the target's F-curve becomes, given what the ledger says of it."""
-    before = keyframes.read(target.fcurve())
-    rest = _rest_value(target, before, rewrite)
-    entries, timelines = _recognise_slides_by_hand(before, listing.entries, rewrite)
-    old = _without_what_gives_way(target, edits.history(before, entries), rest, rewrite)
+    before, rest = excerpts.read(target, listing, rewrite), _rest_value(target, rewrite)
+    entries, timelines = _recognise_slides_by_hand(before.found, before.entries, rewrite)
+    old = _without_what_gives_way(target, edits.history(before.found, entries), rest, rewrite)
     if target in rewrite.held or len(listing.parked) or not edits.untouched(old).all():
         kept = _keep_hand_work(target, old, listing.parked, rest, timelines, rewrite)
     else:
@@ -106,11 +106,14 @@ def _keep_hand_work(
     )
 
 
-def _rest_value(target: Target, before: Keyframes, rewrite: Rewrite) -> float:
+def _rest_value(target: Target, rewrite: Rewrite) -> float:
     """Where nothing else tells, the first keyframe does: each line's mouth starts at rest."""
     for curves in (each.curves for each in rewrite.ranges if target in each.curves):
         return curves[target].rest
-    return rewrite.rests.get(target, float(keyframes.values(before)[0]) if len(before) else 0.0)
+    fcurve = target.fcurve()
+    return rewrite.rests.get(
+        target, fcurve.keyframe_points[0].co.y if fcurve and fcurve.keyframe_points else 0
+    )
 
 
 def _recognise_slides_by_hand(

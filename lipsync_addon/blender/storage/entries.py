@@ -34,6 +34,9 @@ NOTHING_PARKED: Lifted = np.zeros(0, LIFTED)
 
 
 def count_authors(listed: Iterable[Entries]) -> Counter[int]:
+    """An author's entries come in runs, which are far fewer to sort."""
     authors = np.concatenate([NO_ENTRIES["author"], *(entries["author"] for entries in listed)])
-    numbers, counts = np.unique(authors, return_counts=True)
+    starts = np.flatnonzero(np.diff(authors, prepend=authors[:1] - 1))
+    numbers, of_run = np.unique(authors[starts], return_inverse=True)
+    counts = np.bincount(of_run, np.diff(starts, append=len(authors))).astype(int)
     return Counter(dict(zip(numbers.tolist(), counts.tolist(), strict=True)))

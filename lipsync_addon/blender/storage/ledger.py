@@ -10,8 +10,8 @@ import base64
 import json
 from collections import Counter
 from collections.abc import Iterable
-from functools import lru_cache
 from typing import Any, NamedTuple
+from uuid import uuid4
 
 import numpy as np
 from bpy.types import Action
@@ -32,6 +32,9 @@ class Listing(NamedTuple):
 
 Page = dict[tuple[str, int], Listing]  # by data path and array index
 
+_PAGES_KEPT = 64
+_recent: dict[str, Page] = {}  # by revision
+
 
 def read(player: actions.Player) -> Page:
     """The page for the F-curves that animation data or an NLA strip plays."""
@@ -39,7 +42,7 @@ def read(player: actions.Player) -> Page:
         return {}
     if stored := _stored_page(player.action, actions.slot_handle(player)):
         schema.require_known(stored.version)
-        return dict(_decoded(stored.data))
+        return dict(_recent.get(stored.revision) or _remember(stored.revision, _decoded(stored.data)))
     return {}
 
 
@@ -66,14 +69,10 @@ def has_page(action: Action, slot: int) -> bool:
 
 def write(action: Action, slot: int, page: Page) -> None:
     pages, stored = _pages(action), _stored_page(action, slot)
-    rows = [
-        [*address, listing.layer, _encoded(listing.entries), _encoded(listing.parked)]
-        for address, listing in page.items()
-        if len(listing.entries) or len(listing.parked)
-    ]
-    if rows:
+    if page := {at: listing for at, listing in page.items() if len(listing.entries) or len(listing.parked)}:
         stored = stored or pages.add()
-        stored.version, stored.slot, stored.data = schema.VERSION, slot, json.dumps(rows)
+        stored.version, stored.slot, stored.revision = schema.VERSION, slot, uuid4().hex
+        stored.data = f"[{', '.join(_row(*each) for each in _remember(stored.revision, page).items())}]"
     elif stored:
         pages.remove(list(pages).index(stored))
 
@@ -92,7 +91,20 @@ def _stored_page(action: Action, slot: int) -> Any:
     return pages.get(actions.NO_SLOT) if action.slots and action.slots[0].handle == slot else None
 
 
-@lru_cache(maxsize=16)
+def _remember(revision: str, page: Page) -> Page:
+    if revision:
+        _recent[revision] = page
+    if len(_recent) > _PAGES_KEPT:
+        del _recent[next(iter(_recent))]
+    return page
+
+
+def _row(address: tuple[str, int], listing: Listing) -> str:
+    """A JSON list. Base64 needs no escapes, and looking for them in megabytes takes long."""
+    head = json.dumps([*address, listing.layer])
+    return f'{head[:-1]}, "{_encoded(listing.entries)}", "{_encoded(listing.parked)}"]'
+
+
 def _decoded(data: str) -> Page:
     return {
         (path, index): Listing(Layer(layer), _array(entries, ENTRY), _array(parked, LIFTED))

@@ -51,6 +51,7 @@ class LipSyncLedgerPage(PropertyGroup):
     version: IntProperty()
     slot: IntProperty()
     data: StringProperty()
+    revision: StringProperty()  # new with each change of `data`, which need then be decoded only once
 
 
 class LipSyncAnalysis(PropertyGroup):

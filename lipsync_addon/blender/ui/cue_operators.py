@@ -16,7 +16,6 @@ from ...notices import Notice
 from .. import baking, cue_list
 from ..avatars import Avatar
 from ..baking import status
-from ..baking.status import State
 from ..cue_list import CueList
 from ..sequencer import stretching
 from ..storage import analysis_cache, lines
@@ -43,7 +42,7 @@ def edit_cues(scene: Scene, avatar: Avatar, number: int, index: int, edit: Edit)
             )
         number, warnings = cues.line.number, []
         index = cues.index_at(stretching.playhead(scene)) if index < 0 else index
-        if status.of_line(scene, avatar, cues.line).state in (State.REPLACED, State.TRANSCRIPT):
+        if status.has_new_source(scene, cues.line):
             # The list showed what is no longer heard. The edit is to what is, at the same moment.
             frame = cues.frame(index)
             warnings = steps.finish(baking.bake_lines(scene, avatar, [number], "KEEP", undo))

@@ -1,0 +1,68 @@
+"""The part of an F-curve that a bake has to look at, so that an edit among many lines stays quick."""
+
+from __future__ import annotations
+
+from contextlib import ExitStack
+from typing import NamedTuple
+
+import numpy as np
+from bpy.types import FCurve
+
+from ..animation import keyframes
+from ..animation.keyframes import Keyframes
+from ..spans import merged
+from ..storage.entries import NO_ENTRIES, Entries
+from ..storage.ledger import Listing
+from ..targets.target import Target
+from .rewrite import Rewrite
+
+_LONGEST = 500  # keyframes; a longer run is quicker to read and write with the whole curve, as one array
+
+
+class Excerpt(NamedTuple):
+    """Keyframes and their ledger entries. It is the whole curve, unless there are entries beside it."""
+
+    found: Keyframes
+    entries: Entries = NO_ENTRIES
+    earlier: Entries = NO_ENTRIES
+    later: Entries = NO_ENTRIES
+
+    @property
+    def is_whole(self) -> bool:
+        return not (len(self.earlier) or len(self.later))
+
+    def entries_around(self, new: Entries) -> Entries:
+        return np.concatenate([self.earlier, new, self.later])
+
+    def write(self, fcurve: FCurve, new: Keyframes, undo: ExitStack) -> None:
+        if self.is_whole:
+            undo.callback(keyframes.write, fcurve, self.found)
+            keyframes.write(fcurve, new)
+        else:
+            counts = len(self.earlier), len(self.later)
+            undo.callback(keyframes.exchange, fcurve, self.found, *counts)
+            keyframes.exchange(fcurve, new, *counts)
+
+
+def read(target: Target, listing: Listing, rewrite: Rewrite) -> Excerpt:
+    """Hand-made work can reach far, so a curve that may have some in the way is read whole."""
+    fcurve, entries = target.fcurve(), listing.entries
+    has_hand_work = target in rewrite.held or len(listing.parked) > 0
+    if fcurve and rewrite.cleared and not has_hand_work and len(fcurve.keyframe_points) == len(entries):
+        part = _reached_with_neighbours(entries, rewrite)
+        is_short = not part.is_whole and len(part.found) <= _LONGEST
+        if is_short and keyframes.are_generated(fcurve, len(part.earlier), part.found):
+            return part
+    return Excerpt(keyframes.read(fcurve), entries)
+
+
+def _reached_with_neighbours(entries: Entries, rewrite: Rewrite) -> Excerpt:
+    """As the ledger has it. A piece of a split strip reaches for the edits of the line that it comes from."""
+    sources = {slide.source for slide in rewrite.slides} & rewrite.timelines.keys()
+    reach = merged([*rewrite.cleared, *(rewrite.timelines[source].span for source in sources)])
+    frames = entries["written"][:, 0]
+    start = max(int(np.searchsorted(frames, reach[0][0])) - 1, 0)
+    stop = int(np.searchsorted(frames, reach[-1][1], side="right")) + 1
+    inside = entries[start:stop]
+    written = keyframes.generated(inside["written"][:, 0], inside["written"][:, 1], inside["held"])
+    return Excerpt(written, inside, entries[:start], entries[stop:])
