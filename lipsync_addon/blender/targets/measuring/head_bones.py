@@ -111,12 +111,19 @@ def _pupils_on_meshes(rig: Rig) -> np.ndarray | None:
     """The middles of two eyeballs, or else of what each eyelid's shape key moves."""
     balls = [mesh for mesh in rig.avatar.meshes if is_eye(avatars.label(mesh))]
     if len(balls) == 2:
-        return np.array([in_root_space(rig, mesh, np.mean(mesh.bound_box, axis=0)) for mesh in balls])
+        return np.array([in_root_space(rig, mesh, _centre(mesh)) for mesh in balls])
     if isinstance(rig.face, MeshShapeKeys):
         for blinks in known_sets(Layer.BLINKS, tuple(rig.face.controls())):
             if len(blinks["lids"]) == 2:
                 return np.array([_moved_middle(rig, rig.face, [name]) for name in blinks["lids"]])
     return None
+
+
+def _centre(mesh: Any) -> np.ndarray:
+    """At rest. An object's bounding box is that of its pose at the playhead."""
+    places = np.zeros((len(mesh.data.vertices), 3), np.float32)
+    mesh.data.vertices.foreach_get("co", places.ravel())
+    return (places.min(axis=0) + places.max(axis=0)) / 2 if len(places) else np.zeros(3)
 
 
 def _mouth(rig: Rig) -> np.ndarray:
