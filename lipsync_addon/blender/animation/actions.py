@@ -72,7 +72,10 @@ def is_ours(owner: Owner) -> bool:
     animation = owner.animation_data
     if _HAS_SLOTS and animation.action_slot.name_display.startswith(NAME):
         return True
-    return _OURS in animation.action and len(getattr(animation.action, "slots", ())) <= 1
+    # Blender names the slot that it gives to an older file's action. It also lends our actions to animators.
+    return _OURS in animation.action and (
+        not _HAS_SLOTS or animation.action_slot == animation.action.slots[0]
+    )
 
 
 def is_made_by_us(action: Action) -> bool:
