@@ -24,6 +24,8 @@ BPY_LIBRARIES = (
     "libegl1 libgl1 libgl1-mesa-dri libsm6 libxfixes3 libxi6 libxkbcommon0 libxrender1 libxxf86vm1"
 )
 TEST_PROGRAMS = "espeak-ng ffmpeg parallel sox xauth xvfb"
+# A file's tests stay in one process, since they share fixtures.
+ON_ALL_CORES = ["--numprocesses", "logical", "--dist", "loadfile", "--no-loadscope-reorder"]
 
 
 def main() -> None:
@@ -50,7 +52,8 @@ def main() -> None:
         if subprocess.run([python, "-m", "lipsync_addon", "download"], cwd=ROOT).returncode:
             print("Going on without the encoder. The tests that need it will be skipped.", flush=True)
         if args.task == "test":
-            run(python, "-m", "pytest", *rest, cwd=ROOT)
+            os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # each core has a process already
+            run(python, "-m", "pytest", *ON_ALL_CORES, *rest, cwd=ROOT)
 
 
 def blender_environment(wanted: str | None, project: str) -> Path:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 import numpy as np
-from bpy.types import FCurve
+from bpy.types import FCurve, Keyframe
 
 Keyframes = np.ndarray  # with at least the fields of KEYFRAME, which are named as in Blender
 
@@ -68,7 +68,7 @@ def are_generated(fcurve: FCurve, start: int, expected: Keyframes) -> bool:
     """Whether the keyframes from this index on are still those that `generated` gave."""
     points = (fcurve.keyframe_points[index] for index in range(start, start + len(expected)))
     return all(
-        (*point.co, point.interpolation) == wanted and point.type == "GENERATED"
+        _brief_of(point) == wanted and point.type == "GENERATED"
         for point, wanted in zip(points, _brief(expected), strict=True)
     )
 
@@ -87,9 +87,13 @@ def exchange(fcurve: FCurve, new: Keyframes, earlier: int, later: int) -> None:
             for name in _SELECTIONS:
                 setattr(points[index], name, False)
         point = points[index]
-        if (*point.co, point.interpolation) != (frame, value, interpolation):
+        if _brief_of(point) != (frame, value, interpolation):
             point.co, point.interpolation = (frame, value), interpolation
     fcurve.update()
+
+
+def _brief_of(point: Keyframe) -> tuple[float, float, Any]:
+    return point.co.x, point.co.y, point.interpolation
 
 
 def _brief(keyframes: Keyframes) -> list[tuple[float, float, Any]]:

@@ -101,7 +101,7 @@ def discard_unused(store: Any) -> None:
 
 
 def _stored(line: Line) -> Any:
-    return line.id_data.lipsync.analyses
+    return line.id_data.lipsync.analyses  # type: ignore[attr-defined]
 
 
 def _script(line: Line) -> tuple[tuple[Word, ...], tuple[Direction, ...]]:

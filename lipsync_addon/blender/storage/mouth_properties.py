@@ -1,11 +1,11 @@
-"""The direction of an avatar, which each line may override, as properties."""
+"""The mouth settings and the mood of an avatar, which each line may override, as properties."""
 
 from __future__ import annotations
 
 import zlib
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty
@@ -97,6 +97,13 @@ class AvatarMouth:
 
 
 class LineMouth:
+    if TYPE_CHECKING:  # a type checker cannot see through the function that lists them
+        style: str
+        mood: str
+        mood_strength: float
+        seed: int
+        directed: bool
+
     __annotations__ = _properties(FIXED, [_AS_THE_AVATAR, *_MOOD_ITEMS]) | {
         "seed": IntProperty(
             name="Take",

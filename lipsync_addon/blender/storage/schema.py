@@ -5,7 +5,7 @@ When the meaning of anything stored changes, raise `VERSION` and add a step to `
 
 from __future__ import annotations
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import bpy
 from bpy.props import (
@@ -16,7 +16,7 @@ from bpy.props import (
     PointerProperty,
     StringProperty,
 )
-from bpy.types import Object, PropertyGroup, Text
+from bpy.types import Object, PropertyGroup, Scene, Text
 
 from ...errors import refusal
 from .captures import LineCapture
@@ -33,8 +33,6 @@ _LANGUAGES = (
     *(("pt", "Português"), ("ru", "Русский"), ("pl", "Polski"), ("tr", "Türkçe"), ("nl", "Nederlands")),
     *(("ko", "한국어"), ("zh", "中文"), ("ja", "日本語")),
 )
-
-Line = Any  # a LipSyncLine; a type checker cannot see through Blender's properties
 
 
 def require_known(version: int) -> None:
@@ -62,6 +60,9 @@ class LipSyncAnalysis(PropertyGroup):
 
 class LipSyncLine(LineMouth, LineSpeech, LineCapture, PropertyGroup):
     """One thing that an avatar says: a sound strip, or an imported file."""
+
+    if TYPE_CHECKING:
+        id_data: Scene
 
     avatar: PointerProperty(type=Object, description="Who says it")
     number: IntProperty()  # the author of its keyframes, in the ledger
@@ -107,6 +108,9 @@ class LipSyncLine(LineMouth, LineSpeech, LineCapture, PropertyGroup):
     baked: StringProperty()  # JSON of a `BakeRecord`, while it has keyframes
     key_count: IntProperty()  # its entries in the ledger, by which a lost action is noticed
     has_unlisted_deletions: BoolProperty()  # keyframes were deleted, but the ledger does not say which
+
+
+Line = LipSyncLine  # Blender wants a prefix on the classes that it registers
 
 
 class LipSyncScene(PropertyGroup):
