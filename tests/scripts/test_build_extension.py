@@ -2,13 +2,17 @@
 
 import ast
 import hashlib
+import html
 import json
 import os
+import re
+import runpy
 import shutil
 import sys
 import tomllib
 import zipfile
 from functools import partial
+from urllib.parse import urljoin
 
 import pytest
 
@@ -63,6 +67,38 @@ def test_each_platform_gets_a_valid_zip_with_its_own_wheels(zips, run):
         assert path.stat().st_size < 120_000_000
         native = [name for name in manifest["wheels"] if not name.endswith("-any.whl")]
         assert len(native) == 7 and all(platform[:3] in name.rpartition("-")[2] for name in native)
+
+
+def test_the_pages_links_subscribe_as_blenders_own_do(root):
+    from bl_pkg.bl_extension_utils import url_parse_for_blender
+
+    page = runpy.run_path(str(root / "scripts/build_extension.py"))["subscription_page"]
+    facts = tomllib.loads((root / "blender_manifest.toml").read_text()) | {"tagline": "<b>"}
+    text = page([facts | {"archive_url": "./a-1.zip", "archive_size": 10**6, "platforms": ["linux-x64"]}])
+    link = urljoin(
+        "https://example.org/releases/index.html", html.unescape(re.search('href="(.*?)"', text)[1])
+    )
+    archive, query = url_parse_for_blender(link)
+    assert archive == "https://example.org/releases/a-1.zip" and "<b>" not in text
+    assert query == {
+        "repository": "https://example.org/releases/index.json",
+        "blender_version_min": "4.2.0",
+        "platforms": "linux-x64",
+    }
+
+
+@shipping
+def test_every_wheel_has_a_licence(zips, release):
+    with zipfile.ZipFile(zips["linux-x64"]) as archive:
+        wheels = {
+            n: zipfile.ZipFile(archive.open(n)).namelist() for n in archive.namelist() if n.endswith(".whl")
+        }
+        without = [
+            n for n, names in wheels.items() if not re.search("(?i)licen[cs]e|copying", " ".join(names))
+        ]
+        assert [name.split("-")[0] for name in without] == ["wheels/espeakng_loader"]
+        assert b"GNU GENERAL PUBLIC LICENSE" in archive.read("licenses/espeak-ng.txt")
+    assert zips["linux-x64"].name in (release / "index.html").read_text()
 
 
 @shipping
