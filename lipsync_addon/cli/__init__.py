@@ -5,13 +5,12 @@ from __future__ import annotations
 import argparse
 import sys
 from collections.abc import Sequence
-from contextlib import nullcontext
 from importlib import import_module
 from pathlib import Path
 from typing import NoReturn
 
 from ..notices import Notice
-from . import backups, console, process
+from . import console, process
 from .process import UsageError
 
 _COMMANDS = {
@@ -38,9 +37,7 @@ def main(argv: Sequence[str] | None = None, relaunch: Sequence[str] | None = Non
             parser, args = _parse(argv)
             args.relaunch = relaunch or [sys.executable, "-P", "-m", __name__.rpartition(".")[0], *argv]
             try:
-                # What `download` replaces is a damaged copy of its own file.
-                with nullcontext() if argv[0] == "download" else backups.kept(console.warn):
-                    return args.run(args)
+                return args.run(args)
             except UsageError as error:
                 parser.error(console.one_line(str(error)))
     except SystemExit as leaving:  # argparse leaves this way, after --help or wrong usage

@@ -1,8 +1,9 @@
-"""`lipsync analyze`: sounds to lip sync files."""
+"""`lipsync analyze`: audio to lip sync files."""
 
 from __future__ import annotations
 
 import argparse
+from pathlib import Path
 
 from .. import files, formats
 from ..track import Track
@@ -14,8 +15,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "input",
         nargs="*",
         type=inputs.file_or_folder,
-        metavar="SOUND|FOLDER",
-        help="sounds, lip sync files, or folders of them",
+        metavar="AUDIO|FOLDER",
+        help="audio files, lip sync files, or folders of them",
     )
     parser.add_argument("-o", "--output", metavar="FILE|FOLDER", help="default: beside each input")
     parser.add_argument(
@@ -30,10 +31,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    options = outputs.options(args)
+    named = Path(args.output or "").suffix.lower()[1:]
+    if args.live_link and not (args.format or named):
+        args.format = "csv"
+    options = outputs.options(args, args.format or named)
 
-    def write(job: batch.BatchJob, track: Track) -> list[str]:
-        files.write_bytes(job.output, formats.encode(track, f".{job.format}", options))
-        return []
+    def write(job: batch.BatchJob, track: Track, finish: files.Finish) -> batch.Outcome:
+        own = options._replace(face=job.face, clip_name=job.clip_name)
+        files.write_bytes(job.output, formats.encode(track, f".{job.format}", own), finish)
+        return batch.Outcome(outputs.face_warnings(track, job.face))
 
     return batch.run(args, batch.Task(write, outputs.FORMATS, settings=options))

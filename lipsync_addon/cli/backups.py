@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable
-from contextlib import AbstractContextManager, suppress
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 from functools import partial
 from itertools import count
 from pathlib import Path
@@ -16,9 +16,9 @@ from . import records
 Warn = Callable[[Notice], object]
 
 
-def kept(warn: Warn) -> AbstractContextManager[None]:
-    """In this block, each file that `files.whole_file` would destroy is kept, and `warn` is told."""
-    return files.finished_by(partial(_put_in_place, warn))
+def keeping(warn: Warn, sources: Iterable[Path | None] = ()) -> files.Finish:
+    """For `files.whole_file`. One of the output's own `sources` is kept even if we wrote it."""
+    return partial(_put_in_place, warn, [path for path in sources if path])
 
 
 def make_way(output: Path, warn: Warn) -> None:
@@ -40,12 +40,13 @@ def claim(output: Path) -> None:
             records.note_contents(output, [records.checksum(output)])
 
 
-def _put_in_place(warn: Warn, unfinished: Path, target: Path, output: Path) -> None:
+def _put_in_place(warn: Warn, sources: list[Path], unfinished: Path, target: Path, output: Path) -> None:
     """`target` is the file that `output` names, which may be a link."""
     new = records.checksum(unfinished)
     # An empty file is how a calling program reserves a name.
     old = records.checksum(target) if target.exists() and target.stat().st_size else new
-    is_ours = old == new or old in records.contents(output)
+    is_source = any(files.same_file(output, source) for source in sources)
+    is_ours = old == new or (old in records.contents(output) and not is_source)
     # Noted first, so that the record is true wherever a kill lands.
     records.note_contents(output, [old, new] if is_ours else [new])
     if is_ours:
@@ -59,7 +60,7 @@ def _put_in_place(warn: Warn, unfinished: Path, target: Path, output: Path) -> N
         if not target.exists():
             backup.replace(target)
         raise
-    warn(_notice(output, backup))
+    warn(_source_notice(output, backup) if is_source else _notice(output, backup))
 
 
 def _backup_name(path: Path) -> Path:
@@ -77,6 +78,15 @@ def _notice(output: Path, backup: Path) -> Notice:
     return Notice(
         "backup-kept",
         "{path} was not written by Lip Sync, or was changed since. A backup is kept as {backup}",
+        path=output,
+        backup=backup.name,
+    )
+
+
+def _source_notice(output: Path, backup: Path) -> Notice:
+    return Notice(
+        "source-backup-kept",
+        "{path} was also an input. A backup is kept as {backup}",
         path=output,
         backup=backup.name,
     )

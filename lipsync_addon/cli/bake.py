@@ -9,17 +9,18 @@ from typing import TYPE_CHECKING
 
 from ..blender.headless.options import SceneOptions
 from ..errors import LipSyncError, refusal
-from ..files import valid_name
+from ..files import Finish, valid_name
+from ..formats.clips.clip import Clip
 from ..notices import Notice
 from ..track import Track
 from . import batch, inputs, staging
 from .process import UsageError
 
 if TYPE_CHECKING:
-    from ..blender.headless.export.glb import Clip
     from ..blender.headless.loaded_avatar import LoadedAvatar
 
-_FORMATS = ("blend", "glb", "fbx")
+_CLIP_FORMATS = ("glb", "fbx", "vrm")
+_FORMATS = ("blend", *_CLIP_FORMATS)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -31,75 +32,109 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         action="extend",
         type=inputs.file_or_folder,
         metavar="FILE|FOLDER",
-        help="sounds, lip sync files, or folders of them",
+        help="audio files, lip sync files, or folders of them",
     )
     add("-o", "--output", metavar="FILE|FOLDER", help="default: beside each input")
     add("-f", "--format", type=str.lower, choices=_FORMATS, help="default: the output's suffix, else blend")
-    add("--one-file", action="store_true", help="make all lines named clips of one .glb")
     add(
         "--hand-keys",
         choices=("keep", "replace"),
         default="ask",
-        help="what becomes of keys that the mouth already has",
+        help="in a .blend, what becomes of keyframes that the mouth already has",
     )
+    add = parser.add_argument_group("clips for games", "With these, the default format is glb.").add_argument
+    add("--animation-only", action="store_true", help="write only what moves, to play on the avatar's file")
+    add("--one-file", action="store_true", help="make all lines named clips of one file")
+    add("--loops", action="store_true", help="add the clips idle and listen for each mood; implies --face")
     staging.add_arguments(parser)
     batch.add_arguments(parser)
 
 
 def run(args: argparse.Namespace) -> int:
-    options = replace(staging.options(args), hand_keys=args.hand_keys.upper())
-    args.avatar = args.avatar or options.scene_file
+    options = replace(
+        staging.options(args), hand_keys=args.hand_keys.upper(), animation_only=args.animation_only
+    )
+    args.avatar, args.face = args.avatar or options.scene_file, args.loops or args.face
     if not (args.avatar or args.list):
         raise UsageError(Notice("no-avatar-given", "no avatar: give --avatar, or a --list with avatars"))
-    if args.one_file and (args.format not in (None, "glb") or args.shard != (1, 1)):
-        raise UsageError(
-            Notice(
-                "one-file-options", "--one-file writes one .glb, so it takes no other format and no --shard"
-            )
-        )
+    formats, named = _formats(args), Path(args.output or "").suffix.lower()[1:]
+    is_one_file = args.one_file or (args.loops and named in formats)  # where else could the loops go?
+    if is_one_file and args.shard != (1, 1):
+        raise UsageError(Notice("one-file-shard", "one file cannot be shared out with --shard"))
     if args.avatar and not args.avatar.is_file():
         raise refusal("avatar-missing", "{path}: no such avatar file", path=args.avatar)
     staging.start_blender()
-    baker = _Baker(options)
-    reads = [path for path in (args.mapping, options.scene_file) if path]
-    if args.one_file:
-        return batch.run(
-            args, batch.Task(baker.gather, ("glb",), options, reads, baker.write_gathered, staging.decode)
+    baker = _Baker(options, is_one_file)
+    task = batch.Task(
+        baker.bake_line,
+        formats,
+        options,
+        reads=[path for path in (args.mapping, options.scene_file) if path],
+        write_gathered=baker.write_gathered if is_one_file else None,
+        decode=staging.decode,
+        work_on_loop=baker.bake_loop if args.loops else None,
+    )
+    return batch.run(args, task)
+
+
+def _formats(args: argparse.Namespace) -> tuple[str, ...]:
+    """Those that can hold what was asked for."""
+    if not (args.animation_only or args.one_file or args.loops):
+        return _FORMATS
+    formats = _CLIP_FORMATS[:2] if args.animation_only else _CLIP_FORMATS
+    if {args.format, Path(args.output or "").suffix.lower()[1:]} & (set(_FORMATS) - set(formats)):
+        raise UsageError(
+            Notice("clips-format", "--animation-only, --one-file and --loops write a .glb or an .fbx")
         )
-    return batch.run(args, batch.Task(baker.write, _FORMATS, options, reads, decode=staging.decode))
+    return formats
 
 
 class _Baker:
-    def __init__(self, options: SceneOptions) -> None:
-        self._options = options
+    def __init__(self, options: SceneOptions, is_one_file: bool) -> None:
+        self._options, self._is_one_file = options, is_one_file
         self._loaded: LoadedAvatar | None = None
         self._refusals: dict[Path, Notice] = {}
-        self._clips: list[Clip] = []
+        self._gathered: list[Clip] = []
 
-    def write(self, job: batch.BatchJob, track: Track) -> list[Notice]:
+    def bake_line(self, job: batch.BatchJob, track: Track, finish: Finish) -> batch.Outcome:
         loaded = self._avatar_for(job)
-        warnings = loaded.write(track, _sound(job), job.output, job.format, valid_name(job.input.stem))
-        return [*warnings, loaded.rig_found]
+        if job.format == "blend":
+            warnings = loaded.save_scene(
+                track, job.input if job.has_audio else None, job.face, job.output, finish
+            )
+        else:
+            clip, warnings = loaded.line_clip(self._clip_name(job), track, job.face, job.format)
+            self._deliver(clip, job, finish)
+        return batch.Outcome(warnings, loaded.rig_found.values["rig"])
 
-    def gather(self, job: batch.BatchJob, track: Track) -> list[Notice]:
-        if self._clips and self._loaded and job.avatar != self._loaded.source:
+    def bake_loop(self, job: batch.BatchJob, finish: Finish) -> batch.Outcome:
+        loaded = self._avatar_for(job)
+        clip, warnings = loaded.loop_clip(self._clip_name(job), job.loop == "listen", job.face, job.format)
+        self._deliver(clip, job, finish)
+        return batch.Outcome(warnings, loaded.rig_found.values["rig"])
+
+    def write_gathered(self, job: batch.BatchJob, finish: Finish) -> None:
+        self._avatar_for(job).write_clips(self._gathered, job.output, job.format, finish)
+
+    def _clip_name(self, job: batch.BatchJob) -> str:
+        return valid_name(job.name) if self._is_one_file else job.clip_name
+
+    def _deliver(self, clip: Clip, job: batch.BatchJob, finish: Finish) -> None:
+        if self._is_one_file:
+            self._gathered.append(clip)
+        else:
+            self._avatar_for(job).write_clips([clip], job.output, job.format, finish)
+
+    def _avatar_for(self, job: batch.BatchJob) -> LoadedAvatar:
+        if not job.avatar:
+            raise refusal("no-avatar-in-row", "no avatar: give --avatar, or one in its row of the list")
+        if self._gathered and self._loaded and job.avatar != self._loaded.source:
             raise refusal(
                 "one-file-avatar",
                 "--one-file has {first} as its avatar, not {other}",
                 first=self._loaded.source,
                 other=job.avatar,
             )
-        loaded = self._avatar_for(job)
-        clip, warnings = loaded.clip(track, _sound(job), valid_name(job.name))
-        self._clips.append(clip)
-        return [*warnings, loaded.rig_found]
-
-    def write_gathered(self, job: batch.BatchJob) -> None:
-        self._avatar_for(job).write_clips(self._clips, job.output)
-
-    def _avatar_for(self, job: batch.BatchJob) -> LoadedAvatar:
-        if not job.avatar:
-            raise refusal("no-avatar-in-row", "no avatar: give --avatar, or one in its row of the list")
         if job.avatar in self._refusals:
             raise LipSyncError(self._refusals[job.avatar])
         if not self._loaded or self._loaded.source != job.avatar or self._loaded.needs_reload:
@@ -112,7 +147,3 @@ class _Baker:
                 self._refusals[job.avatar] = error.notice
                 raise
         return self._loaded
-
-
-def _sound(job: batch.BatchJob) -> Path | None:
-    return job.input if inputs.is_sound(job.input) else None

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from .. import files, formats
 from ..notices import Notice
-from . import console, inputs, outputs
+from . import backups, console, face_flags, inputs, outputs
 from .process import UsageError
 
 
@@ -26,11 +26,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     output, suffix = _output(args)
-    options = outputs.options(args)
-    track = formats.read(args.input, options)
-    for warning in track.warnings:
+    options = outputs.options(args, suffix[1:])
+    track = face_flags.capture(args).added_to(formats.read(args.input, options))
+    for warning in (*track.warnings, *outputs.face_warnings(track, options.face)):
         console.say(f"warning: {args.input}: {warning}")
-    formats.write(track, output, options, suffix)
+    formats.write(track, output, options, suffix, backups.keeping(console.warn, [args.input, args.capture]))
     return 0
 
 

@@ -6,7 +6,7 @@ import argparse
 from pathlib import Path
 
 from ..notices import Notice
-from . import console, inputs, staging
+from . import backups, console, inputs, staging
 from .process import UsageError
 
 
@@ -25,7 +25,7 @@ def run(args: argparse.Namespace) -> int:
     from ..blender.headless.demo import stage
 
     track = inputs.load(staging.DEMO_SOUND, staging.DEMO_SOUND.with_suffix(".txt"))
-    for warning in stage.save(track, staging.DEMO_SOUND, args.output):
+    for warning in stage.save(track, staging.DEMO_SOUND, args.output, backups.keeping(console.warn)):
         console.say(f"warning: {warning}")
     console.say(f"Saved {args.output}. Open it in Blender and press Space.")
     return 0

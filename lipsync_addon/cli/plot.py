@@ -11,9 +11,10 @@ import numpy as np
 
 from .. import files, formats
 from ..errors import refusal
+from ..motion.tracks import VISEME_SHAPES
 from ..notices import Notice
 from ..track import RATE, SHAPES, VISEMES, Track
-from . import console, inputs
+from . import backups, console, inputs
 from .process import UsageError
 
 if TYPE_CHECKING:
@@ -34,7 +35,6 @@ _SHAPE_COLOURS = (
     "#fbc46d",
     "#f7e37b",
 )
-_SHAPE_OF_VISEME = "XAGHBBBBBEDCBEF"  # only for its colour
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -83,7 +83,7 @@ def run(args: argparse.Namespace) -> int:
     _draw_cues(middle, track, start, end, (end - start) / width)
     _draw_curves(bottom, track, start, end, round(width * _DPI))
     bottom.set(xlim=(start, end), xlabel="seconds")
-    with files.whole_file(output) as unfinished, warnings.catch_warnings():
+    with files.whole_file(output, backups.keeping(console.warn)) as unfinished, warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # of a name in a script that the font lacks
         figure.savefig(unfinished)
     console.say(f"{args.input} -> {output}")
@@ -130,9 +130,9 @@ def _draw_cues(axes: Axes, track: Track, start: float, end: float, seconds_per_i
 def _draw_curves(axes: Axes, track: Track, start: float, end: float, pixels: int) -> None:
     """A lane for each viseme, as high as a weight of 1: fifteen lines on one axis cannot be told apart."""
     lanes = np.arange(len(VISEMES))[::-1]
-    for lane, curve, shape in zip(lanes, track.visemes.T, _SHAPE_OF_VISEME, strict=True):
+    for lane, curve, viseme in zip(lanes, track.visemes.T, VISEMES, strict=True):
         times, weights = _peaks(curve, start, end, pixels)
-        colour = _SHAPE_COLOURS[SHAPES.index(shape)]
+        colour = _SHAPE_COLOURS[SHAPES.index(VISEME_SHAPES[viseme])]
         axes.fill_between(times, lane, lane + weights, facecolor=colour, edgecolor=_INK, linewidth=0.5)
     axes.set_yticks(lanes + 0.35, VISEMES)
     axes.tick_params(axis="y", length=0)

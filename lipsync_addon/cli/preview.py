@@ -6,8 +6,9 @@ import argparse
 from dataclasses import replace
 from pathlib import Path
 
+from ..errors import refusal
 from ..notices import Notice
-from . import console, inputs, staging
+from . import backups, console, face_flags, inputs, staging
 from .process import UsageError
 
 _SMALLEST, _LARGEST = 32, 4096
@@ -27,6 +28,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--input", type=Path, metavar="FILE", help="a sound or lip sync file (default: the demo's line)")
     add("-o", "--output", type=Path, metavar="FILE", help="an .mp4 (default: NAME.preview.mp4)")
     add("--size", type=_size, default=480, metavar="PIXELS", help="width and height (default: 480)")
+    add("--subtitles", action="store_true", help="show the words, which a text or --transcribe gives")
     inputs.add_arguments(parser)
     staging.add_arguments(parser)
 
@@ -42,13 +44,15 @@ def run(args: argparse.Namespace) -> int:
         raise UsageError(Notice("mouths-and-avatar", "give --mouths or --avatar, but not both"))
     if not (args.input or args.dialog):
         args.dialog_beside = True
-    options = replace(staging.options(args), hand_keys="REPLACE")  # nothing is saved, so no key is lost
+    options = replace(staging.options(args), hand_keys="REPLACE")  # nothing is saved, so no keyframe is lost
     staging.start_blender()
     from ..blender.headless.demo import stage
     from ..blender.headless.loaded_avatar import LoadedAvatar
     from ..blender.headless.preview import film, flat_stage, portrait
 
-    track = inputs.load_one(line, args, staging.decode)
+    track = face_flags.capture(args).added_to(inputs.load_one(line, args, staging.decode))
+    if args.subtitles and not track.words:
+        raise refusal("subtitles-need-words", "--subtitles needs words. Give a text, or --transcribe")
     of_the_stage: list[Notice] = []
     if args.mouths:
         loaded, of_the_stage = flat_stage.load_pictures(args.mouths, options)
@@ -62,11 +66,11 @@ def run(args: argparse.Namespace) -> int:
         loaded = stage.load(options)
     for notice in of_the_stage:
         console.say(f"warning: {notice}")
-    with loaded.saying(track, line if inputs.is_sound(line) else None, audible=True) as warnings:
+    with loaded.saying(track, line if inputs.is_sound(line) else None, face_flags.face(args)) as warnings:
         for warning in warnings:
             console.say(f"warning: {line}: {warning}")
         with console.Progress() as progress:
-            film.render(output, args.size, progress.show)
+            film.render(output, args.size, args.subtitles, progress.show, backups.keeping(console.warn))
     console.say(loaded.rig_found)
     console.say(f"{line} -> {output}")
     return 0

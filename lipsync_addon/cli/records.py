@@ -10,6 +10,7 @@ from __future__ import annotations
 import json
 import os
 import zlib
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -23,36 +24,31 @@ _SHORT_NAME = 12  # digits of a digest. Windows allows a whole path only 260 let
 
 def is_beside(output: Path) -> bool:
     """Whether a batch has written this file."""
-    return (output.parent / _FOLDER).is_dir() and any(name.exists() for name in _names_beside(output))
+    return (output.parent / _FOLDER).is_dir() and _beside(output).exists()
 
 
 def path_of(output: Path) -> Path:
-    short, long = _names_beside(output)
-    return next((name for name in (short, long) if name.exists()), _in_user_folder(output))
+    return _beside(output) if is_beside(output) else _in_user_folder(output)
 
 
 def read(output: Path) -> dict[str, Any]:
-    """Empty if there is no sound record."""
-    try:
-        path = path_of(output)
-        record = json.loads(path.read_bytes())
-        if record["version"] == VERSION and "contents" not in record:
-            # Release 1.0 noted no content, but it wrote the record after the output.
-            is_as_written = output.is_file() and output.stat().st_mtime_ns <= path.stat().st_mtime_ns
-            record["contents"] = [checksum(output)] if is_as_written else []
-    except (OSError, ValueError, LookupError, TypeError):
-        return {}
-    return record
+    """Empty if there is no valid record."""
+    return _read(path_of(output))
+
+
+def all_in(folder: Path) -> Iterator[dict[str, Any]]:
+    """The records of all that batches have written into a folder and is still there."""
+    found = map(_read, (folder / _FOLDER).glob(".*"))
+    return (record for record in found if (folder / str(record.get("output"))).is_file())
 
 
 def write_beside(output: Path, **fields: object) -> None:
     """Raises OSError."""
-    short, long = _names_beside(output)
+    path = _beside(output)
     with suppress(FileExistsError):
-        short.parent.mkdir(parents=True)
-        system.hide(short.parent)
-    _write(short, output, {"contents": contents(output)} | fields)
-    long.unlink(missing_ok=True)
+        path.parent.mkdir(parents=True)
+        system.hide(path.parent)
+    _write(path, output, {"contents": contents(output)} | fields)
 
 
 def contents(output: Path) -> list[str]:
@@ -91,10 +87,17 @@ def _write(path: Path, output: Path, fields: dict[str, object]) -> None:
     path.write_text(json.dumps(record), encoding="ascii")  # a part of it is not JSON, so it is void
 
 
-def _names_beside(output: Path) -> tuple[Path, Path]:
-    """Today's name, and that of release 1.0. The output's own may already be as long as is allowed."""
-    name, folder = digest(os.fsencode(output.name)), output.parent / _FOLDER
-    return folder / f".{name[:_SHORT_NAME]}", folder / f".{name}"
+def _read(path: Path) -> dict[str, Any]:
+    try:
+        record = json.loads(path.read_bytes())
+    except (OSError, ValueError):
+        return {}
+    return record if isinstance(record, dict) else {}
+
+
+def _beside(output: Path) -> Path:
+    """By a digest, as the output's own name may already be as long as is allowed."""
+    return output.parent / _FOLDER / f".{digest(os.fsencode(output.name))[:_SHORT_NAME]}"
 
 
 def _in_user_folder(output: Path) -> Path:

@@ -30,6 +30,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("performance", "What is not given is as the avatar has it.").add_argument
     add("--object", metavar="NAME", help="any part of the avatar that speaks, if the file has several")
     add("--mapping", type=Path, metavar="FILE", help="a saved mapping, in place of the detected rig")
+    add("--make-mouth", action="store_true", help="first give a head with no mouth shapes its own")
     fps = inputs.frame_rate(_SLOWEST_FPS, _FASTEST_FPS)
     add("--fps", type=fps, metavar="N", help="frames a second (default: the file's, else 24)")
     add("--style", choices=STYLES, help="default: natural")
@@ -38,7 +39,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         limits = "{:g} to {:g}, default {:g}".format(*LIMITS[name], getattr(MouthSettings, name))
         add(f"--{name}", type=float, metavar="X", help=f"{meaning} ({limits})")
     add("--stepped", action="store_const", const=True, help="hold each pose for two frames")
-    face_flags.add_arguments(parser, "also blinks, gaze, brows, head and mood")
+    face_flags.add_arguments(parser, "also blinks, gaze, brows, head and mood", has_scene=True)
 
 
 def options(args: argparse.Namespace) -> SceneOptions:
@@ -50,7 +51,7 @@ def options(args: argparse.Namespace) -> SceneOptions:
         raise UsageError(error.notice) from None
     mapping = rigs.read_mapping(args.mapping) if args.mapping else None
     return SceneOptions(
-        _open_scene(), args.object, args.fps, mouth_settings, mapping, acting=face_flags.given(args)
+        _open_scene(), args.object, args.fps, mouth_settings, mapping, make_mouth=args.make_mouth
     )
 
 

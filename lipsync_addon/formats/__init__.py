@@ -29,8 +29,15 @@ __all__ = [
 _RHUBARB = {".json": "rhubarb_json", ".tsv": "rhubarb_tsv", ".xml": "rhubarb_xml", ".dat": "rhubarb_dat"}
 _ALIGNMENTS = {".textgrid": "textgrid", ".pgo": "papagayo"}
 _SUBTITLES = {".srt": "srt", ".vtt": "vtt"}
-_READERS = {**_RHUBARB, ".adxlip": "adxlip", ".csv": "adxlip", **_ALIGNMENTS}
-_WRITERS = {**_RHUBARB, ".adxlip": "adxlip", ".csv": "curves_csv", **_ALIGNMENTS, **_SUBTITLES}
+_READERS = {**_RHUBARB, ".adxlip": "adxlip", ".csv": "any_csv", **_ALIGNMENTS}
+_WRITERS = {
+    **_RHUBARB,
+    ".adxlip": "adxlip",
+    ".csv": "curves_csv",
+    ".vrma": "vrma",
+    **_ALIGNMENTS,
+    **_SUBTITLES,
+}
 _LARGEST_MB = {".adxlip": 256, ".csv": 256, ".textgrid": 64}
 _DEFAULTS = FileOptions()
 
@@ -41,7 +48,7 @@ SUBTITLES = tuple(_SUBTITLES)
 
 
 def read(path: Path, options: FileOptions = _DEFAULTS) -> Track:
-    """Read the format that the suffix names. What had to be mended is in the track's `warnings`."""
+    """Read the format that the suffix names. What had to be fixed is in the track's `warnings`."""
     suffix = path.suffix.lower()
     if suffix in _SUBTITLES:
         raise refusal(
@@ -65,7 +72,13 @@ def read(path: Path, options: FileOptions = _DEFAULTS) -> Track:
         raise LipSyncError(error.notice.about(path)) from None
 
 
-def write(track: Track, path: Path, options: FileOptions = _DEFAULTS, suffix: str = "") -> None:
+def write(
+    track: Track,
+    path: Path,
+    options: FileOptions = _DEFAULTS,
+    suffix: str = "",
+    finish: files.Finish | None = None,
+) -> None:
     """Write the format that `suffix`, or else the path's own, names: whole or not at all."""
     suffix = suffix or path.suffix.lower()
     if suffix not in _WRITERS:
@@ -74,7 +87,7 @@ def write(track: Track, path: Path, options: FileOptions = _DEFAULTS, suffix: st
         content = encode(track, suffix, options)
     except LipSyncError as error:
         raise LipSyncError(error.notice.about(path)) from None
-    files.write_bytes(path, content)
+    files.write_bytes(path, content, finish)
 
 
 def encode(track: Track, suffix: str, options: FileOptions = _DEFAULTS) -> Iterable[bytes]:

@@ -12,24 +12,22 @@ from .options import FileOptions
 
 
 def encode(track: Track, options: FileOptions) -> Iterator[bytes]:
-    if options.arkit:
-        curves = _arkit(track, options)
-    else:
-        curves = {f"viseme_{name}": track.visemes[:, index] for index, name in enumerate(VISEMES)}
+    if options.live_link:
+        from . import live_link
+
+        return live_link.encode(track, options)
+    visemes = {f"viseme_{name}": track.visemes[:, index] for index, name in enumerate(VISEMES)}
+    return _rows(_arkit(track, options) if options.arkit else visemes, len(track.visemes))
+
+
+def _rows(curves: dict[str, np.ndarray], frames: int) -> Iterator[bytes]:
     yield (",".join(["time", *curves]) + "\n").encode()
-    times = np.arange(len(track.visemes)) / RATE
-    yield from encode_rows([times, *curves.values()], [2] + [4] * len(curves))
+    yield from encode_rows([np.arange(frames) / RATE, *curves.values()], [2] + [4] * len(curves))
 
 
 def _arkit(track: Track, options: FileOptions) -> dict[str, np.ndarray]:
-    from ..motion.face import Acting, act_alone
-    from ..rigs import arkit_curves
-    from ..rigs.face import arkit_face_curves
+    from . import acted
 
-    visemes = track.visemes.copy()
-    visemes[:, VISEMES.index("aa")] += 0 if track.jaw is None else track.jaw
-    curves = arkit_curves(visemes)
-    if options.face:
-        mood, seed = options.face
-        curves |= arkit_face_curves(act_alone(track, Acting(mood, seed=seed)))
-    return curves
+    mouth = acted.directed(track, options.face)
+    layers = acted.face(track, options.face, RATE, len(mouth.visemes))
+    return acted.as_arkit(mouth.visemes, mouth.jaw, layers)

@@ -74,7 +74,7 @@ def test_without_a_dialog_option_no_text_is_read(lipsync, save, sound, script, t
     ("content", "warning"),
     [
         (None, "the text was not used: line.txt: cannot be read"),
-        ("Hello".encode("utf-16"), "the text was not used: line.txt: not UTF-8"),
+        ("Hello".encode("utf-16-le"), "the text was not used: line.txt: not UTF-8"),
         ("こんにちは".encode("shift_jis"), "it is not UTF-8"),
     ],
 )

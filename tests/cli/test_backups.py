@@ -1,6 +1,5 @@
 """No command destroys a file that it did not write."""
 
-import hashlib
 import json
 import os
 import shutil
@@ -67,17 +66,6 @@ def test_a_batchs_outputs_are_known_after_a_copy_to_another_computer(lipsync, sa
     monkeypatch.setenv("XDG_STATE_HOME", str(here / "elsewhere"))
     save("in/a.tsv", OO)
     assert (lipsync("analyze", "in", "-o", "copy", "--resume").status, backups()) == (0, {})
-
-
-def test_the_records_of_release_1_tell_its_outputs_from_edited_ones(lipsync, save, listing):
-    for name, written_at in (("a", 1000), ("b", 3000)):
-        save(f"in/{name}.tsv")
-        os.utime(save(f"in/{name}.json", f"earlier {name}"), (written_at, written_at))
-        record = {"version": 1, "output": f"{name}.json", "fingerprint": "0", "lines": [[1, None, []]]}
-        digest = hashlib.sha256(f"{name}.json".encode()).hexdigest()[:32]
-        os.utime(save(f"in/.lipsync/.{digest}", json.dumps(record)), (2000, 2000))
-    assert (lipsync("analyze", "in", "--resume").status, backups()) == (0, {"in/b.json.bak": b"earlier b"})
-    assert [len(name) for name in listing("in/.lipsync")] == [13, 13]
 
 
 def test_with_nowhere_to_keep_records_the_work_is_done_and_nothing_is_lost(lipsync, save, monkeypatch):

@@ -52,7 +52,7 @@ def test_the_sound_is_a_strip_from_frame_1(bake, demo_line, played):
     assert bake("--input", line, "--output", "出力 папка/", "--fps", "29.97").status == 0
     played("出力 папка/реплика 台詞.blend", 1)
     assert sound_strips() == [("реплика 台詞", 1, False)]
-    assert Path(bpy.path.abspath(bpy.data.sounds[0].filepath)).samefile(line)
+    assert bpy.data.sounds[0].filepath.replace("\\", "/") == "//../реплика 台詞.ogg"
     assert (bpy.context.scene.render.fps, bpy.context.scene.render.fps_base) == pytest.approx((30, 1.001))
 
 
@@ -124,6 +124,30 @@ def test_the_avatar_is_replaced_only_when_it_is_named(bake, save, head_files, pl
     assert bake("--input", "a.tsv", "--output", avatar, avatar=avatar).status == 0
     assert Path("a.blend.bak").read_bytes() == head_files[".blend"].read_bytes()
     assert max(played(avatar)["Wolf3D_Head"]["viseme_aa"]) > 0.3
+    assert "was also an input" in bake("--input", save("oo.tsv", OO), "--output", avatar, avatar=avatar).err
+    assert max(played(shutil.copy("a.blend.2.bak", "kept.blend"))["Wolf3D_Head"]["viseme_aa"]) > 0.3
+
+
+@pytest.mark.parametrize(("fps", "in_nla"), [(60, False), (60, True), (12, True)])
+def test_the_body_keeps_its_speed_at_another_frame_rate(bake, save, head_files, fps, in_nla):
+    def nods(rate):
+        neck, angles = bpy.data.objects["Armature"].pose.bones["Neck"], []
+        for twelfth in range(30):
+            bpy.context.scene.frame_set(1 + twelfth * rate // 12)
+            angles.append(neck.rotation_quaternion.angle)
+        return angles
+
+    bpy.ops.wm.open_mainfile(filepath=str(head_files[".blend"]))
+    animation = bpy.data.objects["Armature"].animation_data
+    if in_nla:
+        track = animation.nla_tracks.new()
+        for start in (7, 33):
+            track.strips.new("Nod", start, animation.action)
+        animation.action = None
+    wanted = nods(24)
+    assert bake("--input", save("a.tsv"), "--fps", fps, avatar=save_scene("body.blend")).status == 0
+    bpy.ops.wm.open_mainfile(filepath=str(Path("a.blend").absolute()))
+    assert nods(fps) == pytest.approx(wanted, abs=2e-3) and max(wanted) > 0.2
 
 
 def test_lines_already_in_the_avatar_give_way_with_a_warning(bake, save, demo_line, played):
@@ -178,7 +202,16 @@ def test_a_file_with_no_face_is_refused(bake, save, scene):
 
 
 @pytest.mark.parametrize(
-    "words", ["--fps 0", "--fps 1000000", "--fps nan", "--strength 9", "-o a.obj", "--one-file -o a.fbx"]
+    "words",
+    [
+        "--fps 0",
+        "--fps 1000000",
+        "--fps nan",
+        "--strength 9",
+        "-o a.obj",
+        "--one-file -o a.blend",
+        "--animation-only -f blend",
+    ],
 )
 def test_wrong_usage(words, bake, save, listing):
     assert bake("--input", save("a.tsv"), *words.split()).status == 2

@@ -3,35 +3,40 @@
 from __future__ import annotations
 
 import math
-import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 
 import bpy
 import numpy as np
 
+from ... import files
 from ...errors import LipSyncError, refusal
-from ...motion import Layer, Span
-from ...notices import Notice, names_the_rig, quoted
+from ...formats.clips.clip import Clip
+from ...formats.options import FaceOptions
+from ...motion import Layer, MouthSettings, Span
+from ...notices import Notice, names_the_rig
 from ...track import Track
 from .. import baking
 from ..animation import keyframes
 from ..avatars import Avatar
 from ..baking import HandKeysInTheWay
+from ..clips.models import Models
+from ..clips.performing import Performed, Performer, Script
 from ..keying.hand_edits import edits
 from ..sequencer import stretching, strips
-from ..storage import lines, settings
+from ..storage import face_properties, lines, settings
 from ..targets import kinds
+from ..targets.mapping import reporting
 from ..targets.rig import Rig
-from ..transaction import assign
-from .export import clips, engines
-from .export.glb import Clip
-from .loading import scenes
+from ..transaction import assign, transaction
+from .loading import frame_rate, scenes, vrm_file
 from .options import SceneOptions
 
 _LAST_FRAME = 1_048_574  # of any scene
+_AS_IT_IS = FaceOptions()
 
 
 class LoadedAvatar:
@@ -40,100 +45,131 @@ class LoadedAvatar:
         self.source, self._options = source, options
         self.avatar = avatar or scenes.open_avatar(source, options)
         self.needs_reload = False  # whether a line has changed the avatar for good
-        self.rig_found = quoted("")  # what the last bake said of the rig
-        self._warnings = self._silence_earlier_lines() + self._direct_the_face()
+        self._warnings = self._silence_earlier_lines()
+        self._warnings += frame_rate.change(options.fps) if options.fps else []
         scene = bpy.context.scene
         is_users_scene = options.scene_file or scenes.is_blend(source)
         self._frames = (scene.frame_start, scene.frame_end) if is_users_scene else (1, 1)
-        self._models = engines.Models(source, self.avatar)
-        self._models.restore_names(self.avatar)
+        self._models = Models(self.avatar, options.animation_only, True, _own_glb(source))
 
     @property
     def is_drawn(self) -> bool:
-        face = Rig(self.avatar, self._options.mapping or settings.mapping(self.avatar)).face
+        face = self._rig().face
         return bool(face and face.switched)
 
-    def write(
-        self, track: Track, sound: Path | None, path: Path, file_format: str, name: str
+    @cached_property
+    def rig_found(self) -> Notice:
+        """Which rig speaks, and which of its shapes do not. Ask after a bake, which may fetch its poses."""
+        return reporting.summary(self._rig())
+
+    def save_scene(
+        self, track: Track, sound: Path | None, face: FaceOptions, path: Path, finish: files.Finish
     ) -> list[Notice]:
-        """Write the avatar saying one line. Returns warnings."""
-        if file_format == "glb":
-            clip, warnings = self.clip(track, sound, name)
-            self.write_clips([clip], path)
-        elif file_format == "fbx":
-            with self.saying(track, sound, as_clip=True) as warnings:
-                clips.require_geometry(settings.rig(self.avatar))
-                engines.write_fbx(self.avatar, name, path)
-        else:
-            with self.saying(track, sound, audible=True, frames=self._frames) as warnings:
-                scenes.save(path)
+        """Write a .blend of the avatar saying one line. Returns warnings."""
+        with self.saying(track, sound, face, self._frames) as warnings:
+            scenes.save(path, finish)
         return warnings
 
-    def clip(self, track: Track, sound: Path | None, name: str) -> tuple[Clip, list[Notice]]:
-        with self.saying(track, sound, as_clip=True) as warnings:
-            clip = clips.sample_clip(settings.rig(self.avatar), name)
-        self._models.for_clip(clip)  # so that a clip that cannot be written fails alone
-        return clip, warnings
+    def line_clip(
+        self, name: str, track: Track, face: FaceOptions, file_format: str
+    ) -> tuple[Clip, list[Notice]]:
+        self._last_frame_of(track)
+        with self._directed(face, bool(track.capture)) as warnings:
+            acting = face_properties.of_avatar(self.avatar) if self.avatar.settings.face else None
+            directions = track.analysis.directions if track.analysis else ()
+            performed = self._performer.line(Script(track, self._mouth_settings(), acting, directions))
+            return self._clip(name, performed, track, file_format, warnings)
 
-    def write_clips(self, spoken: list[Clip], path: Path) -> None:
-        self._models.for_clip(spoken[-1]).write(spoken, path)
+    def loop_clip(
+        self, name: str, listening: bool, face: FaceOptions, file_format: str
+    ) -> tuple[Clip, list[Notice]]:
+        with self._directed(face) as warnings:
+            performed = self._performer.loop(face_properties.of_avatar(self.avatar), listening)
+            return self._clip(name, performed, None, file_format, warnings)
+
+    def write_clips(self, clips: list[Clip], path: Path, file_format: str, finish: files.Finish) -> None:
+        self._models.write(clips, path, file_format, finish)
 
     @contextmanager
     def saying(
-        self,
-        track: Track,
-        sound: Path | None = None,
-        audible: bool = False,
-        frames: Span = (1, 1),
-        as_clip: bool = False,
+        self, track: Track, sound: Path | None = None, face: FaceOptions = _AS_IT_IS, frames: Span = (1, 1)
     ) -> Iterator[list[Notice]]:
         """For the length of the block, the line is baked, and the scene spans it and `frames`.
 
-        It gives the warnings. With `as_clip`, the face starts and ends at rest, and time is not stretched.
+        It gives the warnings.
         """
-        scene = bpy.context.scene
-        sound_end = 1 + math.ceil(track.duration * strips.frame_rate(scene))
-        if sound_end > _LAST_FRAME:
-            raise refusal(
-                "too-many-frames",
-                "longer than the limit of {limit:,} frames. Split it, or lower --fps",
-                limit=_LAST_FRAME,
-            )
-        with ExitStack() as cleanup:
-            if as_clip:
-                assign(scene.render, "frame_map_new", scene.render.frame_map_old, cleanup)
+        scene, sound_end = bpy.context.scene, self._last_frame_of(track)
+        with self._directed(face, bool(track.capture)) as warnings, ExitStack() as cleanup:
             acts, strip = self.avatar.settings.face, None
             assign(self.avatar.settings, "face", False, cleanup)  # until the scene has its frames
             with suppress(LipSyncError):  # we have analysed it, so the mouth can do without
                 strip = strips.add(scene, sound) if sound else None
             if strip:
                 cleanup.callback(strips.remove, strip)
-            told = {warning.code for warning in track.warnings}  # the caller has the track's own
-            notices = [_for_flags(notice) for notice in self._bake(track, strip) if notice.code not in told]
-            self.rig_found = next(filter(names_the_rig, notices))
-            warnings = [notice for notice in notices if notice != self.rig_found]
-            if audible and sound and not strip:
+            elif sound:
                 warnings.append(
                     Notice("sound-left-out", "this Blender cannot play the sound, so it is left out")
                 )
+            told = {warning.code for warning in track.warnings}  # the caller has the track's own
+            notices = [notice for notice in self._bake(track, strip) if not names_the_rig(notice)]
+            warnings += [_for_flags(notice) for notice in notices if notice.code not in told]
             cleanup.callback(baking.remove_lines, scene, self.avatar.root)
             last_move = stretching.scene_frame(scene, self._last_move())
             scene.frame_start, scene.frame_end = min(frames[0], 1), max(frames[1], sound_end, last_move)
             if acts:
-                warnings += self._act(track, as_clip, cleanup)
-            yield self._warnings + warnings
+                self.avatar.settings.face = True
+                warnings += baking.bake_face(scene, self.avatar)
+            yield warnings
+
+    @cached_property
+    def _performer(self) -> Performer:
+        if self._options.mapping is not None:
+            settings.set_mapping(self.avatar, self._options.mapping)
+        with transaction() as undo:
+            rig = settings.with_library_poses(self.avatar, undo)
+            rig.prepare(undo)
+        return Performer(rig)
+
+    def _clip(
+        self, name: str, performed: Performed, track: Track | None, file_format: str, warnings: list[Notice]
+    ) -> tuple[Clip, list[Notice]]:
+        clip = self._performer.clip(name, performed, track)
+        self._models.require_room(clip, file_format)  # so that a clip that cannot be written fails alone
+        return clip, [*warnings, *map(_for_flags, self._performer.take_warnings())]
+
+    @contextmanager
+    def _directed(self, face: FaceOptions, has_capture: bool = False) -> Iterator[list[Notice]]:
+        """In this block the avatar has these settings, and errors name its file. It gives warnings."""
+        stored, given = self.avatar.settings, face.given() | ({"face": True} if has_capture else {})
+        try:
+            with ExitStack() as restore:
+                for name, value in (given | _look_settings(face.look_at)).items():
+                    assign(stored, name, value, restore)
+                yield self._warnings + face.warnings(stored.face)
+        except LipSyncError as error:
+            if "path" in error.notice.values:
+                raise
+            raise LipSyncError(_for_flags(error.notice).about(self.source)) from None
+
+    def _rig(self) -> Rig:
+        return Rig(self.avatar, self._options.mapping or settings.mapping(self.avatar))
+
+    def _mouth_settings(self) -> MouthSettings:
+        return replace(settings.mouth_settings(self.avatar), **self._options.mouth_settings)
+
+    def _last_frame_of(self, track: Track) -> int:
+        """Raises `LipSyncError` past Blender's limit."""
+        if (last := 1 + math.ceil(track.duration * strips.frame_rate(bpy.context.scene))) > _LAST_FRAME:
+            raise refusal(
+                "too-many-frames",
+                "longer than the limit of {limit:,} frames. Split it, or lower --fps",
+                limit=_LAST_FRAME,
+            )
+        return last
 
     def _bake(self, track: Track, strip: strips.Strip | None) -> list[Notice]:
-        mouth_settings = replace(settings.mouth_settings(self.avatar), **self._options.mouth_settings)
-        arguments = (
-            bpy.context.scene,
-            self.avatar.root,
-            track,
-            strip,
-            1,
-            mouth_settings,
-            self._options.mapping,
-        )
+        root, mapping = self.avatar.root, self._options.mapping
+        arguments = (bpy.context.scene, root, track, strip, 1, self._mouth_settings(), mapping)
         try:
             return baking.bake_track(*arguments)
         except HandKeysInTheWay as error:
@@ -144,24 +180,8 @@ class LoadedAvatar:
                     path=self.source,
                     question=error.notice,
                 ) from None
-        except LipSyncError as error:
-            raise LipSyncError(_for_flags(error.notice).about(self.source)) from None
         self.needs_reload = self._options.hand_keys == "REPLACE"
         return baking.bake_track(*arguments, self._options.hand_keys)
-
-    def _direct_the_face(self) -> list[Notice]:
-        for name, value in self._options.acting.items():
-            setattr(self.avatar.settings, name, value)
-        if self._options.acting and not self.avatar.settings.face:
-            return [Notice("needs-face-flag", "--mood and --seed do nothing without --face")]
-        return []
-
-    def _act(self, track: Track, as_clip: bool, cleanup: ExitStack) -> list[Notice]:
-        stored = self.avatar.settings
-        stored.face = True
-        stored.face_clip = zlib.crc32(ascii(track.cues).encode()) >> 1  # or all lines would blink alike
-        assign(stored, "face_from_rest", as_clip or stored.face_from_rest, cleanup)
-        return baking.bake_face(bpy.context.scene, self.avatar)
 
     def _silence_earlier_lines(self) -> list[Notice]:
         """An output has its own line alone, so lines that were baked into the avatar's file give way."""
@@ -191,6 +211,28 @@ class LoadedAvatar:
             moves = keyframes.frames(ours)[1:][np.diff(keyframes.values(ours)) != 0]
             last = max(last, int(moves.max(initial=0)))
         return last
+
+
+def _own_glb(source: Path) -> bytes:
+    readers = {".glb": Path.read_bytes, ".vrm": vrm_file.as_glb}
+    return readers[source.suffix.lower()](source) if source.suffix.lower() in readers else b""
+
+
+def _look_settings(look_at: str | None) -> dict[str, object]:
+    """Raises `LipSyncError` if the scene has no such thing."""
+    if look_at is None:
+        return {}
+    scene, word = bpy.context.scene, look_at.lower()
+    if word == "ahead" or (word == "camera" and scene.camera):
+        return {"look_at": word}
+    named = scene.objects.get(look_at) or next((o for o in scene.objects if o.name.lower() == word), None)
+    if not named:
+        raise refusal(
+            "look-target-unknown",
+            "there is no {name} to look at. Give ahead, camera or the name of an object in the avatar's file",
+            name=look_at,
+        )
+    return {"look_at": "object", "look_object": named}
 
 
 def _for_flags(notice: Notice) -> Notice:

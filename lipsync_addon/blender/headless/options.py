@@ -19,6 +19,5 @@ class SceneOptions:
     mouth_settings: dict[str, Any] = field(default_factory=dict)  # settings that replace the avatar's own
     mapping: Mapping | None = None
     hand_keys: HandKeys = "ASK"
-    acting: dict[str, Any] = field(
-        default_factory=dict
-    )  # `face`, `mood` and `seed`, as far as they are given
+    make_mouth: bool = False
+    animation_only: bool = False  # of a GLB or an FBX

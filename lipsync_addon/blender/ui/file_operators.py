@@ -2,20 +2,24 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
 import bpy
 from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty, StringProperty
-from bpy.types import Context, Event, FileHandler
+from bpy.types import Context, Event, FileHandler, Scene
 
-from ... import formats
-from ...formats.options import FASTEST_DAT_FPS, SLOWEST_DAT_FPS
+from ... import formats, steps
+from ...capture import Capture
+from ...errors import refusal
+from ...formats.options import FASTEST_DAT_FPS, SLOWEST_DAT_FPS, FaceOptions
 from ...notices import Notice
 from ...speech.sound import SUFFIXES
 from .. import baking, exporting
 from ..avatars import Avatar
-from ..storage import lines
+from ..storage import analysis_cache, captures, face_properties, lines
+from ..transaction import assign, transaction
 from .base import HIDDEN, UNREMEMBERED, AvatarOperator, Outcome, active_avatar, file_path, hand_keys
 
 _FORMATS: Any = [
@@ -25,6 +29,7 @@ _FORMATS: Any = [
     (".xml", "Rhubarb XML (.xml)", "Mouth cues"),
     (".dat", "Moho Switch (.dat)", "Mouth cues on frames"),
     (".csv", "Viseme Curves (.csv)", "The 15 visemes, 100 rows a second"),
+    (".vrma", "VRM Animation (.vrma)", "Vowels and, if it is on, the whole face, for any VRM"),
     (".textgrid", "Praat TextGrid (.TextGrid)", "Words and phonemes with their times"),
     (".pgo", "Papagayo (.pgo)", "Words and Preston Blair's shapes on frames"),
     (".srt", "SubRip (.srt)", "Subtitles from the transcript"),
@@ -68,6 +73,19 @@ class FileOperator(AvatarOperator):
         return self.attempt(browse)
 
 
+def with_suffix_of_format(operator: Any, suffixes: Collection[str]) -> bool:
+    """Keep the name's suffix and the chosen format alike, whichever the user changed. True if one changes."""
+    before, typed = (operator.filepath, operator.format), operator.path.suffix.lower()
+    if typed not in suffixes:
+        operator.filepath += formats.spelt(operator.format) if operator.path.name else ""
+    elif operator.format != operator._shown:
+        operator.filepath = operator.filepath[: -len(typed)] + formats.spelt(operator.format)
+    else:
+        operator.format = typed
+    operator._shown = operator.format
+    return before != (operator.filepath, operator.format)
+
+
 class LIPSYNC_OT_import_file(FileOperator):
     bl_idname = "lipsync.import_file"
     bl_label = "Import Lip Sync"
@@ -93,9 +111,16 @@ class LIPSYNC_OT_import_file(FileOperator):
     def run(self, context: Context, avatar: Avatar) -> list[Notice]:
         rate = self.dat_rate if self.properties.is_property_set("dat_rate") else None
         track = formats.read(self.path, formats.FileOptions(dat_fps=rate, speaker=self.speaker))
-        warnings = baking.bake_track(
-            context.scene, avatar.root, track, frame=self.frame, hand_keys=self.hand_keys, name=self.path.name
-        )
+        with transaction() as undo:
+            assign(avatar.settings, "face", avatar.settings.face or bool(track.capture), undo)
+            warnings = baking.bake_track(
+                context.scene,
+                avatar.root,
+                track,
+                frame=self.frame,
+                hand_keys=self.hand_keys,
+                name=self.path.name,
+            )
         return [*(warning.about(self.path.name) for warning in track.warnings), *warnings]
 
 
@@ -109,6 +134,9 @@ class LIPSYNC_OT_export_file(FileOperator):
     filter_glob: StringProperty(default=";".join(f"*{suffix}" for suffix in formats.WRITABLE), options=HIDDEN)
     check_existing: BoolProperty(default=True, options=HIDDEN)
     format: EnumProperty(name="Format", description="The kind of file to write", items=_FORMATS)
+    live_link: BoolProperty(
+        name="Live Link Face", description="Write ARKit's shape keys as that app records them, not visemes"
+    )
     dat_rate: _dat_rate()
 
     def suggest(self, context: Context, avatar: Avatar) -> None:
@@ -122,23 +150,77 @@ class LIPSYNC_OT_export_file(FileOperator):
         self.layout.column().prop(self, "format", expand=True)
         if self.format in (".dat", ".pgo"):
             self.layout.prop(self, "dat_rate")
+        if self.format == ".csv":
+            self.layout.prop(self, "live_link")
 
     def check(self, context: Context) -> bool:
-        """Keep the name's suffix and the chosen format alike, whichever of them the user changed."""
-        before, typed = (self.filepath, self.format), self.path.suffix.lower()
-        if typed not in formats.WRITABLE:
-            self.filepath += formats.spelt(self.format) if self.path.name else ""
-        elif self.format != self._shown:
-            self.filepath = self.filepath[: -len(typed)] + formats.spelt(self.format)
-        else:
-            self.format = typed
-        self._shown = self.format
-        return before != (self.filepath, self.format)
+        return with_suffix_of_format(self, formats.WRITABLE)
 
     def run(self, context: Context, avatar: Avatar) -> list[Notice]:
         track = exporting.chosen_track(context.scene, avatar)
-        formats.write(track, self.path, formats.FileOptions(dat_fps=self.dat_rate))
+        mood, strength = face_properties.of_line(lines.chosen(context.scene, avatar))
+        usual = face_properties.of_avatar(avatar)
+        face = FaceOptions(
+            avatar.settings.face, mood or usual.mood, strength if mood else usual.mood_strength, usual.seed
+        )
+        formats.write(
+            track, self.path, formats.FileOptions(self.dat_rate, face=face, live_link=self.live_link)
+        )
         return []
+
+
+class LIPSYNC_OT_import_capture(FileOperator):
+    bl_idname = "lipsync.import_capture"
+    bl_label = "Import Face Capture"
+    bl_description = "Give the chosen line the upper face and the head of a Live Link Face recording"
+    bl_options = {"REGISTER", "UNDO"}
+
+    filepath: file_path()
+    filter_glob: StringProperty(default="*.csv", options=HIDDEN)
+    offset: FloatProperty(
+        name="Offset",
+        description="Seconds by which the capture starts after the audio. Below 0 if it starts before it",
+        step=1,
+        options=UNREMEMBERED,
+    )
+    whole_face: BoolProperty(
+        name="Whole Face",
+        description="Take the mouth from the capture too, not from the audio",
+        options=UNREMEMBERED,
+    )
+    hand_keys: hand_keys()
+
+    def run(self, context: Context, avatar: Avatar) -> list[Notice]:
+        from ...formats import live_link
+
+        capture = live_link.read(self.path)._replace(offset=self.offset, with_mouth=self.whole_face)
+        return _bake_with(capture, context.scene, avatar, self.hand_keys)
+
+
+class LIPSYNC_OT_remove_capture(AvatarOperator):
+    bl_idname = "lipsync.remove_capture"
+    bl_label = "Remove Face Capture"
+    bl_description = "Let the chosen line's face act by itself again"
+
+    hand_keys: hand_keys()
+
+    def run(self, context: Context, avatar: Avatar) -> list[Notice]:
+        return _bake_with(None, context.scene, avatar, self.hand_keys)
+
+
+def _bake_with(
+    capture: Capture | None, scene: Scene, avatar: Avatar, answer: baking.HandKeys
+) -> list[Notice]:
+    with baking.changing(scene, avatar) as undo:
+        line = lines.chosen(scene, avatar)
+        if not (line and line.analysis):
+            raise refusal(
+                "capture-needs-line", "Bake the audio first, and choose its line. The capture plays with it"
+            )
+        captures.keep(line, capture)
+        warnings = capture.warnings(analysis_cache.track(line).duration) if capture else []
+        assign(avatar.settings, "face", avatar.settings.face or bool(capture), undo)
+        return warnings + steps.finish(baking.bake_lines(scene, avatar, [line.number], answer, undo))
 
 
 class LIPSYNC_FH_file(FileHandler):
@@ -163,10 +245,19 @@ class LIPSYNC_FH_sound(FileHandler):
 
 def draw_import(menu: Any, context: Context) -> None:
     menu.layout.operator(LIPSYNC_OT_import_file.bl_idname, text="Lip Sync (.adxlip, Rhubarb)")
+    menu.layout.operator(LIPSYNC_OT_import_capture.bl_idname, text="Live Link Face (.csv)")
 
 
 def draw_export(menu: Any, context: Context) -> None:
+    menu.layout.operator("lipsync.export_clips", text="Lip Sync Clips (.glb, .fbx)")
     menu.layout.operator(LIPSYNC_OT_export_file.bl_idname, text="Lip Sync (.adxlip, Rhubarb)")
 
 
-CLASSES = (LIPSYNC_OT_import_file, LIPSYNC_OT_export_file, LIPSYNC_FH_file, LIPSYNC_FH_sound)
+CLASSES = (
+    LIPSYNC_OT_import_file,
+    LIPSYNC_OT_export_file,
+    LIPSYNC_OT_import_capture,
+    LIPSYNC_OT_remove_capture,
+    LIPSYNC_FH_file,
+    LIPSYNC_FH_sound,
+)

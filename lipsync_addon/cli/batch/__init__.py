@@ -11,18 +11,30 @@ from ... import files
 from ...notices import Notice
 from ...speech import quality
 from .. import console, inputs, process, wildcards
-from . import planning, report
-from .job import BatchJob, Result, Task
+from . import columns, planning, report, resume
+from .job import BatchJob, Outcome, Result, Task
 from .runner import Runner
 
-__all__ = ["BatchJob", "Task", "add_arguments", "run"]
+__all__ = ["BatchJob", "Outcome", "Task", "add_arguments", "run"]
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """The command itself adds `input` (paths), `output` (a str), `format` and, if it has one, `avatar`."""
     inputs.add_arguments(parser)
     add = parser.add_argument_group("batches").add_argument
-    add("--list", type=Path, metavar="FILE", help="a CSV with the columns input, avatar, text and output")
+    add(
+        "--list",
+        type=Path,
+        metavar="FILE",
+        help="a CSV with a row for each line: its file, id, text and more",
+    )
+    add(
+        "--columns",
+        type=inputs.argument_type(columns.chosen_headings),
+        default={},
+        metavar="COLUMN=HEADING,...",
+        help="the list's own headings, such as: input=Recording,id=Cue",
+    )
     add(
         "--report", type=_report, metavar="FILE", help="list each input's result, worst first (.json or .csv)"
     )
@@ -44,8 +56,11 @@ def run(args: argparse.Namespace, task: Task) -> int:
         return workers.serve(runner.attempt)
 
     jobs = planning.plan(args, task)
-    if any(inputs.is_sound(job.input) for job in jobs):
-        quality.chosen(args.quality)  # a missing encoder is one error, not one for each job
+    if heard := [job for job in jobs if job.has_audio]:
+        inputs.require_models(heard[0].settings)  # one error, not one for each job
+        folders = dict.fromkeys(job.output.parent for job in heard)
+        if warning := resume.quality_change(folders, quality.chosen(args.quality)):
+            console.warn(warning)
     results: list[Result] = []
     with console.Progress(len(jobs), args.quiet) as progress:
 
@@ -57,17 +72,15 @@ def run(args: argparse.Namespace, task: Task) -> int:
             _do(jobs, runner, note, progress)
         finally:
             if planning.is_batch(args):
-                files.discard_unfinished(job.output for job in jobs)
-    if task.finish:
+                files.discard_unfinished(job.output for job in jobs if not job.fault)
+    if task.write_gathered:
         results = runner.finish(results)
     if args.report:
         report.write(results, args.report)
     counts = Counter(result.status for result in results)
     if len(jobs) != 1 and not args.quiet:
         console.say(f"{counts['ok']} done, {counts['skipped']} up to date, {counts['failed']} failed")
-    if not args.quiet and any(
-        result.status == "ok" and inputs.is_sound(result.job.input) for result in results
-    ):
+    if not args.quiet and any(result.status == "ok" and result.job.has_audio for result in results):
         inputs.suggest_encoder(args.quality)
     return 1 if counts["failed"] else 0
 
@@ -76,7 +89,7 @@ def _do(
     jobs: list[BatchJob], runner: Runner, note: Callable[[Result], None], progress: console.Progress
 ) -> None:
     count = min(runner.args.jobs, len(jobs))
-    if runner.task.finish:
+    if runner.task.write_gathered:
         runner.gather(jobs, note, progress.show)
     elif count > 1:
         from . import workers

@@ -15,38 +15,47 @@ from .job import BatchJob, Task
 
 
 def distinct(jobs: Sequence[BatchJob], by_name: bool) -> list[BatchJob]:
-    """A job that was asked for twice is done once. Different jobs must have different outputs."""
-    by_output: dict[str, BatchJob] = {}
+    """A job that was asked for twice is done once. Different jobs must have different outputs.
+
+    Of two rows of a job list, the later one fails, so that the others go on.
+    """
+    first_for: dict[str, BatchJob] = {}
+    kept = []
     for job in jobs:
-        first = by_output.setdefault(job.name if by_name else _identity(job.output), job)
-        if first is not job and _sources(first) != _sources(job):
-            if by_name:
-                raise UsageError(
-                    Notice(
-                        "same-name",
-                        "{first} and {second} would both be named {name}. Rename or move one",
-                        first=first.input,
-                        second=job.input,
-                        name=job.name,
-                    )
-                )
-            raise UsageError(
-                Notice(
-                    "same-output",
-                    "{first} and {second} would both be written to {path}. Rename or move one",
-                    first=first.input,
-                    second=job.input,
-                    path=job.output,
-                )
-            )
-    return list(by_output.values())
+        if (
+            job.fault
+            or first_for.setdefault(key := job.name if by_name else _identity(job.output), job) is job
+        ):
+            kept.append(job)
+        elif _sources(first := first_for[key]) != _sources(job):
+            if not job.place:
+                raise UsageError(_clash(first, job, by_name))
+            kept.append(job._replace(fault=_clash(first, job, by_name)))
+    return kept
+
+
+def _clash(first: BatchJob, second: BatchJob, by_name: bool) -> Notice:
+    if by_name:
+        return Notice(
+            "same-name",
+            "{first} and {second} would both be named {name}. Rename or move one",
+            first=first.input,
+            second=second.input,
+            name=second.name,
+        )
+    return Notice(
+        "same-output",
+        "{first} and {second} would both be written to {path}. Rename or move one",
+        first=first.input,
+        second=second.input,
+        path=second.output,
+    )
 
 
 def protect_inputs(jobs: Sequence[BatchJob], args: argparse.Namespace, task: Task) -> None:
     """Only a file that --output names, in its own format, may be both read and written; never a text."""
-    sources = {args.list, args.pronunciations, *task.reads}.union(
-        *((job.input, job.avatar, job.dialog) for job in jobs)
-    )
+    jobs = [job for job in jobs if not job.fault]
+    sources = {args.list, args.pronunciations, *task.reads}.union(*(job.files_read for job in jobs))
     read = {_identity(path) for path in sources if isinstance(path, Path)}
     for job in jobs:
         named = job.output == Path(args.output or "") and job.output.suffix.lower() == f".{job.format}"
@@ -64,7 +73,7 @@ def protect_inputs(jobs: Sequence[BatchJob], args: argparse.Namespace, task: Tas
 
 
 def _sources(job: BatchJob) -> list[object]:
-    parts = (job.input, job.avatar, job.dialog, job.voice)
+    parts = (job.input, job.avatar, job.dialog, job.settings, job.face, job.capture, job.loop)
     return [_identity(part) if isinstance(part, Path) else part for part in parts]
 
 

@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 import argparse
+import errno
 import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import Any
 
 from ... import files, formats
-from ...errors import refusal
+from ...errors import LipSyncError, refusal
+from ...formats.clips.clip import LOOPS, loop_name
 from ...notices import Notice
-from .. import inputs, outputs, records
+from .. import face_flags, inputs, outputs, records
 from ..process import UsageError
 from . import clashes, folders, report
 from .job import BatchJob, Task
@@ -31,6 +34,10 @@ def plan(args: argparse.Namespace, task: Task) -> list[BatchJob]:
                 "--dialog is for one sound. For many, use --dialog-beside or a --list with texts",
             )
         )
+    if args.capture and _has_many(args):
+        raise UsageError(
+            Notice("capture-for-many", "--capture is for one line. For many, use a --list with captures")
+        )
     named_output, file_format = _named_output(args, task)
     jobs = list(_jobs(args, task, file_format, named_output))
     if not jobs:
@@ -39,11 +46,13 @@ def plan(args: argparse.Namespace, task: Task) -> list[BatchJob]:
             "{path}: no sound, .adxlip or Rhubarb file was found in it",
             path=args.list or args.input[0],
         )
-    jobs = clashes.distinct(jobs, by_name=task.finish is not None)
+    if task.work_on_loop:
+        jobs += list(_loops(jobs, args, task))
+    jobs = clashes.distinct(jobs, by_name=task.write_gathered is not None)
     clashes.protect_inputs(jobs, args, task)
     index, count = args.shard
     # Jobs of one avatar stay together, so that a worker loads each avatar once.
-    return sorted(jobs, key=lambda job: str(job.avatar))[index - 1 :: count]
+    return _with_writable_outputs(sorted(jobs, key=lambda job: str(job.avatar))[index - 1 :: count])
 
 
 def _has_many(args: argparse.Namespace) -> bool:
@@ -58,7 +67,7 @@ def _named_output(args: argparse.Namespace, task: Task) -> tuple[Path | None, st
     known = suffix in task.formats
     is_folder = not args.output or args.output.endswith(("/", os.sep)) or output.is_dir()
     if is_folder or not (known or output.exists() or (suffix and not _has_many(args))):
-        if task.finish:
+        if task.write_gathered:
             raise UsageError(
                 Notice(
                     "one-file-output",
@@ -67,7 +76,7 @@ def _named_output(args: argparse.Namespace, task: Task) -> tuple[Path | None, st
                 )
             )
         return None, args.format or task.formats[0]
-    if _has_many(args) and not task.finish:
+    if _has_many(args) and not task.write_gathered:
         raise UsageError(
             Notice(
                 "output-not-folder",
@@ -93,15 +102,21 @@ def _jobs(
     args: argparse.Namespace, task: Task, file_format: str, named_output: Path | None
 ) -> Iterator[BatchJob]:
     folder = Path(args.output) if args.output and not named_output else None
-
-    suffix, voice = formats.spelt(file_format), inputs.voice(args)
+    shared = BatchJob(
+        Path(),
+        Path(),
+        file_format,
+        "",
+        getattr(args, "avatar", None),
+        settings=inputs.settings(args),
+        face=face_flags.face(args),
+        capture=face_flags.capture(args),
+    )
 
     def job(path: Path, name: str) -> BatchJob:
-        output = folder / f"{name}.{suffix}" if folder else path.parent / f"{path.stem}.{suffix}"
-        avatar = getattr(args, "avatar", None)
-        return BatchJob(
-            path, named_output or output, file_format, name, avatar, inputs.dialog_file(path, args), voice
-        )
+        file_name = f"{name}.{formats.spelt(file_format)}"
+        output = named_output or (folder / file_name if folder else path.parent / Path(file_name).name)
+        return shared._replace(input=path, output=output, name=name, dialog=inputs.dialog_file(path, args))
 
     for path in args.input or []:
         if _is_folder(path):
@@ -116,15 +131,64 @@ def _jobs(
     if args.list:
         from . import job_list
 
-        for row in job_list.read(args.list):
-            planned = job(row.input, row.input.stem)._replace(voice=voice._replace(**row.voice))
-            if row.text:
-                planned = planned._replace(dialog=row.text)
-            if row.avatar and hasattr(args, "avatar"):
-                planned = planned._replace(avatar=row.avatar)
-            if row.output and not task.finish:
-                planned = _with_output(planned, folder or args.list.parent, row.output, task, row.place)
+        for row in job_list.read(args.list, args.columns):
+            path = row.values.get("input", args.list)
+            planned = job(path, row.values.get("id", path.stem))._replace(place=row.place, fault=row.fault)
+            planned = _with_row(planned, row.values, has_avatars=hasattr(args, "avatar"))
+            if "output" in row.values and not task.write_gathered:
+                planned = _with_output(planned, folder or args.list.parent, row.values["output"], task)
             yield planned
+
+
+def _with_row(job: BatchJob, values: dict[str, Any], has_avatars: bool) -> BatchJob:
+    """A row's cells overrule the flags. Most columns are named for the field that they set."""
+
+    def cells(fields: Sequence[str]) -> dict[str, Any]:
+        return {name: values[name] for name in fields if name in values}
+
+    return job._replace(
+        avatar=values.get("avatar", job.avatar) if has_avatars else None,
+        dialog=values.get("text", job.dialog),
+        settings=job.settings._replace(**cells(job.settings._fields)),
+        face=job.face._replace(**cells(job.face._fields)),
+        capture=job.capture._replace(**cells(job.capture._fields)),
+    )
+
+
+def _loops(lines: Sequence[BatchJob], args: argparse.Namespace, task: Task) -> Iterator[BatchJob]:
+    """For each avatar, an idle and a listening loop in the command's mood, and in each other of its lines."""
+    usual, by_avatar = face_flags.face(args), dict[Path | None, list[BatchJob]]()
+    for line in (line for line in lines if not line.fault):
+        by_avatar.setdefault(line.avatar, []).append(line)
+    for avatar, own in by_avatar.items():
+        subfolder = f"{avatar.stem}/" if avatar and len(by_avatar) > 1 and not task.write_gathered else ""
+        moods = [(each.mood, each.mood_strength) for each in (usual, *(line.face for line in own))]
+        for mood, strength in dict.fromkeys(moods):
+            face = usual._replace(mood=mood, mood_strength=strength)
+            for loop in LOOPS:
+                name = subfolder + loop_name(loop, *(() if face == usual else (mood or "auto", strength)))
+                folder = Path(args.output) if args.output else own[0].output.parent
+                output = own[0].output if task.write_gathered else folder / f"{name}.{own[0].format}"
+                yield BatchJob(Path(name), output, own[0].format, name, avatar, face=face, loop=loop)
+
+
+def _with_writable_outputs(jobs: Sequence[BatchJob]) -> list[BatchJob]:
+    """A job that has nowhere to go fails before it is analysed. If all would, that is one refusal."""
+    doable = [job for job in jobs if not job.fault]
+    folders = {job.output.parent for job in doable if not _is_device(job.output)}
+    faults = {folder: fault for folder in folders if (fault := _why_unwritable(folder))}
+    if doable and all(job.output.parent in faults for job in doable):
+        raise LipSyncError(faults[doable[0].output.parent])
+    return [job._replace(fault=job.fault or faults.get(job.output.parent)) for job in jobs]
+
+
+def _why_unwritable(folder: Path) -> Notice | None:
+    nearest = next(each for each in (folder.absolute(), *folder.absolute().parents) if os.path.lexists(each))
+    if not _is_folder(nearest):
+        return files.unwritable(folder, FileExistsError()).notice
+    if not os.access(nearest, os.W_OK):
+        return files.unwritable(folder, OSError(errno.EACCES, os.strerror(errno.EACCES))).notice
+    return None
 
 
 def _without_earlier_outputs(jobs: Sequence[BatchJob]) -> list[BatchJob]:
@@ -135,7 +199,7 @@ def _without_earlier_outputs(jobs: Sequence[BatchJob]) -> list[BatchJob]:
     return [job for job in jobs if job not in stale]
 
 
-def _with_output(job: BatchJob, folder: Path, cell: str, task: Task, place: Notice) -> BatchJob:
+def _with_output(job: BatchJob, folder: Path, cell: str, task: Task) -> BatchJob:
     output = folder / cell
     suffix = output.suffix.lower()[1:]
     if cell.endswith(("/", os.sep)) or _is_folder(output):
@@ -143,18 +207,23 @@ def _with_output(job: BatchJob, folder: Path, cell: str, task: Task, place: Noti
     if suffix in task.formats:
         return job._replace(output=output, format=suffix)
     if suffix.isalpha():
-        raise refusal(
+        fault = Notice(
             "list-output-suffix",
-            "{place}: the output {cell} must end in {suffixes}",
-            place=place,
+            "the output {cell} must end in {suffixes}",
             cell=cell,
             suffixes=_listed(task),
         )
+        return job._replace(fault=job.fault or fault)
     return job._replace(output=output.parent / f"{output.name}.{formats.spelt(job.format)}")
 
 
 def _is_folder(path: Path) -> bool:
     return os.path.isdir(path)  # noqa: PTH112 - Path.is_dir raises for a bad path, which must fail only its job
+
+
+def _is_device(path: Path) -> bool:
+    """Such as /dev/stdout, which is written to whatever its folder allows."""
+    return os.path.exists(path) and not (path.is_file() or path.is_dir())  # noqa: PTH110 - as above
 
 
 def _listed(task: Task) -> str:

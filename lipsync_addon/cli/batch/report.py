@@ -11,10 +11,10 @@ from pathlib import Path
 from ... import files
 from ...errors import LipSyncError
 from ...notices import Notice
-from .. import console
+from .. import backups, console
 from .job import Result
 
-_FIELDS = ("input", "output", "status", "cause", "duration", "confidence", "warnings", "rig")
+_FIELDS = ("input", "output", "status", "cause", "duration", "confidence", "warnings", "rig", "quality", "id")
 
 
 def names(path: Path) -> list[Path]:
@@ -28,7 +28,7 @@ def write(results: Sequence[Result], path: Path) -> None:
     failures: list[LipSyncError] = []
     for name in names(path):
         try:
-            files.write_bytes(name, [content])
+            files.write_bytes(name, [content], backups.keeping(console.warn))
         except LipSyncError as error:
             failures.append(error)
             continue
@@ -42,7 +42,9 @@ def write(results: Sequence[Result], path: Path) -> None:
 
 
 def _encode(results: Sequence[Result], suffix: str) -> bytes:
-    rows = [(str(job.input), str(job.output), *rest) for job, *rest in sorted(results, key=_worst_first)]
+    rows = [
+        (str(job.input), str(job.output), *rest, job.name) for job, *rest in sorted(results, key=_worst_first)
+    ]
     if suffix == ".json":
         text = json.dumps(
             [dict(zip(_FIELDS, row, strict=True)) for row in rows], indent=2, ensure_ascii=False

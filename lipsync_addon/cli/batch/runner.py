@@ -6,7 +6,9 @@ import argparse
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from ...notices import Notice, names_the_rig, quoted
+from ...errors import LipSyncError
+from ...notices import Notice
+from ...track import Track
 from .. import backups, console, inputs, process
 from . import planning, resume
 from .job import BatchJob, Result, Task
@@ -17,11 +19,13 @@ OnProgress = Callable[[float], object] | None
 class Runner:
     def __init__(self, args: argparse.Namespace, task: Task) -> None:
         self.args, self.task = args, task
-        self._records = resume.Records(task, args.dat_fps, args.quality, always=planning.is_batch(args))
+        self._records = resume.Records(task, args.dat_fps, always=planning.is_batch(args))
         self._gathered_from = ""
 
     def attempt(self, job: BatchJob, progress: OnProgress = None) -> Result:
         """Do a job that has an output of its own."""
+        if job.fault:
+            return _failed(job, LipSyncError(job.fault))
         try:
             fingerprint = self._records.fingerprint([job])
             if self.args.resume and (earlier := self._records.recall([job], fingerprint)):
@@ -34,6 +38,10 @@ class Runner:
 
     def gather(self, jobs: Sequence[BatchJob], note: Callable[[Result], None], progress: OnProgress) -> None:
         """Do jobs that share an output, all or none. `finish` then writes it."""
+        for job in jobs:
+            if job.fault:
+                note(_failed(job, LipSyncError(job.fault)))
+        jobs = [job for job in jobs if not job.fault]
         self._gathered_from = self._records.fingerprint(jobs)
         if self.args.resume and (earlier := self._records.recall(jobs, self._gathered_from)):
             for result in earlier:
@@ -48,41 +56,56 @@ class Runner:
 
     def finish(self, results: list[Result]) -> list[Result]:
         done = [result for result in results if result.status == "ok"]
-        if not (done and self.task.finish):
+        if not (done and self.task.write_gathered):
             return results
         try:
-            self.task.finish(done[-1].job)
-            if done == results:
-                self._records.store(results, self._gathered_from)
+            last = done[-1].job
+            self.task.write_gathered(last, backups.keeping(console.warn, [last.avatar]))
+            if done == [result for result in results if not result.job.fault]:
+                self._records.store(done, self._gathered_from)
         except Exception as error:
             console.say(f"error: {process.cause(error)}")
             return [_failed(result.job, error) if result.status == "ok" else result for result in results]
         return results
 
     def _work(self, job: BatchJob, fingerprint: str, progress: OnProgress) -> Result:
+        kept: list[Notice] = []
+        finish = backups.keeping(kept.append, [*job.files_read, *self.task.reads])
+        if job.loop and self.task.work_on_loop:
+            self._records.begin(job, fingerprint)
+            outcome = self.task.work_on_loop(job, finish)
+            return Result(job, "ok", warnings=(*outcome.warnings, *kept), rig=outcome.rig)
+        track = self._load(job, progress)
+        self._records.begin(job, fingerprint)
+        outcome = self.task.work(job, track, finish)
+        return Result(
+            job,
+            "ok",
+            duration=round(float(track.duration), 3),
+            confidence=None if track.confidence is None else round(float(track.confidence), 3),
+            warnings=(*track.warnings, *outcome.warnings, *kept),
+            rig=outcome.rig,
+            quality=track.analysis.quality if track.analysis else "",
+        )
+
+    def _load(self, job: BatchJob, progress: OnProgress) -> Track:
         track = inputs.load(
             job.input,
             job.dialog,
             self.args.dat_fps,
             progress,
             not self.args.dialog_beside,
-            quality=self.args.quality,
-            voice=job.voice,
+            settings=job.settings,
             decode=self.task.decode,
         )
-        self._records.begin(job, fingerprint)
-        kept: list[Notice] = []
-        with backups.kept(kept.append):
-            notices = (*track.warnings, *self.task.work(job, track), *kept)
-        warnings = tuple(notice for notice in notices if not names_the_rig(notice))
-        rig = next((quoted(notice).values["rig"] for notice in notices if names_the_rig(notice)), "")
-        confidence = None if track.confidence is None else round(float(track.confidence), 3)
-        return Result(job, "ok", "", round(float(track.duration), 3), confidence, warnings, rig)
+        return job.capture.added_to(track)
 
 
 def _failed(job: BatchJob, error: Exception) -> Result:
     cause = process.cause(error)
-    return Result(job, "failed", cause if _names(cause, job.input) else cause.about(job.input))
+    if not (_names(cause, job.input) or (job.place and job.fault)):
+        cause = cause.about(job.input)
+    return Result(job, "failed", cause.about(job.place) if job.place else cause)
 
 
 def _names(notice: Notice, path: Path) -> bool:

@@ -71,8 +71,7 @@ def _animate(args: argparse.Namespace, log: Log) -> None:
     options = formats.FileOptions(args.datFrameRate, args.datUsePrestonBlair, rest=stand_in.get("X", "X"))
     content = formats.encode(track, f".{args.exportFormat}", options)
     if args.output:
-        with backups.kept(log.warn):
-            files.write_bytes(args.output, content)
+        files.write_bytes(args.output, content, backups.keeping(log.warn))
     else:
         sys.stdout.buffer.writelines(content)
         sys.stdout.buffer.flush()

@@ -12,12 +12,12 @@ CLIENTS = Path(__file__).parent / "clients"
 
 @pytest.fixture
 def clients():
-    """What Khronos's validator and three.js make of a GLB file."""
+    """What Khronos's validator and three.js make of a file, whose clips may play `on` another."""
     if not (shutil.which("node") and (CLIENTS / "node_modules").is_dir()):
         pytest.skip("needs Node.js, and the packages that scripts/dev.py test installs with it")
 
-    def inspect(path, fps=24):
-        command = ["node", CLIENTS / "inspect.js", path, str(fps)]
+    def inspect(path, fps=24, on=None):
+        command = ["node", CLIENTS / "inspect.js", path, str(fps), *filter(None, [on])]
         return json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
 
     return inspect

@@ -1,3 +1,4 @@
+import os
 import shutil
 import subprocess
 import sys
@@ -115,3 +116,12 @@ def test_wildcards_work_in_a_shell_that_does_not_expand_them(lipsync, save, list
     status, _, err = lipsync("analyze", *patterns, "-o", "out")
     assert (status, listing("out")) == (1, ["a1.json", "a2.json", "c.json"])
     assert "*.wav: cannot be read: No such file" in err
+
+
+@pytest.mark.parametrize("folder", ["file/out", "locked/out"])
+def test_an_output_folder_that_cannot_be_written_is_one_refusal(lipsync, save, folder):
+    save("in/a.tsv"), save("in/b.tsv"), save("file"), Path("locked").mkdir(0o555)
+    if folder == "locked/out" and os.access("locked", os.W_OK):
+        pytest.skip("this user may write anywhere")
+    status, _, err = lipsync("analyze", "in", "-o", folder)
+    assert (status, err.count("\n")) == (1, 1) and f"{Path(folder)}: cannot be written" in err

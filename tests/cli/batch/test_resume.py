@@ -2,10 +2,12 @@ import json
 import os
 import signal
 from pathlib import Path
+from typing import NamedTuple
 
 import pytest
 
 import lipsync_addon
+from lipsync_addon.cli.batch import BatchJob, Task, resume
 
 LONG = "0.00\tX\n0.25\tD\n600.00\tX\n"  # slow enough as an .adxlip for a run to be caught in the middle
 
@@ -45,6 +47,29 @@ def test_only_what_is_missing_new_or_changed_is_redone(finished, redone, save):
 def test_changed_settings_redo_all(finished, redone):
     assert redone("--dat-fps", 30) == ["a", "b", "c"]
     assert redone("--dat-fps", 30, "-q") == []
+
+
+def test_a_setting_that_a_release_adds_redoes_nothing(save):
+    class Before(NamedTuple):
+        fps: int = 24
+
+    class After(NamedTuple):
+        new: bool = False
+        fps: int = 24
+
+    def fingerprint(settings):
+        job = BatchJob(save("a.tsv"), Path("a.json"), "json", "a")
+        return resume.Records(Task(print, ["json"], settings), None, always=True).fingerprint([job])
+
+    assert fingerprint(Before(30)) == fingerprint(After(fps=30)) != fingerprint(After(True, 30))
+
+
+def test_the_report_has_the_quality_and_a_change_of_it_is_a_warning(lipsync, save, demo_line, encoder):
+    save("in/a.ogg", demo_line.read_bytes()), save("in/b.ogg", demo_line.read_bytes())
+    words = "analyze", "in", "-o", "out", "--quiet", "--report", "report.json", "--shard"
+    assert lipsync(*words, "1/2", "--quality", "best").err == ""
+    assert "has lines of the quality best, and this run has fast" in lipsync(*words, "2/2").err
+    assert json.loads(Path("report.json").read_text())[0]["quality"] == "fast"
 
 
 def test_an_output_that_another_run_replaced_is_redone(finished, redone, lipsync):

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-import math
+import os
 from collections.abc import Collection
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -14,17 +15,18 @@ from .... import files
 from ....errors import LipSyncError, refusal
 from ....notices import Notice, few
 from ....rigs.names import is_mouth
-from ... import avatars, registration
+from ... import avatars, make_mouth, registration
 from ...avatars import Avatar
+from ...calls import call, cannot_write, silenced
 from ...sequencer import mixer
 from ...storage import settings
-from ..calls import call, cannot_write, silenced
+from ...transaction import assign
 from ..options import SceneOptions
-from . import vrm_file
+from . import frame_rate, vrm_file
 
 
 def start(scene_file: Path | None, fps: float | None) -> None:
-    """Open a .blend file without running its scripts, or else start an empty one."""
+    """Open a .blend file without running its scripts, or else start an empty one at this frame rate."""
     registration.register()
     if scene_file:
         failure = Notice("cannot-open-blend", "{path}: Blender cannot open it", path=scene_file)
@@ -34,24 +36,24 @@ def start(scene_file: Path | None, fps: float | None) -> None:
         failure = Notice("cannot-start-file", "Blender cannot start a file")
         call(bpy.ops.wm.read_homefile, failure, use_empty=True, use_factory_startup=True)
         bpy.context.scene.sync_mode = "AUDIO_SYNC"
+        if fps:
+            frame_rate.set_rate(fps)
     if bpy.context.mode != "OBJECT":  # the file was saved in the middle of an edit
         bpy.ops.object.mode_set(mode="OBJECT")
-    _set_frame_rate(fps)
 
 
 def open_avatar(path: Path, options: SceneOptions) -> Avatar:
-    """Open a .blend avatar, or import a model."""
-    fps, name = options.fps, options.object_name
+    """Open a .blend avatar, or import a model. A .blend and an FBX file bring their own frame rate."""
+    fps = options.fps
     if not path.is_file():
         raise refusal("avatar-missing", "{path}: no such avatar file", path=path)
     if is_blend(path):
         start(path, fps)
-        return _choose(path, set(bpy.context.scene.objects), name)
+        return _choose(path, set(), options)
     start(options.scene_file, fps)
     before = set(bpy.context.scene.objects)
     _import(path)
-    _set_frame_rate(fps)  # an FBX file brings its own
-    avatar = _choose(path, set(bpy.context.scene.objects) - before, name)
+    avatar = _choose(path, before, options)
     for mesh in avatar.meshes:
         _set_clip_aside(avatars.shape_keys(mesh))
     bpy.context.view_layer.objects.active = avatar.root
@@ -62,15 +64,16 @@ def is_blend(path: Path) -> bool:
     return path.suffix.lower() == ".blend"
 
 
-def save(path: Path) -> None:
+def save(path: Path, finish: files.Finish | None = None) -> None:
     for workspace in bpy.data.workspaces:
         if not getattr(workspace, "sequencer_scene", True):  # from Blender 5.0, or no strip would show
             workspace.sequencer_scene = bpy.context.scene
-    with files.whole_file(path) as unfinished:
+    with files.whole_file(path, finish) as unfinished, ExitStack() as restore:
         if unfinished == path:  # Blender saves by renaming, which would replace a device
             raise refusal(
                 "blend-to-device", "{path}: a .blend can only be written to an ordinary file", path=path
             )
+        _make_audio_paths_relative(unfinished.parent, restore)
         failure, filepath = cannot_write(path), str(unfinished.absolute())
         call(bpy.ops.wm.save_as_mainfile, failure, filepath=filepath, copy=True, compress=True)
 
@@ -80,11 +83,13 @@ def decode(source: Path, target: Path) -> None:
         mixer.decode(source, target)
 
 
-def _set_frame_rate(fps: float | None) -> None:
-    if fps:
-        render, whole = bpy.context.scene.render, math.ceil(fps)
-        is_ntsc = abs(whole / 1.001 - fps) < 0.005  # 29.97 stands for 30000/1001
-        render.fps, render.fps_base = whole, 1.001 if is_ntsc and fps != whole else whole / fps
+def _make_audio_paths_relative(folder: Path, restore: ExitStack) -> None:
+    """So that the scene and its audio can move together. Blender itself remaps from a file that was open."""
+    base = Path(bpy.data.filepath).parent if bpy.data.filepath else folder
+    for sound in bpy.data.sounds:
+        if Path(sound.filepath).is_absolute() and not (sound.library or sound.filepath.startswith("//")):
+            with suppress(ValueError):  # it is on another drive
+                assign(sound, "filepath", "//" + os.path.relpath(sound.filepath, base), restore)
 
 
 def _import(path: Path) -> None:
@@ -128,12 +133,25 @@ def _set_clip_aside(shape_keys: bpy.types.Key) -> None:
         animation.action = None
 
 
-def _choose(path: Path, objects: Collection[Object], name: str | None) -> Avatar:
+def _make_mouth(path: Path, part: Object | None) -> None:
+    """A head that has a mouth keeps it, so that one command can serve a list of avatars."""
+    try:
+        make_mouth.make(part or make_mouth.largest_mesh(bpy.context.scene))
+    except LipSyncError as error:
+        if error.code != "mouth-exists":
+            raise LipSyncError(error.notice.about(path)) from None
+
+
+def _choose(path: Path, others: Collection[Object], options: SceneOptions) -> Avatar:
+    """`others` were in the scene before the avatar's file was imported."""
+    scene, name = bpy.context.scene, options.object_name
+    if name and name not in scene.objects:
+        raise refusal("object-unknown", "{path}: there is no object named {name}", path=path, name=name)
+    if options.make_mouth:
+        _make_mouth(path, scene.objects[name] if name else None)
     if name:
-        if name not in bpy.context.scene.objects:
-            raise refusal("object-unknown", "{path}: there is no object named {name}", path=path, name=name)
-        return avatars.find(bpy.context.scene.objects[name])
-    found = [avatar for avatar in avatars.in_scene(bpy.context.scene) if avatar.root in objects]
+        return avatars.find(scene.objects[name])
+    found = [avatar for avatar in avatars.in_scene(scene) if avatar.root not in others]
     ranks = list(map(_rank, found))
     found = [avatar for avatar, rank in zip(found, ranks, strict=True) if rank == max(ranks)]
     if not found:

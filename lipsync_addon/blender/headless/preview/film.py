@@ -12,11 +12,14 @@ from bpy.types import Scene
 
 from .... import files
 from ....notices import Notice
+from ...calls import call
 from ...sequencer import strips
-from ..calls import call
+from ...words import timeline
 
 
-def render(path: Path, size: int, progress: Callable[[float], object]) -> None:
+def render(
+    path: Path, size: int, with_subtitles: bool, progress: Callable[[float], object], finish: files.Finish
+) -> None:
     """Frames are rendered one by one, because Ctrl-C cannot stop Blender's rendering of an animation."""
     scene = bpy.context.scene
     output = scene.render
@@ -31,14 +34,14 @@ def render(path: Path, size: int, progress: Callable[[float], object]) -> None:
         range(scene.frame_start, scene.frame_end + 1),
         Notice("cannot-render", "{path}: cannot be rendered", path=path),
     )
-    with files.whole_file(path) as unfinished, TemporaryDirectory() as folder:
+    with files.whole_file(path, finish) as unfinished, TemporaryDirectory() as folder:
         unfinished.touch()  # so that a folder that cannot be written to is refused before the long part
         pictures = [Path(folder, f"{frame}.jpg") for frame in frames]
         for done, (frame, picture) in enumerate(zip(frames, pictures, strict=True), 1):
             scene.frame_current, output.filepath = frame, str(picture)
             call(bpy.ops.render.render, failure, write_still=True)
             progress(done / len(frames))
-        _show_pictures(scene, pictures)
+        _show_pictures(scene, pictures, with_subtitles)
         _set_format(scene, "VIDEO", "FFMPEG")
         video = output.ffmpeg
         video.format, video.codec, video.constant_rate_factor, video.audio_codec = (
@@ -52,12 +55,14 @@ def render(path: Path, size: int, progress: Callable[[float], object]) -> None:
         shutil.copyfile(output.filepath, unfinished)  # Blender's encoder would not notice a full disk
 
 
-def _show_pictures(scene: Scene, pictures: list[Path]) -> None:
+def _show_pictures(scene: Scene, pictures: list[Path], with_subtitles: bool) -> None:
     scene.sequence_editor_create()
     channel = max((strip.channel for strip in strips.everything(scene)), default=0) + 1
     strip = strips.top_level(scene).new_image("Frames", str(pictures[0]), channel, scene.frame_start)
     for picture in pictures[1:]:
         strip.elements.append(picture.name)
+    if with_subtitles:
+        timeline.put(scene, "SUBTITLES", "PHRASES")  # on the channels above the pictures
     scene.render.use_sequencer, scene.view_settings.exposure = True, 0.0  # they have been exposed once
 
 

@@ -1,41 +1,38 @@
-// node inspect.js FILE.glb FPS
-// Prints, as JSON, what Khronos's validator finds and what three.js shows on each frame of each clip.
+// node inspect.js FILE FPS [AVATAR]
+// Prints, as JSON, what Khronos's validator finds in a GLB, and what three.js shows on each frame of each clip
+// of a GLB or an FBX. With an avatar, the clips play on that file, which is loaded separately.
 import { readFileSync } from "node:fs";
 import validator from "gltf-validator";
-import { AnimationMixer, LoopOnce, Texture } from "three";
-import { GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
+import { AnimationMixer, LoopOnce } from "three";
+import { FBXLoader } from "three/addons/loaders/FBXLoader.js";
+import { FileLoader, note } from "./loading.js";
 
-const [file, fps] = process.argv.slice(2);
-const bytes = new Uint8Array(readFileSync(file));
+const [file, fps, avatar] = process.argv.slice(2);
+const isFbx = (name) => name.endsWith(".fbx");
+const bytes = (name) => new Uint8Array(readFileSync(name));
+console.warn = (...words) => errors.push(...(words.join().includes("PropertyBinding") ? [words.join()] : []));
 
-const report = await validator.validateBytes(bytes, { maxIssues: 0 });
-const errors = report.issues.messages.filter((message) => message.severity === 0);
+async function load(name) {
+  if (!isFbx(name)) return new FileLoader().loadAsync(name);
+  const scene = new FBXLoader().parse(bytes(name).buffer, "");
+  return { scene, animations: scene.animations };
+}
 
-// Node has no image decoder, and weights do not depend on pictures.
-const blankTextures = () => ({ name: "blank", loadTexture: async () => new Texture() });
-const { scene, animations } = await new GLTFLoader().register(blankTextures).parseAsync(bytes.buffer, "");
+const messages = isFbx(file) ? [] : (await validator.validateBytes(bytes(file), { maxIssues: 0 })).issues.messages;
+const errors = messages.filter((each) => each.severity === 0).map((each) => `${each.code} ${each.pointer}`);
+const loaded = await load(file);
+const { scene } = avatar ? await load(avatar) : loaded;
 
 const clips = {};
-for (const clip of animations) {
+for (const clip of loaded.animations) {
   const mixer = new AnimationMixer(scene);
   const action = mixer.clipAction(clip).setLoop(LoopOnce).play();
   action.clampWhenFinished = true;
-  const weights = {};
-  const bones = {};
+  clips[clip.name] = { weights: {}, bones: {}, extras: clip.userData, tracks: clip.tracks.map((each) => each.name) };
   for (let frame = 0; frame <= Math.round(clip.duration * fps); frame++) {
     mixer.setTime(frame / fps);
-    scene.updateMatrixWorld();
-    scene.traverse((part) => {
-      if (part.isBone) (bones[part.name] ??= []).push([...part.matrixWorld.elements]);
-      // A mesh with several materials loads as a group of meshes.
-      const owner = part.userData.name ? part : part.parent;
-      if (!part.morphTargetDictionary || (owner !== part && owner.children[0] !== part)) return;
-      for (const [key, index] of Object.entries(part.morphTargetDictionary)) {
-        ((weights[owner.userData.name] ??= {})[key] ??= []).push(part.morphTargetInfluences[index]);
-      }
-    });
+    note(scene, clips[clip.name]);
   }
   mixer.stopAllAction();
-  clips[clip.name] = { weights, bones };
 }
-console.log(JSON.stringify({ errors: errors.map((error) => `${error.code} ${error.pointer}`), clips }));
+console.log(JSON.stringify({ errors, clips }));

@@ -11,8 +11,8 @@ from contextlib import ExitStack, contextmanager, redirect_stderr, redirect_stdo
 from pathlib import Path
 from typing import Any
 
-from ...errors import LipSyncError, refusal
-from ...notices import Notice
+from ..errors import LipSyncError, refusal
+from ..notices import Notice
 
 
 def call(operator: Any, failure: Notice, **options: object) -> None:

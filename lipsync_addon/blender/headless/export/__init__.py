@@ -1,1 +1,0 @@
-"""Clips for game engines and web players."""
