@@ -49,7 +49,7 @@ def train(speech: Path, faces: Path, work: Path, is_checked: bool = False) -> No
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m scripts.acting", description=__doc__)
-    parser.add_argument("speech", type=Path, help="a folder of corpora, laid out as docs/model.md says")
+    parser.add_argument("speech", type=Path, help="a folder of corpora, laid out as docs/training.md says")
     parser.add_argument("faces", type=Path, help="a folder of measured faces")
     parser.add_argument("--work", type=Path, default=Path("out/training"), help="for the encoded takes")
     parser.add_argument("--check", action="store_true", help="first print figures for speakers left out")

@@ -41,7 +41,7 @@ def _shown(path: Path, rng: np.random.Generator, scratch: Path) -> set[str]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m scripts.acting.moods", description=__doc__)
-    parser.add_argument("speech", type=Path, help="a folder of corpora, laid out as docs/model.md says")
+    parser.add_argument("speech", type=Path, help="a folder of corpora, laid out as docs/training.md says")
     rng, counts = np.random.default_rng(0), defaultdict[str, Counter[str]](Counter)
     with tempfile.TemporaryDirectory() as folder:
         for acted, path in _clips(parser.parse_args().speech):

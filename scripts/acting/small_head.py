@@ -1,5 +1,9 @@
 """The voice head of the fast quality, in PyTorch: the twin of `voice_heads.of_features`."""
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 import numpy as np
 import torch
 from torch import Tensor, nn
@@ -10,7 +14,9 @@ from lipsync_addon.speech.weights import folded
 
 from ..training.model import Layer
 from . import targets
-from .takes import Take
+
+if TYPE_CHECKING:
+    from .takes import Take
 
 WIDTH, STEPS, BATCH, PIECE_FRAMES = 48, 2500, 48, 80
 PITCH_SCALE = 6.0  # semitones; an error this large counts as much as one of 1 in a feeling

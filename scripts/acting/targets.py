@@ -1,11 +1,16 @@
 """What each signal should be for a take."""
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 import numpy as np
 
 from lipsync_addon.motion.viseme_table import SIL
 from lipsync_addon.speech.voice_heads import FEELINGS, USUAL_HERTZ
 
-from .takes import Take
+if TYPE_CHECKING:
+    from .takes import Take
 
 EFFORTS = {"angry": 1.0, "happy": 0.55, "neutral": 0.0, "sad": -1.0}
 LEAD_FRAMES = 2  # a mouth that is a little early reads better than one that is a little late

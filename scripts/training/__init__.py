@@ -1,1 +1,1 @@
-"""The recipe that trains the shipped model. docs/model.md describes it."""
+"""The recipe that trains the shipped model. docs/training.md describes it."""

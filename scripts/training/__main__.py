@@ -7,9 +7,10 @@ import shutil
 import time
 from collections.abc import Callable, Iterable
 from pathlib import Path
+from typing import NamedTuple
 
 import torch
-from numpy import load
+from numpy import load, ndarray
 
 from lipsync_addon.speech import network, phone_head
 
@@ -28,23 +29,44 @@ from . import (
 from .examples import Examples
 from .fit import Lesson, fit
 from .labelling import label
-from .model import PhoneHead, SmallNetwork
+from .model import Model, PhoneHead, SmallNetwork
 
 EXAMPLE_HOURS = 36  # that the encoder hears
-FIRST_HEAD_STEPS, HEAD_STEPS, SMALL_STEPS = 1500, 4000, 4000
 HEAD_BATCH_ROWS, SMALL_BATCH_ROWS = 6400, 9600
 
 
-class Recipe:
-    """Each of `stages` leaves its result in `work`, where later ones read it."""
+class Round(NamedTuple):
+    name: str  # of its weights and its checkpoint
+    steps: int
+    rates: tuple[float, float]  # the learning rate at its start and its end, as shares of the peak
 
-    def __init__(self, data: Path, work: Path, start: Path, effort: float) -> None:
+
+# Each round goes on from the one before. The small network learns from labels, and then from the head.
+FIRST, SECOND, UNTAUGHT, TAUGHT, SMALL = SMALL_ROUNDS = (
+    Round("first-small", 900, (1, 0.05)),
+    Round("second-small", 2000, (1, 0.03)),
+    Round("untaught-small", 11_500, (1, 0)),
+    Round("taught-small", 2500, (0.25, 0)),
+    Round(network.MODEL.stem, 4000, (0.3, 0)),
+)
+FIRST_HEAD, HEAD = Round("first-head", 1500, (1, 0.15)), Round(phone_head.MODEL.stem, 4000, (0.7, 0))
+
+
+class Recipe:
+    """Each of `stages` leaves its result in `work`, where later ones read it.
+
+    A small network to `start` from takes the place of the three rounds that learn from labels alone.
+    """
+
+    def __init__(self, data: Path, work: Path, start: Path | None, effort: float) -> None:
         self.data, self.work, self.start, self.effort = data, work, start, effort
         self.encoded = work / "encoded"
         self.stages = (
             self.make_corpora,
-            self.label_with_start,
+            self.train_first_labeller,
             self.revoice,
+            self.train_second_labeller,
+            self.train_small_network,
             self.encode_examples,
             self.encode_clean_clips,
             self.train_first_head,
@@ -75,12 +97,21 @@ class Recipe:
         if (self.data / "tofugu").is_dir():
             self._write("open-jtalk", lambda: synthetic_corpora.japanese(self.data / "tofugu"))
 
-    def label_with_start(self) -> None:
-        label(self._clips(), teacher.fast(self.start), self.data, self.work)
+    def train_first_labeller(self) -> None:
+        """It learns from the clips that came with phones, and aligns the texts of the others."""
+        self._label_with(self.start or self._fit_small(FIRST, None))
 
     def revoice(self) -> None:
         self._write("held", lambda: revoicing.held_vowels(self._clips()))
         self._write("revoiced", lambda: revoicing.revoiced(self._clips()))
+
+    def train_second_labeller(self) -> None:
+        if not self.start:
+            self._label_with(self._fit_small(SECOND, self._weights(FIRST)))
+
+    def train_small_network(self) -> None:
+        if not self.start:
+            self._fit_small(UNTAUGHT, self._weights(SECOND))
 
     def encode_examples(self) -> None:
         encoded.write_examples(self._clips(), EXAMPLE_HOURS * self.effort, self.encoded)
@@ -89,44 +120,55 @@ class Recipe:
         encoded.write_clean(self._clips(), self.encoded)
 
     def train_first_head(self) -> None:
-        self._fit_head("first-head", None, FIRST_HEAD_STEPS, (1, 0.15))
+        self._fit_head(FIRST_HEAD, None)
 
     def label_with_head(self) -> None:
         clips = self._clips()
-        label(clips, teacher.best(self.work / "first-head.npy", clips, self.encoded), self.data, self.work)
+        label(clips, teacher.best(self._weights(FIRST_HEAD), clips, self.encoded), self.data, self.work)
 
     def train_head(self) -> None:
-        self._fit_head(phone_head.MODEL.stem, "first-head", HEAD_STEPS, (0.7, 0))
+        self._fit_head(HEAD, FIRST_HEAD)
 
     def ask_head(self) -> None:
         clips = self._clips()
-        best = teacher.best(self.work / phone_head.MODEL.name, clips, self.encoded)
+        best = teacher.best(self._weights(HEAD), clips, self.encoded)
         teacher.write_answers(clips, best, self.work / "answers.npy")
 
     def teach_small_network(self) -> None:
-        clips, student = self._clips(), SmallNetwork()
-        examples = Examples(clips, seed=4, unlabelled_too=True)
-        student.adopt(self.start, small_batches.batch(examples, 5 * SMALL_BATCH_ROWS)[0])
-        lesson = Lesson(
-            lambda: small_batches.batch(examples, SMALL_BATCH_ROWS),
-            timeline.labels(clips),
-            load(self.work / "answers.npy"),
-        )
-        fit(student, lesson, self._scaled(SMALL_STEPS), (0.2, 0), self.work / network.MODEL.name)
+        answers = load(self.work / "answers.npy")
+        taught = self._fit_small(TAUGHT, self.start or self._weights(UNTAUGHT), answers)
+        self._fit_small(SMALL, taught, answers)
 
-    def _fit_head(self, name: str, start: str | None, steps: int, rates: tuple[float, float]) -> None:
-        clips, head = self._clips(), PhoneHead(*encoded.statistics(self.encoded))
+    def _fit_small(self, this: Round, start: Path | None, answers: ndarray | None = None) -> Path:
+        """With no `start`, it begins from random weights. Returns the path of its own."""
+        clips, student = self._clips(), SmallNetwork()
+        examples = Examples(clips, seed=1 + SMALL_ROUNDS.index(this), unlabelled_too=answers is not None)
         if start:
-            head.load_state_dict(torch.load(self.work / f"{start}.pt")[0])
-        pieces = encoded.Encoded(self.encoded, clips, seed=steps)
-        lesson = Lesson(lambda: pieces.batch(HEAD_BATCH_ROWS), timeline.labels(clips))
-        fit(head, lesson, self._scaled(steps), rates, self.work / f"{name}.npy")
+            student.adopt(start, small_batches.batch(examples, 5 * SMALL_BATCH_ROWS)[0])
+        lesson = Lesson(
+            lambda: small_batches.batch(examples, SMALL_BATCH_ROWS), timeline.labels(clips), answers
+        )
+        return self._fit(student, lesson, this)
+
+    def _fit_head(self, this: Round, before: Round | None) -> None:
+        clips, head = self._clips(), PhoneHead(*encoded.statistics(self.encoded))
+        if before:
+            head.load_state_dict(torch.load(self._weights(before).with_suffix(".pt"))[0])
+        pieces = encoded.Encoded(self.encoded, clips, seed=this.steps)
+        self._fit(head, Lesson(lambda: pieces.batch(HEAD_BATCH_ROWS), timeline.labels(clips)), this)
+
+    def _fit(self, model: Model, lesson: Lesson, this: Round) -> Path:
+        fit(model, lesson, max(1, round(this.steps * self.effort)), this.rates, self._weights(this))
+        return self._weights(this)
+
+    def _label_with(self, small_network: Path) -> None:
+        label(self._clips(), teacher.fast(small_network), self.data, self.work)
+
+    def _weights(self, of: Round) -> Path:
+        return self.work / f"{of.name}.npy"
 
     def _clips(self) -> list[corpus.Clip]:
         return corpus.load(self.data, self.work)
-
-    def _scaled(self, steps: int) -> int:
-        return max(1, round(steps * self.effort))
 
     def _write(self, name: str, clips: Callable[[], Iterable[corpus.Clip]]) -> None:
         if not (self.work / "corpora" / name / "index.tsv").exists():
@@ -135,14 +177,14 @@ class Recipe:
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m scripts.training", description=__doc__)
-    parser.add_argument("data", type=Path, help="a folder of corpora, laid out as docs/model.md says")
+    parser.add_argument("data", type=Path, help="a folder of corpora, laid out as docs/training.md says")
     parser.add_argument("--faces", type=Path, help="a folder of measured faces, to train the acting too")
     parser.add_argument("--work", type=Path, default=Path("out/training"), help="for corpora and checkpoints")
     parser.add_argument(
         "--output", type=Path, default=network.MODEL.parent, help="a folder; default: the package's"
     )
     parser.add_argument("--effort", type=float, default=1, help="scales the examples and the steps")
-    parser.add_argument("--start", type=Path, default=network.MODEL, help="the small network to go on from")
+    parser.add_argument("--start", type=Path, help="a small network to go on from; default: random weights")
     args = parser.parse_args()
     if not any(args.data.glob("*/phones.tsv")):
         parser.error(f"{args.data} holds no corpus with a phones.tsv")

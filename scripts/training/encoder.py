@@ -24,7 +24,7 @@ class FrozenEncoder:
         """Windows x rows x bands, to windows x half as many rows x the layers' outputs side by side."""
         rows = torch.from_numpy(np.stack([inputs(window) for window in log_powers])).to(QUICKEST).mT
         for name, stride in (("conv1", 1), ("conv2", 2)):
-            rows = functional.gelu(functional.conv1d(rows, *self._pair(name), stride, padding=1))
+            rows = _gelu(functional.conv1d(rows, *self._pair(name), stride, padding=1))
         rows = rows.mT.contiguous() + self._tensors["embed_positions.weight"][: rows.shape[2]]
         outputs = []
         for layer in (f"layers.{number}" for number in range(LAYERS)):
@@ -32,7 +32,7 @@ class FrozenEncoder:
                 f"{layer}.self_attn", self._normalised(f"{layer}.self_attn_layer_norm", rows)
             )
             inner = self._linear(f"{layer}.fc1", self._normalised(f"{layer}.final_layer_norm", rows))
-            rows += self._linear(f"{layer}.fc2", functional.gelu(inner))
+            rows += self._linear(f"{layer}.fc2", _gelu(inner))
             outputs.append(functional.layer_norm(rows, [WIDTH]))
         return torch.cat(outputs, dim=2)
 
@@ -50,3 +50,7 @@ class FrozenEncoder:
 
     def _pair(self, name: str) -> tuple[Tensor, Tensor | None]:
         return self._tensors[f"{name}.weight"], self._tensors.get(f"{name}.bias")
+
+
+def _gelu(rows: Tensor) -> Tensor:
+    return functional.gelu(rows, approximate="tanh")  # as in the add-on
