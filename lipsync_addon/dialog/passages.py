@@ -14,11 +14,13 @@ from .turns import includes, names_in, plain_name
 MOST_CHARACTERS = 1_000_000  # of the words, without a TextGrid's or a subtitle's layout
 
 _UNSPOKEN = re.compile(r"<[^<>\n]{0,500}>|\{[^{}]{0,500}\}")  # styling and comments
+# Marks of direction, zero-width spaces and soft hyphens, which come along when a text is pasted.
+_INVISIBLE = re.compile("[\ufeff\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\xad]")
 
 
 def read(text: str, warnings: list[Notice]) -> list[Passage]:
     """Raises `LipSyncError` for a text that is past the limit, damaged, or has lost letters."""
-    blocks = _blocks("\n".join(text.removeprefix("\ufeff").splitlines()), warnings)
+    blocks = _blocks("\n".join(_INVISIBLE.sub("", text).splitlines()), warnings)
     if sum(len(block.text) for block in blocks) > MOST_CHARACTERS:
         raise refusal(
             "text-too-long", "it is longer than the limit of {limit:,} characters", limit=MOST_CHARACTERS

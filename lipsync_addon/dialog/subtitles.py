@@ -15,9 +15,7 @@ from . import Passage
 
 _TIME = r"(?:(\d{1,3}):)??(\d{1,3}):(\d\d?)(?:[,.:](\d{1,6}))?"
 _ARROW = r"[-–—]{1,3} ?>|→"  # editors make a dash of two hyphens
-_TIMING = re.compile(
-    rf"(?<![^\s\ufeff])([\d:.,]{{3,20}})\s{{0,9}}(?:{_ARROW})\s{{0,9}}([\d:.,]{{3,20}})(?!\S)"
-)
+_TIMING = re.compile(rf"(?<!\S)([\d:.,]{{3,20}})\s{{0,9}}(?:{_ARROW})\s{{0,9}}([\d:.,]{{3,20}})(?!\S)")
 _SBV_TIMING = re.compile(r"(?m)^[ \t]*(\d+:\d\d:\d\d\.\d+), ?(\d+:\d\d:\d\d\.\d+)[ \t]*$")
 _BROKEN_TIMING = re.compile(
     rf"\s*\S{{0,20}}\d:\d.{{0,40}}(?:{_ARROW})|.{{0,30}}-->\s*\d+:\d|\s*\d+:\d\d:\d\d[,.]\d"
@@ -75,7 +73,7 @@ def _clock(time: float, decimal_mark: str) -> str:
 def _cues(text: str) -> list[tuple[int, str, list[str]]]:
     """The line number, the timing line and the lines of text of each cue."""
     cues: list[tuple[int, str, list[str]]] = []
-    lines = [line.strip(" \t\ufeff") for line in text.split("\n")]
+    lines = [line.strip(" \t") for line in text.split("\n")]
     is_vtt, in_comment = text.lstrip().startswith("WEBVTT"), False
     for index, line in enumerate(lines):
         starts_block = index == 0 or not lines[index - 1]

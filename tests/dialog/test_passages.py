@@ -158,6 +158,8 @@ def test_a_speaker_goes_on_until_the_next_is_named(text, expected):
             "[{}] ",
             "({}) ",
         ),
+        *("{}:: ", "{}> ", "| {} | ", "@{}: ", "\u200e{}: ", "a) {}: ", "1.2 {}: ", "L001 {}: "),
+        *("[{}] 10:02:03\n", "00;00;01;00 - 00;00;02;10\n{}\n", "{} (Guest)   0:07\n"),
     ],
 )
 @pytest.mark.parametrize("names", [("ANNA", "BEN"), ("Anna Lee", "Speaker 2")])
@@ -171,7 +173,22 @@ def test_labels_as_people_write_them(form, names):
     [
         *((label, "ben") for label in ("Ben:", "ben:", "BEN -", "Ben –", "BEN.", "BEN, angrily:", "\nBen\n")),
         *((label, "carl") for label in ("BEN & CARL:", "Ben and Carl:", "BEN, CARL:", "BEN/CARL:")),
+        *((label, "ben") for label in ("BEN", "Ben\n", "ben -", "BEN>", '"Ben":', "😠 Ben:", "\u200bBen:")),
+        *(
+            (f"{name}:", name)
+            for name in (
+                "1ST GUARD",
+                "???",
+                "Mme. Dupont",
+                "GEN. O'BRIEN JR.",
+                "You",
+                "Author",
+                "सीता",
+                "มานี",
+            )
+        ),
         ("Man in the hat:", "man in the hat"),
+        ("The very old man in the big red hat:", "the very old man in the big red hat"),
         ("JOSE\u0301:", "José"),
     ],
 )
@@ -180,6 +197,35 @@ def test_a_label_unlike_the_others_is_still_a_label(label, name):
     assert passages.spoken_by("Anna", found) == [True, False, True]
     assert passages.spoken_by(name, found) == [False, True, True]
     assert found[1].text.strip() == "Two."
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "ANNA: One. BEN: Two.",
+        "ANNA: One BEN: Two.",
+        "ANNA:\nOne. BEN: Two.",
+        "<Anna> One.\n<Ben> Two.",
+        "anna  0:03\nOne.\nben  0:07\nTwo.",
+        "Anna\nOne.\nBen\nTwo.",
+        "0:0:0.0 --> 0:0:2.5\nAnna\nOne.\n0:0:3.0 --> 0:0:4.5\nBen\nTwo.",
+    ],
+)
+def test_other_layouts_of_two_turns(text):
+    assert [(speaker.lower(), words.rstrip(".")) for speaker, _, words in said(text)] == [
+        ("anna", "One"),
+        ("ben", "Two"),
+    ]
+
+
+def test_a_voice_generators_speakers_are_not_tags():
+    assert said("[S1] One. [S2] Two.") == [("S1", None, "One."), ("S2", None, "Two.")]
+
+
+@pytest.mark.parametrize("label", ["[Ben]", "(Ben)", "<Ben>", "{Ben}"])
+def test_a_name_that_may_be_a_tag_is_reported(label):
+    said(f"ANNA: One.\n{label} Two.\n[Music] Three.\n(Sighs) Four.", warnings := [])
+    assert [(warning.code, warning.values["label"]) for warning in warnings] == [("label-passed-over", "Ben")]
 
 
 def test_a_new_speaker_with_no_name_is_reported():

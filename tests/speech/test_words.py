@@ -202,6 +202,13 @@ def test_a_label_that_is_heard_is_speech(demo_line, spoken, label, warnings):
     assert [turn.speaker for turn in track.turns] == ["ANNA"]
 
 
+def test_a_line_that_is_not_found_is_not_said_by_the_speaker_before(demo_line):
+    text = "ANNA: Hello! Pop a few words in my mouth.\nBEN: Каждый охотник."
+    track = lipsync_addon.analyze(demo_line, text, speaker="Anna")
+    assert "turn-guessed" in codes(track) and [turn.speaker for turn in track.turns] == ["ANNA", "BEN"]
+    assert moving(track, 0, 2) and not moving(track, track.duration - 1.2, track.duration)
+
+
 def test_a_speaker_who_cannot_be_found_is_reported(demo_line):
     track = lipsync_addon.analyze(demo_line, "ANNA: Seven green kettles\nBEN: Stations", speaker="Ben")
     assert codes(track) == ["text-unused", "speaker-not-found"]

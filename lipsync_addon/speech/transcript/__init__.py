@@ -1,5 +1,5 @@
-"""Letting the text of a line guide its analysis, wherever the sound bears the text out."""
+"""Letting the text of a line guide its analysis, wherever the audio bears the text out."""
 
-from .guidance import Aligner, Transcript
+from .guidance import Aligner
 
-__all__ = ["Aligner", "Transcript"]
+__all__ = ["Aligner"]

@@ -7,7 +7,7 @@ from itertools import islice
 
 import numpy as np
 
-from ...dialog import Dialog, Guided, Passage, passages, unused
+from ...dialog import Guided, Passage, passages, unused
 from ...errors import LipSyncError, refusal
 from ...notices import Notice, few
 from ...steps import scaled
@@ -34,26 +34,6 @@ LEAST_COVERED, WELL_COVERED, ALL_COVERED = 0.3, 0.7, 0.9  # shares of the speech
 EVIDENCE_FOR_A_PART = 1.5  # of a text that is not believed whole: some few words of any text fit by chance
 CLEARLY_MORE = 0.1  # of the speech, for times to be called wrong
 FAVOUR = 7.0  # below -decoding.WORST, so that a network that is certain overrules the text
-
-
-class Transcript:
-    """One speaker's part of a text. Make one before listening, so that a wrong setting is refused at once."""
-
-    def __init__(self, dialog: Dialog) -> None:
-        self._aligner, self._speaker = (
-            Aligner(dialog.text, dialog.language, dialog.pronunciations),
-            dialog.speaker,
-        )
-        if self._speaker:
-            self._aligner.require_speaker(self._speaker)
-
-    def guide(self, scores: np.ndarray, loudness: np.ndarray) -> Generator[float, None, Guided]:
-        speech = Sound.of(scores).speech
-        guided = yield from self._aligner.align(scores)
-        if not self._speaker:
-            return guided
-        speakers.silence_others(self._speaker, guided.turns, scores, loudness)
-        return speakers.only(self._speaker, guided, speech)
 
 
 class Aligner:
@@ -101,13 +81,14 @@ class Aligner:
         except LipSyncError as error:
             self._warnings.append(unused(error.notice))
         self._warnings += spoken_labels.unchecked(self._passages, {word.passage for word in placed})
+        turns = speakers.turns(placed, self._passages, sound.speech, self._warnings)
         return Guided(
             tuple(word.in_seconds() for word in placed),
             tuple(index for index, word in enumerate(placed) if word.is_doubtful),
             language,
             tuple(self._warnings),
             tag_timing.directions(self._passages, script, placed),
-            speakers.turns(placed, self._passages, sound.speech),
+            turns,
         )
 
     def _has_words(self) -> bool:

@@ -12,15 +12,20 @@ from ...analysis import Turn, Word
 from ...dialog import Guided, Passage, letters_in
 from ...dialog.turns import includes, speaker_finder
 from ...directions import Direction
-from ...notices import Notice
+from ...notices import Notice, few
 from ...track import RATE, SILENT_DB
 from ..decoding import WORST
 from ..phones import INDEX, SILENCE
 from .timing import PlacedWord
 
+# For speech without words to be taken for lines that were not found. Speech has about 7 frames a letter.
+LEAST_FRAMES, LEAST_FRAMES_PER_LETTER = 50, 3
 
-def turns(placed: Sequence[PlacedWord], passages: Sequence[Passage], speech: np.ndarray) -> tuple[Turn, ...]:
-    """Who speaks when: by the words, or by a passage's times where its words were not found."""
+
+def turns(
+    placed: Sequence[PlacedWord], passages: Sequence[Passage], speech: np.ndarray, warnings: list[Notice]
+) -> tuple[Turn, ...]:
+    """Who speaks when: by the words. Where those were not found, by a passage's times or its place."""
     known = [Turn(word.first / RATE, word.stop / RATE, passages[word.passage].speaker) for word in placed]
     heard = {word.passage for word in placed}
     for number, passage in enumerate(passages):
@@ -28,6 +33,16 @@ def turns(placed: Sequence[PlacedWord], passages: Sequence[Passage], speech: np.
             first, stop = (min(round(time * RATE), len(speech)) for time in passage.span)
             if speech[first:stop].any():
                 known.append(Turn(first / RATE, stop / RATE, passage.speaker))
+    if guessed := list(_in_gaps(placed, passages, speech)):
+        known += guessed
+        warnings.append(
+            Notice(
+                "turn-guessed",
+                "words of {speaker} were not found, so the speech at {time:.1f} s was taken to be theirs",
+                speaker=few(turn.speaker for turn in guessed),
+                time=guessed[0].start,
+            )
+        )
     spellings: dict[str, str] = {}
     joined: list[Turn] = []
     for start, end, speaker in sorted(known):
@@ -37,6 +52,22 @@ def turns(placed: Sequence[PlacedWord], passages: Sequence[Passage], speech: np.
         else:
             joined.append(Turn(start, end, speaker))
     return tuple(joined) if any(passage.speaker for passage in passages) else ()
+
+
+def _in_gaps(placed: Sequence[PlacedWord], passages: Sequence[Passage], speech: np.ndarray) -> Iterator[Turn]:
+    """Speech without words, at a place where the text has one other speaker's lines that were not found."""
+    for before, after in pairwise([None, *placed, None] if placed else []):
+        between = passages[before.passage + 1 if before else 0 : after.passage if after else None]
+        missed = [passage for passage in between if letters_in(passage.text) and not passage.span]
+        neighbours = {passages[word.passage].speaker.casefold() for word in (before, after) if word}
+        names = {passage.speaker.casefold() for passage in missed}
+        if len(names) != 1 or names <= neighbours | {""}:
+            continue
+        first = before.stop if before else 0
+        spoken = first + np.flatnonzero(speech[first : after.first if after else None])
+        letters = sum(letters_in(passage.text) for passage in missed)
+        if len(spoken) >= max(LEAST_FRAMES, LEAST_FRAMES_PER_LETTER * letters):
+            yield Turn(int(spoken[0]) / RATE, int(spoken[-1] + 1) / RATE, missed[0].speaker)
 
 
 def only(name: str, guided: Guided, speech: np.ndarray) -> Guided:
