@@ -6,12 +6,30 @@ The exporter plays each of an armature's actions in turn, and our constraints wo
 from __future__ import annotations
 
 from contextlib import ExitStack
+from typing import Any
 
+import bpy
 from bpy.types import Action, Object
 
 from .animation import actions
 from .targets.bones import additive_rotation
 from .transaction import assign
+
+_ADDON = __name__.rpartition(".blender.")[0]
+
+
+def register(undo: ExitStack) -> None:
+    """The exporter takes hooks only from the add-ons in the preferences, where a script does not put us."""
+    preferences: Any = bpy.context.preferences
+    if bpy.app.background and _ADDON not in preferences.addons:  # a window would save the preferences
+        preferences.addons.new().module = _ADDON
+        undo.callback(_leave_preferences)
+
+
+def _leave_preferences() -> None:
+    preferences: Any = bpy.context.preferences
+    if addon := preferences.addons.get(_ADDON):
+        preferences.addons.remove(addon)
 
 
 class BodyClipsAlone:

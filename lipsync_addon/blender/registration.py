@@ -8,7 +8,7 @@ from typing import Any
 import bpy
 from bpy.props import CollectionProperty, PointerProperty, StringProperty
 
-from . import migrations
+from . import gltf_export, migrations
 from .keying import rest_values
 from .storage import mouth_properties, path_remapping, schema, settings
 from .transaction import transaction
@@ -119,6 +119,7 @@ def register() -> None:
         undo.callback(delattr, bpy.types.ID, rest_values.PROPERTY)
         migrations.register(undo)
         editors.register(undo)
+        gltf_export.register(undo)
         hooks: tuple[tuple[Any, Any], ...] = (
             (bpy.app.handlers.load_post, _upgrade_file),
             (getattr(bpy.app.handlers, "blend_import_post", []), _upgrade_file),  # from Blender 4.3
