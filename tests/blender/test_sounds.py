@@ -165,6 +165,40 @@ def test_strips_in_the_scene_that_the_workspace_shows(voice, spoken):
     assert_speaks(spoken, FRAMES, origin=21)
 
 
+def show_in_an_edit(shot, frame):
+    """An edit scene that the workspace shows, and the shot's scene strip in it."""
+    edit = bpy.context.workspace.sequencer_scene = bpy.data.scenes.new("Edit")
+    return edit, edit.sequence_editor_create().strips.new_scene("Shot", shot, 2, frame)
+
+
+@pytest.mark.skipif(bpy.app.version < (5,), reason="older workspaces show the active scene's strips")
+def test_audio_in_an_edit_is_spoken_on_the_frames_of_the_shot(voice, spoken, scene):
+    scene.frame_start = 11
+    edit, cut = show_in_an_edit(scene, 51)
+    edit.sequence_editor.strips.new_scene("Unused", scene, 3, 41).mute = True
+    set_strip(cut, right_handle=100)
+    sound = edit.sequence_editor.strips.new_sound("line", str(voice), 1, 51)
+    lipsync.bake()
+    assert_speaks(spoken, FRAMES, origin=11)
+    for strip in (cut, sound):
+        set_strip(strip, content_start=81)
+    assert states() == ["CURRENT"]
+    set_strip(cut, content_start=71)
+    assert states() == ["MOVED"]
+    lipsync.bake_scene()
+    assert_speaks(spoken, FRAMES, origin=21)
+
+
+@pytest.mark.skipif(bpy.app.version < (5,), reason="older workspaces show the active scene's strips")
+def test_a_shots_own_audio_is_no_new_line_when_an_edit_shows_it(voice, spoken, scene):
+    add_strip(voice, 11)
+    lipsync.bake()
+    show_in_an_edit(scene, 51)
+    lipsync.bake()
+    assert states() == ["CURRENT"]
+    assert_speaks(spoken, FRAMES, origin=11)
+
+
 @pytest.mark.parametrize("source", ["text", "text_file"])
 def test_a_transcript_is_heard(voice, scene, tmp_path, source, capsys):
     import lipsync_addon

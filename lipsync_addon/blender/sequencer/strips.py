@@ -33,7 +33,10 @@ class Timing(NamedTuple):
 def edit_scene(context: Context) -> Scene:
     """The scene whose strips the user sees: from Blender 5.0 a workspace may show another scene's."""
     shown = getattr(context.workspace, "sequencer_scene", None)
-    return shown if shown and shown != context.scene and sounds(shown) else context.scene  # type: ignore[return-value]
+    shot: Any = context.scene
+    others = sounds(shown) if shown and shown != shot else ()
+    # A scene that only plays the shot's own audio, as the subtitled one does, has nothing to add.
+    return shown if any(_source_scene(sound) != shot for sound in others) else shot  # type: ignore[return-value]
 
 
 def frame_rate(scene: Scene) -> float:
@@ -91,13 +94,8 @@ def channel_name(scene: Scene, channel: int) -> str:
 
 
 def is_audible(strip: Strip) -> bool:
-    levels = _nesting(strip)
-    holders = [*levels[1:], strip.id_data.sequence_editor]
-    for level, holder in zip(levels, holders, strict=True):
-        if level.mute or (level.channel and _channel(holder, level.channel).mute):
-            return False
     _, first, last, _ = timing(strip)
-    return first < last
+    return first < last and not _is_muted(strip)
 
 
 def timing(strip: Strip) -> Timing:
@@ -124,8 +122,13 @@ def shot_offset(shot: Scene, strip: Strip) -> float:
         return 0
     _, first, last, _ = timing(strip)
     cuts = [each for each in everything(strip.id_data) if each.type == "SCENE" and each.scene == shot]
-    nearest = max(cuts, key=lambda cut: min(_ends(cut)[1], last) - max(_ends(cut)[0], first), default=None)
-    return shot.frame_start - _origin(nearest) if nearest else 0
+
+    def fit(cut: Strip) -> tuple[bool, float]:
+        return not _is_muted(cut), min(_ends(cut)[1], last) - max(_ends(cut)[0], first)
+
+    if _source_scene(strip) == shot:
+        cuts = [strip.holder]
+    return shot.frame_start - _origin(max(cuts, key=fit)) if cuts else 0
 
 
 def frames_of(strip: Strip) -> range:
@@ -218,6 +221,20 @@ def mark(strip: Strip, marked: dict[str, list[Strip]], undo: ExitStack) -> str:
 def _origin(strip: Strip) -> float:
     start = _either(strip, "content_start", "frame_start")
     return start - _either(strip, "content_trim_start", "animation_offset_start")
+
+
+def _is_muted(strip: Strip) -> bool:
+    levels = _nesting(strip)
+    holders = [*levels[1:], strip.id_data.sequence_editor]
+    return any(
+        level.mute or (level.channel and _channel(holder, level.channel).mute)
+        for level, holder in zip(levels, holders, strict=True)
+    )
+
+
+def _source_scene(sound: Strip) -> Scene:
+    """The scene that has the sound itself, and not through a scene strip."""
+    return sound.holder.scene if isinstance(sound, StandIn) and sound.channel else sound.id_data
 
 
 def _in_scene_strip(holder: Strip) -> Iterator[StandIn]:
