@@ -7,6 +7,7 @@ import soundfile
 
 import lipsync_addon
 from lipsync_addon.blender import avatars, cue_list
+from lipsync_addon.blender.storage import analysis_cache
 from tests.blender.stage import (
     VISEME_KEYS,
     add_strip,
@@ -136,3 +137,25 @@ def test_edited_cues_move_with_their_strip_and_are_not_lost_with_its_sound(voice
     assert_refused("cues were edited by hand", lipsync.bake)
     lipsync.bake(hand_keys="REPLACE")
     assert not scene.lipsync.lines[0].cues
+
+
+@pytest.mark.parametrize("has_text", [True, False])
+def test_edited_cues_find_their_words_in_a_new_recording(voice, demo_line, scene, has_text):
+    """It starts half a second later, and has a pause of a second before the last clause."""
+    text = demo_line.with_suffix(".txt")
+    words = {word.text: word for word in lipsync_addon.analyze(voice, text.read_text()).words}
+    add_strip(voice)
+    lipsync.bake(text_file=str(text) if has_text else "")
+    frames = [round(1 + 24 * (words[word].start + words[word].end) / 2) for word in ("words", "move")]
+    for frame in frames:
+        scene.frame_set(frame)
+        lipsync.add_cue(shape="H")
+    before = [cue.start for cue in analysis_cache.cue_edits(scene.lipsync.lines[0]) if cue.shape == "H"]
+
+    samples, rate = soundfile.read(voice)
+    pause = round(words["and"].start * rate)
+    again = np.concatenate([np.zeros(rate // 2), samples[:pause], np.zeros(rate), samples[pause:]])
+    soundfile.write(voice, again, rate)
+    lipsync.bake(hand_keys="KEEP")
+    after = [cue.start for cue in analysis_cache.cue_edits(scene.lipsync.lines[0]) if cue.shape == "H"]
+    np.testing.assert_allclose(np.subtract(after, before), [0.5, 1.5], atol=0.05)

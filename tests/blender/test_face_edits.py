@@ -2,15 +2,20 @@
 
 import json
 import math
+from collections import namedtuple
 
 import bpy
 import numpy as np
 import pytest
+from bpy.props import BoolProperty
 from mathutils import Quaternion
 
+import lipsync_addon
+from lipsync_addon.analysis import AnalysisSettings
 from lipsync_addon.blender import avatars, baking
 from lipsync_addon.blender.animation import actions
 from lipsync_addon.blender.headless.demo.demo_head import build_head
+from lipsync_addon.blender.storage import analysis_settings, face_properties, settings
 from tests.blender.stage import (
     HEAD,
     activate,
@@ -260,6 +265,39 @@ def test_a_swapped_action_leaves_no_pose_behind(avatar, scene, cue_file):
     assert not play([1, 200]).any()
 
 
+def test_a_swapped_action_leaves_no_bone_pose_behind(scene, shared, cue_file):
+    lipsync_addon.register()
+    bpy.ops.import_scene.gltf(filepath=str(shared / "characters" / "luke.glb"))
+    luke = next(each for each in scene.objects if each.type == "ARMATURE")
+    activate(luke.name)
+    jaw = luke.pose.bones["char:def_c_jaw"]
+    speak(cue_file)
+    scene.frame_set(13)
+    assert jaw.matrix_basis.to_quaternion().angle > 0.05
+    luke.animation_data.action = bpy.data.actions.new("Body")
+    lipsync.bake_scene()
+    lipsync.remove_all()
+    scene.frame_set(200)
+    assert jaw.matrix_basis.to_quaternion().angle < 1e-3
+
+
+def test_a_new_setting_with_a_default_leaves_a_saved_scene_up_to_date(actor, voice, tmp_path, monkeypatch):
+    actor.lipsync.mood = "sad"
+    lipsync.bake(filepath=str(voice))
+    bpy.context.scene.lipsync.lines[0].channel = "left"
+    lipsync.bake_line()
+    reopen(tmp_path / "scene.blend")
+    defaults = AnalysisSettings._field_defaults | {"denoise": True}
+    later = namedtuple("AnalysisSettings", defaults, defaults=defaults.values())
+    later.named = AnalysisSettings.named
+    monkeypatch.setattr(analysis_settings, "AnalysisSettings", later)
+    monkeypatch.setattr(settings.LipSyncAvatar, "use_ears", BoolProperty(default=True), raising=False)
+    monkeypatch.setitem(face_properties.AvatarActing.__annotations__, "use_ears", None)
+    assert not has_work(bpy.context.object)
+    bpy.context.object.lipsync.use_ears = False
+    assert has_work(bpy.context.object)
+
+
 def test_a_face_that_was_pushed_down_is_not_doubled_and_later_lines_still_act(actor, scene, line, cue_file):
     before = one(BROW, FRAMES)
     push_down(shape_keys())
@@ -330,6 +368,16 @@ def test_a_listener_acts_as_long_as_anybody_speaks(actor, scene, cue_file):
     assert snapshot() == before
 
 
+def moving_in(model, clip):
+    """How many keyframes each node has. The exporter gives two to one that keeps still."""
+    counts = [model["accessors"][sampler["input"]]["count"] for sampler in clip["samplers"]]
+    return {
+        model["nodes"][each["target"]["node"]]["name"]: counts[each["sampler"]]
+        for each in clip["channels"]
+        if counts[each["sampler"]] > 2
+    }
+
+
 @pytest.mark.parametrize("has_body_clip", [False, True])
 def test_the_head_is_in_the_face_clip_of_blenders_own_gltf_export(actor, line, tmp_path, has_body_clip):
     if has_body_clip:
@@ -338,14 +386,11 @@ def test_the_head_is_in_the_face_clip_of_blenders_own_gltf_export(actor, line, t
     bpy.ops.export_scene.gltf(filepath=str(tmp_path / "out.glb"))
     content = (tmp_path / "out.glb").read_bytes()
     model = json.loads(content[20 : 20 + int.from_bytes(content[12:16], "little")])
-    (face,) = [each for each in model["animations"] if each["name"] != "Body"]
-    lengths = {
-        (model["nodes"][each["target"]["node"]]["name"], each["target"]["path"]): model["accessors"][
-            face["samplers"][each["sampler"]]["input"]
-        ]["count"]
-        for each in face["channels"]
-    }
-    assert lengths["Head", "rotation"] >= 250 and lengths[HEAD, "weights"] >= 250
+    clips = {each["name"]: moving_in(model, each) for each in model["animations"]}
+    assert clips.pop("Body", None) == ({"Spine": 100} if has_body_clip else None)
+    (face,) = clips.values()
+    assert face["Head"] >= 250 and face[HEAD] >= 250 and "Spine" not in face
+    assert all(each.enabled for each in actor.pose.bones["Head"].constraints)
 
 
 def test_curves_are_grouped_by_part(line):
