@@ -58,11 +58,6 @@ def quoted(text: object) -> Notice:
     return text if isinstance(text, Notice) else Notice("quoted", "{text}", text=str(text))
 
 
-def names_the_rig(notice: str) -> bool:
-    """Every bake gives one such notice beside its warnings."""
-    return getattr(notice, "code", "") == "rig-found"
-
-
 def few(names: Iterable[str]) -> str:
     """The first names of what may be a long list."""
     unique = list(dict.fromkeys(names))

@@ -134,7 +134,7 @@ def bake_lines(
     rig = settings.with_library_poses(avatar, undo)
     rig.require_mouth()
     rig.prepare(undo)
-    warnings = [reporting.summary(rig), *reporting.warnings(rig)] + ownership.warn_of_others(scene, avatar)
+    warnings = [*reporting.warnings(rig), *ownership.warn_of_others(scene, avatar)]
     numbers = ownership.part_from_originals(scene, avatar, lines.with_pieces(scene, avatar, numbers, undo))
     marked, wanted = lines.marked_strips(scene), dict[int, BakeRecord | None]()
     usual, mapping = settings.mouth_settings(avatar), settings.mapping_hash(rig.mapping)

@@ -17,7 +17,7 @@ from ...errors import LipSyncError, refusal
 from ...formats.clips.clip import Clip
 from ...formats.options import FaceOptions
 from ...motion import Layer, MouthSettings, Span
-from ...notices import Notice, names_the_rig
+from ...notices import Notice
 from ...track import Track
 from .. import baking
 from ..animation import keyframes
@@ -111,7 +111,7 @@ class LoadedAvatar:
                     Notice("sound-left-out", "this Blender cannot play the sound, so it is left out")
                 )
             told = {warning.code for warning in track.warnings}  # the caller has the track's own
-            notices = [notice for notice in self._bake(track, strip) if not names_the_rig(notice)]
+            notices = self._bake(track, strip)
             warnings += [_for_flags(notice) for notice in notices if notice.code not in told]
             cleanup.callback(baking.remove_lines, scene, self.avatar.root)
             last_move = stretching.scene_frame(scene, self._last_move())

@@ -13,12 +13,14 @@ from bpy.types import Context, Event, Operator
 
 from ... import steps
 from ...errors import LipSyncError
-from ...notices import Notice, few, names_the_rig
+from ...notices import Notice, few
 from .. import avatars, migrations
 from ..avatars import Avatar
 from ..baking import BakeSteps, HandKeysInTheWay
 from ..messages import shown, wording
+from ..storage import settings
 from ..storage.schema import RELATIVE
+from ..targets.mapping import reporting
 from . import current, overview
 from .redrawing import redraw_sidebars
 
@@ -78,14 +80,14 @@ class AvatarOperator(Operator):
             self.report({"ERROR"}, shown(error.notice))
         return {"CANCELLED"}
 
+    def name_the_rig(self, avatar: Avatar) -> None:
+        self.report({"INFO"}, shown(reporting.summary(settings.rig(avatar))))
+
     def succeed(self, warnings: Iterable[Notice] | None, summary: str = "") -> Outcome:
         """The status bar shows the last report, so they go from the least important to the most."""
-        notices = list(dict.fromkeys(warnings or ()))
-        for rig in filter(names_the_rig, notices):
-            self.report({"INFO"}, shown(rig))
         if summary:
             self.report({"INFO"}, summary)
-        AvatarOperator.warned[:] = [shown(notice) for notice in notices if not names_the_rig(notice)]
+        AvatarOperator.warned[:] = map(shown, dict.fromkeys(warnings or ()))
         for warning in AvatarOperator.warned:
             self.report({"WARNING"}, warning)
         overview.forget()

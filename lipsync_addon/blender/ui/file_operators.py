@@ -121,6 +121,7 @@ class LIPSYNC_OT_import_file(FileOperator):
                 hand_keys=self.hand_keys,
                 name=self.path.name,
             )
+        self.name_the_rig(avatar)
         return [*(warning.about(self.path.name) for warning in track.warnings), *warnings]
 
 

@@ -43,6 +43,8 @@ class _Baking(JobOperator):
         warnings = yield from baking.bake_lines(
             scene, avatar, numbers, self.hand_keys, undo, improve, skipped
         )
+        if numbers:
+            self.name_the_rig(avatar)
         asked = set(numbers) - set(skipped or ())
         done = [line for line in lines.of_avatar(scene, avatar) if line.number in asked and line.baked]
         self.baked = [*self.baked, *((line.name, avatar.name) for line in done)]

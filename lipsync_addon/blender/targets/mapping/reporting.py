@@ -10,7 +10,7 @@ _MOST_NAMES = 12
 
 
 def summary(rig: Rig) -> Notice:
-    """No warning: it tells which rig speaks, and which of its shapes do not."""
+    """Which rig speaks, and which of its shapes do not."""
     name = description(rig)
     if not (unused := rig.unused_names()):
         return Notice("rig-found", "Rig: {rig}", rig=name)
