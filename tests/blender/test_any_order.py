@@ -73,13 +73,17 @@ EDITS = {
     "shown_drawing": (7, ("drawing-",), 24),  # H
 }
 
+LINE_SETTINGS = [("mood", "happy"), ("mood", "angry"), ("mood", "avatar"), ("seed", 2)]
+SETTINGS = [("seed", 1), ("seed", 2), ("strength", 0.7), ("mood", "sad"), ("head_amount", 0.5)]
+SETTINGS += [("look_at", "camera"), ("use_gaze", False), ("use_head", False)]
+
 
 @dataclass
 class Spoken:
     who: str
     slot: int
     frame: int
-    mood: str = "avatar"
+    settings: dict = field(default_factory=dict)
     edits: dict = field(default_factory=dict)  # by what was edited: its frame, from the line's start
 
 
@@ -129,19 +133,36 @@ class Production:
 
     def direct(self, who, number):
         if line := self._choose(who, number):
-            self._stored(line).mood = line.mood = ("happy", "angry", "avatar")[number % 3]
+            name, line.settings[name] = LINE_SETTINGS[number % len(LINE_SETTINGS)]
+            setattr(self._stored(line), name, line.settings[name])
 
     def change(self, who, number):
-        name, value = [("seed", number), ("strength", 0.7), ("mood", "sad"), ("head_amount", 0.5)][number % 4]
+        name, value = SETTINGS[number % len(SETTINGS)]
         self.settings[who, name] = value
         setattr(bpy.data.objects[who].lipsync, name, value)
 
     def animate(self, who, number):
-        work = (key_a_frown, key_the_head, add_a_body_clip)[number % 3], CAST[number % 2]
+        work = OWN_WORK[number // 2 % len(OWN_WORK)], CAST[number % 2]
         if work not in self.own_work:
             self.own_work.append(work)
             bpy.context.scene.frame_set(10 * number)
             work[0](work[1])
+
+    def detour(self, who, number):
+        """Bake with something changed, and then put it back."""
+        scene, root = bpy.context.scene, bpy.data.objects[who]
+        owner, name, value = [
+            (root, "name", "Understudy"),
+            (scene, "frame_end", 40),
+            (scene, "frame_start", 100),
+            (scene.render, "fps", 48),
+            (root.lipsync, "seed", 9),
+            (root.lipsync, "stepped", True),
+        ][number % 6]
+        before = getattr(owner, name)
+        setattr(owner, name, value)
+        self.bake_all()
+        setattr(owner, name, before)
 
     def reopen(self, who, number):
         reopen(self.cast_file.with_name("saved.blend"))
@@ -160,7 +181,8 @@ class Production:
         for line in self.spoken:
             activate(line.who)
             speak(self.cue_file, line.frame)
-            self._stored(line).mood = line.mood
+            for name, value in line.settings.items():
+                setattr(self._stored(line), name, value)
         self.bake_all()
 
     def may_differ(self, channel):
@@ -217,12 +239,25 @@ def add_a_body_clip(who):
     push_down(bpy.data.objects[who])
 
 
+def step_aside(who):
+    bpy.data.objects[who].location.y += 0.7
+
+
+def move_the_camera(who):
+    bpy.context.scene.camera.location.x += 0.6
+
+
+OWN_WORK = (key_a_frown, key_the_head, add_a_body_clip, step_aside, move_the_camera)
+
+
 @pytest.fixture(scope="module")
 def cast_file(tmp_path_factory):
     folder = tmp_path_factory.mktemp("cast")
     lipsync_addon.register()
     bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
     bpy.context.scene.frame_end = 300
+    bpy.ops.object.camera_add(location=(0, -2, 1.7))
+    bpy.context.scene.camera = bpy.context.object
     for number, name in enumerate(CAST[:2]):
         make_scene.small_head(name, number - 0.5).lipsync.actor = number
     make_scene.make_puppet()
@@ -231,7 +266,7 @@ def cast_file(tmp_path_factory):
     return folder / "cast.blend"
 
 
-STEPS = ("add", "add", "move", "move", "remove", "edit", "edit", "direct", "change", "animate", "reopen")
+STEPS = (*("add", "move", "edit", "animate") * 2, "remove", "direct", "change", "detour", "reopen")
 PRODUCTION_STEP = st.tuples(st.sampled_from(STEPS), st.sampled_from((*CAST[:2], *CAST)), st.integers(0, 15))
 
 
