@@ -161,6 +161,15 @@ def test_replace_takes_edits_away_with_the_lines(actor, scene, spoken):
     assert snapshot() == before
 
 
+def test_an_edit_belongs_to_the_own_line_while_another_speaks_too(actor, scene, line, cue_file):
+    frame = nudge(BROW, highest(BROW, FRAMES[30:130]), 1)
+    activate(build_head().name)
+    speak(cue_file, frame - 24)
+    activate(actor.name)
+    lipsync.remove_line(hand_keys="REPLACE")
+    assert one(BROW, [frame])[0] < 0.8
+
+
 def test_an_edit_keeps_both_sides_of_its_gesture_through_another_take(actor, line):
     frame = highest("browOuterUpLeft", FRAMES[30:130])
     right = one("browOuterUpRight", [frame])[0]

@@ -36,7 +36,7 @@ class Moves:
         """The character's own lines come first. The animator's own keyframes move only with those."""
         middle, overhang = sum(frames) / 2, (NEAR_S if is_own_work else OVERHANG_S) * fps
         near = [
-            (number not in self.own, max(first - middle, middle - last, 0), number)
+            (number not in self.own, max(first - middle, middle - last), number)
             for number, timeline in self.before.items()
             for first, last in [timeline.span]
             if first - NEAR_S * fps <= middle <= last + NEAR_S * fps

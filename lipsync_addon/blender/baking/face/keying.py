@@ -118,7 +118,7 @@ def _moves(last: FaceRecord, now: FaceRecord, dialogue: Dialogue, request: Reque
         if number not in before and request.split_from.get(number) in before:
             slides.append(Slide(number, request.split_from[number], to))
     own = {turn.line.number for turn in dialogue.turns if turn.speaker == dialogue.root}
-    return Moves(now.fps, before, own, slides)
+    return Moves(now.fps, before, own | request.lines, slides)
 
 
 def _extent(
