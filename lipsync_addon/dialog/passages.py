@@ -14,8 +14,8 @@ from .turns import includes, names_in, plain_name
 MOST_CHARACTERS = 1_000_000  # of the words, without a TextGrid's or a subtitle's layout
 
 _UNSPOKEN = re.compile(r"<[^<>\n]{0,500}>|\{[^{}]{0,500}\}")  # styling and comments
-# Marks of direction, zero-width spaces and soft hyphens, which come along when a text is pasted.
-_INVISIBLE = re.compile("[\ufeff\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\xad]")
+# Marks of direction, zero-width spaces, soft hyphens and a terminal's colours come with a pasted text.
+_INVISIBLE = re.compile(r"\x1b\[[\d;]{0,20}m|[\ufeff\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\xad]")
 
 
 def read(text: str, warnings: list[Notice]) -> list[Passage]:

@@ -54,7 +54,7 @@ def _entries(text: str) -> Iterator[_Entry]:
     lines = unicodedata.normalize("NFC", text).removeprefix("\ufeff").splitlines()
     for number, line in _as_pairs("\n".join(lines)):
         line = line.partition(" #")[0].strip(' \t\xa0\u3000,;|"')
-        if not line or line.startswith("#"):
+        if not line or line.startswith(("#", "```")):
             continue
         found = _ENTRY.fullmatch(line) or re.fullmatch(r"(\S+)\s+(.*)", line)
         word, sounds = (part.strip(' \t\xa0\u3000",;|>') for part in found.groups()) if found else ("", "")
