@@ -32,7 +32,7 @@ from .labelling import label
 from .model import Model, PhoneHead, SmallNetwork
 
 EXAMPLE_HOURS = 36  # that the encoder hears
-HEAD_BATCH_ROWS, SMALL_BATCH_ROWS = 6400, 9600
+HEAD_BATCH_FRAMES, SMALL_BATCH_FRAMES = 6400, 9600
 
 
 class Round(NamedTuple):
@@ -144,9 +144,9 @@ class Recipe:
         clips, student = self._clips(), SmallNetwork()
         examples = Examples(clips, seed=1 + SMALL_ROUNDS.index(this), unlabelled_too=answers is not None)
         if start:
-            student.adopt(start, small_batches.batch(examples, 5 * SMALL_BATCH_ROWS)[0])
+            student.adopt(start, small_batches.batch(examples, 5 * SMALL_BATCH_FRAMES)[0])
         lesson = Lesson(
-            lambda: small_batches.batch(examples, SMALL_BATCH_ROWS), timeline.labels(clips), answers
+            lambda: small_batches.batch(examples, SMALL_BATCH_FRAMES), timeline.labels(clips), answers
         )
         return self._fit(student, lesson, this)
 
@@ -155,7 +155,7 @@ class Recipe:
         if before:
             head.load_state_dict(torch.load(self._weights(before).with_suffix(".pt"))[0])
         pieces = encoded.Encoded(self.encoded, clips, seed=this.steps)
-        self._fit(head, Lesson(lambda: pieces.batch(HEAD_BATCH_ROWS), timeline.labels(clips)), this)
+        self._fit(head, Lesson(lambda: pieces.batch(HEAD_BATCH_FRAMES), timeline.labels(clips)), this)
 
     def _fit(self, model: Model, lesson: Lesson, this: Round) -> Path:
         fit(model, lesson, max(1, round(this.steps * self.effort)), this.rates, self._weights(this))

@@ -25,10 +25,10 @@ from .timeline import first_places
 
 # Of the windows, shard by shard.
 LENGTHS = (WINDOW_FRAMES, 400, WINDOW_FRAMES, 200, WINDOW_FRAMES, 400, 100, 400)
-SHARD_ROWS = 48_000
-ENCODED_AT_ONCE = 1600  # rows
+SHARD_FRAMES = 48_000
+ENCODED_AT_ONCE = 1600  # frames
 STEPS_PER_DEVIATION = 24  # outputs are kept in 8 bits, which then reach to five standard deviations
-PIECE_ROWS = 200  # the head sees little to each side, so a batch holds many short pieces
+PIECE_FRAMES = 200  # the head sees little to each side, so a batch holds many short pieces
 CLEAN_SHARE = 0.35  # of a batch
 CLEAN = "clean.npy"
 
@@ -37,14 +37,14 @@ def write_examples(clips: list[Clip], hours: float, folder: Path) -> None:
     """Add shards until they hold so many hours."""
     folder.mkdir(parents=True, exist_ok=True)
     encoder, examples = FrozenEncoder(), Examples(clips, 0)
-    for number in range(max(1, round(hours * 3600 * RATE / SHARD_ROWS))):
+    for number in range(max(1, round(hours * 3600 * RATE / SHARD_FRAMES))):
         if (places_path := folder / f"{number:04}-places.npy").exists():
             continue
-        examples.rng, rows = np.random.default_rng(number), LENGTHS[number % len(LENGTHS)]
+        examples.rng, frames = np.random.default_rng(number), LENGTHS[number % len(LENGTHS)]
         powers, places = zip(
-            *(examples.example(rows, encoder_bank) for _ in range(SHARD_ROWS // rows)), strict=True
+            *(examples.example(frames, encoder_bank) for _ in range(SHARD_FRAMES // frames)), strict=True
         )
-        batches = np.split(log_powers(np.stack(powers)), SHARD_ROWS // ENCODED_AT_ONCE)
+        batches = np.split(log_powers(np.stack(powers)), SHARD_FRAMES // ENCODED_AT_ONCE)
         outputs = [encoder(batch) for batch in batches]
         if number == 0:
             deviation, mean = torch.std_mean(torch.cat(outputs).float(), dim=(0, 1))
@@ -55,7 +55,7 @@ def write_examples(clips: list[Clip], hours: float, folder: Path) -> None:
 
 
 def write_clean(clips: list[Clip], folder: Path) -> None:
-    """One row for each two places of the timeline. Only the clips of natural speech are filled in."""
+    """One frame for each two places of the timeline. Only the clips of natural speech are filled in."""
     encoder, scale, firsts = FrozenEncoder(), statistics(folder), first_places(clips)
     unfinished = folder / f"unfinished-{CLEAN}"
     store = open_memmap(unfinished, "w+", np.int8, (int(firsts[-1]) // 2, scale.shape[1]))
@@ -88,8 +88,8 @@ class Encoded:
         self._pieces: list[tuple[np.ndarray, np.ndarray]] = []
         for path in sorted(folder.glob("*-places.npy")):
             layers = np.asarray(np.load(path.with_name(path.name.replace("places", "layers")), mmap_mode="r"))
-            layers = layers.reshape(-1, PIECE_ROWS // 2, layers.shape[2])
-            self._pieces += zip(layers, np.load(path).reshape(-1, PIECE_ROWS), strict=True)
+            layers = layers.reshape(-1, PIECE_FRAMES // 2, layers.shape[2])
+            self._pieces += zip(layers, np.load(path).reshape(-1, PIECE_FRAMES), strict=True)
         self._clean = np.load(folder / CLEAN, mmap_mode="r") if (folder / CLEAN).exists() else None
         spans = defaultdict(list)
         for clip, first in zip(clips, first_places(clips), strict=False):
@@ -99,9 +99,9 @@ class Encoded:
         shares = np.array([SHARES.get(corpus, OTHER_SHARE) for corpus in spans])
         self._shares = shares / shares.sum()
 
-    def batch(self, rows: int) -> tuple[Tensor, np.ndarray]:
-        """Standardised outputs and places, for about so many rows."""
-        layers, places = zip(*(self._piece() for _ in range(rows // PIECE_ROWS)), strict=True)
+    def batch(self, frames: int) -> tuple[Tensor, np.ndarray]:
+        """Standardised outputs and places, for about so many frames."""
+        layers, places = zip(*(self._piece() for _ in range(frames // PIECE_FRAMES)), strict=True)
         return torch.from_numpy(np.stack(layers)).to(QUICKEST).div_(STEPS_PER_DEVIATION), np.stack(places)
 
     def _piece(self) -> tuple[np.ndarray, np.ndarray]:
@@ -109,9 +109,9 @@ class Encoded:
         while self._clean is not None and rng.random() < CLEAN_SHARE:
             spans = self._spans[rng.choice(len(self._spans), p=self._shares)]
             first, last = spans[rng.integers(len(spans))]
-            row = rng.integers(first, max(first + 1, last - PIECE_ROWS)) // 2
-            layers = self._clean[row : row + PIECE_ROWS // 2]
+            frame = rng.integers(first, max(first + 1, last - PIECE_FRAMES)) // 2
+            layers = self._clean[frame : frame + PIECE_FRAMES // 2]
             # A short clip runs on into the next, which may be one that was left out.
-            if len(layers) == PIECE_ROWS // 2 and layers[-1].any():
-                return layers, 2 * row + np.arange(PIECE_ROWS)
+            if len(layers) == PIECE_FRAMES // 2 and layers[-1].any():
+                return layers, 2 * frame + np.arange(PIECE_FRAMES)
         return self._pieces[rng.integers(len(self._pieces))]

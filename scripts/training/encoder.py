@@ -21,36 +21,36 @@ class FrozenEncoder:
 
     @torch.no_grad()
     def __call__(self, log_powers: np.ndarray) -> Tensor:
-        """Windows x rows x bands, to windows x half as many rows x the layers' outputs side by side."""
-        rows = torch.from_numpy(np.stack([inputs(window) for window in log_powers])).to(QUICKEST).mT
+        """Windows x frames x bands, to windows x half as many frames x the layers' outputs side by side."""
+        frames = torch.from_numpy(np.stack([inputs(window) for window in log_powers])).to(QUICKEST).mT
         for name, stride in (("conv1", 1), ("conv2", 2)):
-            rows = _gelu(functional.conv1d(rows, *self._pair(name), stride, padding=1))
-        rows = rows.mT.contiguous() + self._tensors["embed_positions.weight"][: rows.shape[2]]
+            frames = _gelu(functional.conv1d(frames, *self._pair(name), stride, padding=1))
+        frames = frames.mT.contiguous() + self._tensors["embed_positions.weight"][: frames.shape[2]]
         outputs = []
         for layer in (f"layers.{number}" for number in range(LAYERS)):
-            rows += self._attention(
-                f"{layer}.self_attn", self._normalised(f"{layer}.self_attn_layer_norm", rows)
+            frames += self._attention(
+                f"{layer}.self_attn", self._normalised(f"{layer}.self_attn_layer_norm", frames)
             )
-            inner = self._linear(f"{layer}.fc1", self._normalised(f"{layer}.final_layer_norm", rows))
-            rows += self._linear(f"{layer}.fc2", _gelu(inner))
-            outputs.append(functional.layer_norm(rows, [WIDTH]))
+            inner = self._linear(f"{layer}.fc1", self._normalised(f"{layer}.final_layer_norm", frames))
+            frames += self._linear(f"{layer}.fc2", _gelu(inner))
+            outputs.append(functional.layer_norm(frames, [WIDTH]))
         return torch.cat(outputs, dim=2)
 
-    def _attention(self, name: str, rows: Tensor) -> Tensor:
-        parts = (self._linear(f"{name}.{part}_proj", rows) for part in "qkv")
+    def _attention(self, name: str, frames: Tensor) -> Tensor:
+        parts = (self._linear(f"{name}.{part}_proj", frames) for part in "qkv")
         queries, keys, values = (part.unflatten(2, (ATTENTION_HEADS, -1)).transpose(1, 2) for part in parts)
         attended = functional.scaled_dot_product_attention(queries, keys, values)
         return self._linear(f"{name}.out_proj", attended.transpose(1, 2).flatten(2))
 
-    def _normalised(self, name: str, rows: Tensor) -> Tensor:
-        return functional.layer_norm(rows, [WIDTH], *self._pair(name))
+    def _normalised(self, name: str, frames: Tensor) -> Tensor:
+        return functional.layer_norm(frames, [WIDTH], *self._pair(name))
 
-    def _linear(self, name: str, rows: Tensor) -> Tensor:
-        return functional.linear(rows, *self._pair(name))
+    def _linear(self, name: str, frames: Tensor) -> Tensor:
+        return functional.linear(frames, *self._pair(name))
 
     def _pair(self, name: str) -> tuple[Tensor, Tensor | None]:
         return self._tensors[f"{name}.weight"], self._tensors.get(f"{name}.bias")
 
 
-def _gelu(rows: Tensor) -> Tensor:
-    return functional.gelu(rows, approximate="tanh")  # as in the add-on
+def _gelu(frames: Tensor) -> Tensor:
+    return functional.gelu(frames, approximate="tanh")  # as in the add-on

@@ -22,7 +22,7 @@ WINDOW = round(SAMPLE_RATE * WINDOW_S)
 NO_SPEECH = 0.06  # the share of examples that hold only a background
 HARSH, MILD_HARSHNESS = 0.7, 0.2  # the share of examples recorded badly, and how badly the others are
 # Without scraps, the only short lines would be Japanese words, and any short line would be heard as one.
-SHORT_ROWS, SCRAPS = 200, 0.6  # the share of examples up to this length that are scraps of speech
+SHORT_FRAMES, SCRAPS = 200, 0.6  # the share of examples up to this length that are scraps of speech
 OTHER_SHARE = 0.05  # for a corpus that is not listed here
 SHARES = {
     "librispeech": 0.42,
@@ -41,15 +41,15 @@ SHARES = {
 
 
 def clean_powers(clip: Clip, bank: Bank) -> np.ndarray:
-    """Rows x bands of a whole clip as it is."""
+    """Frames x bands of a whole clip as it is."""
     spectrum = Spectrum(SAMPLE_RATE, 1, bank)
     spectrum.add(clip.samples[None] / np.float32(32768))
     return spectrum.finish()
 
 
 class Example(NamedTuple):
-    powers: np.ndarray  # rows x bands
-    places: np.ndarray  # each row's place on the timeline
+    powers: np.ndarray  # frames x bands
+    places: np.ndarray  # each frame's place on the timeline
 
 
 class Source:
@@ -91,13 +91,13 @@ class Examples:
         shares = np.array([SHARES.get(corpus, OTHER_SHARE) for corpus in self.voices])
         self.shares = shares / shares.sum()
 
-    def example(self, rows: int, bank: Bank) -> Example:
+    def example(self, frames: int, bank: Bank) -> Example:
         rng = self.rng
         pace = np.exp(rng.uniform(-0.2, 0.25) * rng.choice([0.4, 1]))  # long hops make fast speech
-        starts = (np.arange(rows) * HOP * pace).astype(int)
+        starts = (np.arange(frames) * HOP * pace).astype(int)
         length = starts[-1] + WINDOW
         if rng.random() < NO_SPEECH:
-            samples, places = degrade.background(length, self.backgrounds, rng), np.full(rows, NO_VOICE)
+            samples, places = degrade.background(length, self.backgrounds, rng), np.full(frames, NO_VOICE)
             if rng.random() < 0.4:  # it starts or stops, as a voice does
                 samples[: int(rng.uniform(0, 0.3) * length)] = samples[
                     int(rng.uniform(0.6, 1) * length) :
@@ -122,7 +122,7 @@ class Examples:
         samples, places = np.zeros(length, np.float32), np.full(len(centres), NO_VOICE)
         spare = max(len(source.samples) - length, len(source.samples) // 4)
         at = -int(np.clip(rng.uniform(-0.2, 1.2), 0, 1) * spare)
-        if are_scraps := len(centres) <= SHORT_ROWS and rng.random() < SCRAPS:
+        if are_scraps := len(centres) <= SHORT_FRAMES and rng.random() < SCRAPS:
             at = int(rng.uniform(0, 0.4) * SAMPLE_RATE)
         while at < length:
             source = source.scrap(rng) if are_scraps else source

@@ -20,17 +20,17 @@ from .precision import QUICKEST
 
 LIP_GROUPS = ("p b m", "f v", "w uw uh ow ao u o", "aa ae eh a e", "iy i")
 LIP_WEIGHT, NEIGHBOUR_WEIGHT = 1.0, 0.3
-TEACHER_SHARE = 0.6  # of a row's target, where it has a label too
+TEACHER_SHARE = 0.6  # of a frame's target, where it has a label too
 WARM_UP_STEPS, REPORT_STEPS = 40, 100
 
 
 class Lesson(NamedTuple):
-    batch: Callable[[], tuple[Tensor, np.ndarray]]  # a model's inputs, and the places of their rows
+    batch: Callable[[], tuple[Tensor, np.ndarray]]  # a model's inputs, and the places of their frames
     labels: np.ndarray  # by place, as `timeline.labels` gives them
     answers: np.ndarray | None = None  # by place, a teacher's probabilities
 
     def targets(self, places: np.ndarray) -> Tensor:
-        """Rows x phones. A row of which nothing is known is all zeros."""
+        """Frames x phones. A frame of which nothing is known is all zeros."""
         phones = torch.from_numpy(self.labels[places.ravel(), :1])
         labelled = (phones == torch.arange(len(PHONES))).float()
         if self.answers is None:

@@ -31,10 +31,10 @@ class Layer(nn.Module):
         self.norm = nn.BatchNorm2d(outputs, momentum=0.05)
         nn.init.constant_(self.norm.weight, gain)
 
-    def forward(self, rows: Tensor) -> Tensor:
+    def forward(self, frames: Tensor) -> Tensor:
         # As a channels-last image, which is twice as fast on a CPU as a 1D convolution.
         kernel = self.weight.view(len(self.weight), 1, self.taps, -1).permute(0, 3, 1, 2)
-        image = rows.unsqueeze(1).permute(0, 3, 1, 2)
+        image = frames.unsqueeze(1).permute(0, 3, 1, 2)
         image = functional.conv2d(image, kernel, None, 1, (0, self.dilation), (1, self.dilation or 1))
         return self.norm(image).relu_().permute(0, 2, 3, 1).squeeze(1)
 
@@ -44,7 +44,7 @@ class Layer(nn.Module):
         return self.weight * scale[:, None], self.norm.bias - self.norm.running_mean * scale
 
     def adopt(self, weight: Tensor, bias: Tensor) -> None:
-        """The reverse of `merged`. The next rows that pass through give the normalisation its statistics."""
+        """The reverse of `merged`. The next frames to pass give the normalisation its statistics."""
         scale = weight.square().mean(dim=1).sqrt().clamp(min=1e-6) / TRAINED_WEIGHT_SIZE
         self.weight.copy_(weight / scale[:, None])
 
@@ -58,7 +58,7 @@ class Layer(nn.Module):
 
 
 class Model(nn.Module):
-    """Gives scores for each row's phone, and for the phones before and after that of every fourth row."""
+    """Gives scores for each frame's phone, and for the phones before and after that of every fourth frame."""
 
     def __init__(self, layers: dict[str, Layer], last_width: int, context_width: int) -> None:
         super().__init__()
@@ -69,11 +69,11 @@ class Model(nn.Module):
     def scores(self, last: Tensor, context: Tensor) -> tuple[Tensor, Tensor]:
         return self.head(last).reshape(-1, len(PHONES)), self.neighbours(context).reshape(-1, len(PHONES))
 
-    def residual(self, name: str, rows: Tensor, count: int, dropout: float) -> Tensor:
+    def residual(self, name: str, frames: Tensor, count: int, dropout: float) -> Tensor:
         for index in range(count):
-            kept = functional.dropout(torch.ones_like(rows[:, :1]), dropout, self.training)
-            rows = rows + self.layers[f"{name}{index}"](rows) * kept
-        return rows
+            kept = functional.dropout(torch.ones_like(frames[:, :1]), dropout, self.training)
+            frames = frames + self.layers[f"{name}{index}"](frames) * kept
+        return frames
 
     def merged(self) -> dict[str, tuple[Tensor, Tensor]]:
         """Each layer's weight and bias, as the add-on uses them."""
@@ -106,8 +106,8 @@ class PhoneHead(Model):
 
     def forward(self, outputs: Tensor) -> tuple[Tensor, Tensor]:
         outputs = outputs * functional.dropout(torch.ones_like(outputs[:, :1]), HEAD_DROPOUT, self.training)
-        rows = self.residual("body", self.layers["stem"](outputs), len(DILATIONS), HEAD_DROPOUT)
-        return self.scores(rows, rows[:, 1::2])
+        frames = self.residual("body", self.layers["stem"](outputs), len(DILATIONS), HEAD_DROPOUT)
+        return self.scores(frames, frames[:, 1::2])
 
     def merged(self) -> dict[str, tuple[Tensor, Tensor]]:
         pairs = super().merged()
@@ -138,8 +138,8 @@ class SmallNetwork(Model):
         fine = self.stage("fine_up", fine + layers["from_middle"](middle).reshape(fine.shape))
         return self.scores(fine, middle)
 
-    def stage(self, name: str, rows: Tensor) -> Tensor:
-        return self.residual(name, rows, len(STAGES[name]), DROPOUT)
+    def stage(self, name: str, frames: Tensor) -> Tensor:
+        return self.residual(name, frames, len(STAGES[name]), DROPOUT)
 
     @torch.no_grad()
     def adopt(self, path: Path, features: Tensor) -> None:

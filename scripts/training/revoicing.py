@@ -24,11 +24,11 @@ STYLES = ("sung", "high", "whispered", "shouted", "sung", "high", "whispered")
 HELD_CLIPS, LONGEST_HELD_S = 900, 10
 STEADY_VOWELS = ("aa", "a", "a", "ae", "e", "eh", "i", "iy", "o", "ao", "u", "uw")
 SHORTEST_VOWEL_S = 0.11  # a shorter one never reaches its own sound
-ROW_MS = 1000 / RATE
+FRAME_MS = 1000 / RATE
 
 
 class Voice(NamedTuple):
-    """WORLD's description of a sound, one row every 10 ms."""
+    """WORLD's description of a sound, one frame every 10 ms."""
 
     pitch: np.ndarray  # 0 where it is not voiced
     envelope: np.ndarray
@@ -37,12 +37,12 @@ class Voice(NamedTuple):
     @classmethod
     def of(cls, pcm: np.ndarray) -> Voice:
         samples = pcm / 32768
-        pitch, times = pyworld.dio(samples, SAMPLE_RATE, frame_period=ROW_MS)
+        pitch, times = pyworld.dio(samples, SAMPLE_RATE, frame_period=FRAME_MS)
         envelope = pyworld.cheaptrick(samples, pitch, times, SAMPLE_RATE)
         return cls(pitch, envelope, pyworld.d4c(samples, pitch, times, SAMPLE_RATE))
 
     def samples(self) -> np.ndarray:
-        return pyworld.synthesize(*map(np.ascontiguousarray, self), SAMPLE_RATE, ROW_MS)
+        return pyworld.synthesize(*map(np.ascontiguousarray, self), SAMPLE_RATE, FRAME_MS)
 
 
 def revoiced(clips: list[Clip]) -> Iterator[Clip]:
@@ -64,9 +64,9 @@ def restyled(clip: Clip, style: str, rng: Generator) -> Clip | None:
         return None
     usual_pitch, hertz = np.median(pitch[pitch > 0]), np.linspace(1, SAMPLE_RATE / 2, envelope.shape[1])
     if style == "sung":
-        phones, rows, notes = _sung(phones, rng)
-        rows = np.minimum(rows, len(pitch) - 1)
-        pitch, envelope, breath = notes * (pitch[rows] > 0), envelope[rows], breath[rows]
+        phones, frames, notes = _sung(phones, rng)
+        frames = np.minimum(frames, len(pitch) - 1)
+        pitch, envelope, breath = notes * (pitch[frames] > 0), envelope[frames], breath[frames]
     elif style == "high":
         pitch = pitch * rng.uniform(260, 520) / usual_pitch
     elif style == "shouted":  # higher, and with far more power above the first harmonics
@@ -103,32 +103,32 @@ def held_vowels(clips: list[Clip], count: int = HELD_CLIPS, held_out: bool = Fal
 
 
 def _drawn_out(voice: Voice, seconds: float, rng: Generator) -> np.ndarray:
-    rows = int(seconds * RATE)
+    frames = int(seconds * RATE)
 
     def wander(per_second: float) -> np.ndarray:
         points = 2 + int(seconds * per_second)
-        return np.interp(np.linspace(0, 1, rows), np.linspace(0, 1, points), rng.standard_normal(points))
+        return np.interp(np.linspace(0, 1, frames), np.linspace(0, 1, points), rng.standard_normal(points))
 
     last = len(voice.pitch) - 1
     place = np.clip(last / 2 + wander(rng.uniform(0.5, 5)) * last * rng.uniform(0, 0.4), 0, last)
     nearness = np.maximum(0, 1 - np.abs(place[:, None] - np.arange(last + 1)))
     semitones = rng.uniform(0, 0.4) * wander(1.5) + rng.uniform(0, 0.15) * wander(40)
     if rng.random() < 0.45:  # sung: higher, with vibrato, and at times on several notes
-        vibrato = rng.uniform(0, 0.9) * np.sin(np.arange(rows) * 2 * np.pi * rng.uniform(4.5, 7) / RATE)
+        vibrato = rng.uniform(0, 0.9) * np.sin(np.arange(frames) * 2 * np.pi * rng.uniform(4.5, 7) / RATE)
         tune = np.rint(wander(1) * rng.choice([0, 2]))
         semitones += rng.uniform(0, 14) + vibrato + np.convolve(tune, np.ones(7) / 7, "same")
     pitch = np.clip(np.median(voice.pitch) * 2 ** (semitones / 12), 65, 900)
-    decibels = rng.uniform(0, 2) * wander(2) + np.linspace(0, rng.uniform(-10, 3), rows)
+    decibels = rng.uniform(0, 2) * wander(2) + np.linspace(0, rng.uniform(-10, 3), frames)
     envelope = np.exp(nearness @ np.log(voice.envelope)) * 10 ** (decibels[:, None] / 10)
     samples = Voice(pitch, envelope, (nearness @ voice.breath) ** rng.uniform(0.5, 1.5)).samples()
     return samples * signal.windows.tukey(len(samples), rng.uniform(0.04, 0.2) / seconds)
 
 
 def _sung(phones: list[Phone], rng: Generator) -> tuple[list[Phone], np.ndarray, np.ndarray]:
-    """The phones with their vowels held, and for each new row its old row and its pitch."""
+    """The phones with their vowels held, and for each new frame its old frame and its pitch."""
     key, note = np.exp(rng.uniform(np.log(120), np.log(480))), 0
     sung: list[Phone] = []
-    rows: list[int] = []
+    frames: list[int] = []
     notes: list[int] = []
     for start, end, name in phones:
         length = (end - start) * RATE * (1 if name == SILENCE else 1.2)
@@ -137,9 +137,9 @@ def _sung(phones: list[Phone], rng: Generator) -> tuple[list[Phone], np.ndarray,
         along = np.linspace(-1, 1, max(1, round(length)), endpoint=False)
         if name in VOWEL_PHONES:  # hurry through the transitions, and dwell on the middle
             along = 0.3 * along + 0.7 * along**5
-        sung.append(Phone(len(rows) / RATE, (len(rows) + len(along)) / RATE, name))
-        rows += list(np.rint((start + (end - start) * (along + 1) / 2) * RATE).astype(int))
+        sung.append(Phone(len(frames) / RATE, (len(frames) + len(along)) / RATE, name))
+        frames += list(np.rint((start + (end - start) * (along + 1) / 2) * RATE).astype(int))
         notes += [note] * len(along)
-    vibrato = rng.uniform(0.05, 0.8) * np.sin(np.arange(len(rows)) * 2 * np.pi * rng.uniform(4.5, 7) / RATE)
-    glided = np.convolve(notes, np.ones(7) / 7)[3:-3] + rng.normal(0, 0.06, len(rows))
-    return sung, np.array(rows), key * 2 ** ((glided + vibrato) / 12)
+    vibrato = rng.uniform(0.05, 0.8) * np.sin(np.arange(len(frames)) * 2 * np.pi * rng.uniform(4.5, 7) / RATE)
+    glided = np.convolve(notes, np.ones(7) / 7)[3:-3] + rng.normal(0, 0.06, len(frames))
+    return sung, np.array(frames), key * 2 ** ((glided + vibrato) / 12)

@@ -19,7 +19,7 @@ from lipsync_addon.steps import finish
 from . import encoded
 from .corpus import Clip
 from .examples import clean_powers
-from .timeline import first_places, rows_of
+from .timeline import first_places, frames_of
 
 
 class Teacher(NamedTuple):
@@ -44,9 +44,9 @@ def best(path: Path, clips: list[Clip], folder: Path) -> Teacher:
     firsts = {(clip.corpus, clip.file): at for clip, at in zip(clips, first_places(clips), strict=False)}
 
     def probabilities(clip: Clip) -> np.ndarray:
-        steps = store[firsts[clip.corpus, clip.file] // 2 :][: -(-rows_of(clip) // 2)]
+        steps = store[firsts[clip.corpus, clip.file] // 2 :][: -(-frames_of(clip) // 2)]
         outputs = np.asarray(steps) * (deviation / encoded.STEPS_PER_DEVIATION) + mean
-        return head(np.split(outputs, LAYERS, axis=1))[: rows_of(clip)]
+        return head(np.split(outputs, LAYERS, axis=1))[: frames_of(clip)]
 
     return Teacher(probabilities, head.prior)
 
@@ -57,5 +57,5 @@ def write_answers(clips: list[Clip], teacher: Teacher, path: Path) -> None:
     answers = np.zeros((firsts[-1], len(PHONES)), np.float16)
     for clip, first in zip(clips, firsts, strict=False):
         if clip.teaches_as_it_is:
-            answers[first : first + rows_of(clip)] = teacher.probabilities(clip)
+            answers[first : first + frames_of(clip)] = teacher.probabilities(clip)
     np.save(path, answers)

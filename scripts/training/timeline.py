@@ -1,4 +1,4 @@
-"""All clips end to end, 100 rows a second, so that an example can name its rows by their places.
+"""All clips end to end, 100 frames a second, so that an example can name its frames by their places.
 
 What is known of each place is looked up when it is taught, so better labels need no new examples.
 """
@@ -12,18 +12,18 @@ from lipsync_addon.track import RATE
 
 from .corpus import SAMPLE_RATE, Clip
 
-IGNORED = -100  # PyTorch's mark for a row with no label
+IGNORED = -100  # PyTorch's mark for a frame with no label
 HOP = SAMPLE_RATE // RATE
-NO_VOICE = 0  # the place of every row that belongs to no clip
+NO_VOICE = 0  # the place of every frame that belongs to no clip
 
 
-def rows_of(clip: Clip) -> int:
+def frames_of(clip: Clip) -> int:
     return -(-len(clip.samples) // HOP)
 
 
 def first_places(clips: list[Clip]) -> np.ndarray:
-    """Where each clip begins, and at the end the number of places. All are even, as the encoder's rows."""
-    return np.cumsum([2, *(rows_of(clip) + rows_of(clip) % 2 for clip in clips)])
+    """Where each clip begins, and at the end the number of places. All are even, as the encoder's frames."""
+    return np.cumsum([2, *(frames_of(clip) + frames_of(clip) % 2 for clip in clips)])
 
 
 def labels(clips: list[Clip]) -> np.ndarray:
@@ -33,11 +33,11 @@ def labels(clips: list[Clip]) -> np.ndarray:
     result[NO_VOICE, 0] = INDEX[SILENCE]
     for clip, first, last in zip(clips, firsts, firsts[1:], strict=False):
         if clip.phones:
-            result[first:last] = _rows(clip, last - first)
+            result[first:last] = _frames(clip, last - first)
     return result
 
 
-def _rows(clip: Clip, count: int) -> np.ndarray:
+def _frames(clip: Clip, count: int) -> np.ndarray:
     phones = [p for p, q in zip(clip.phones, clip.phones[1:], strict=False) if p.name != q.name]
     own = [INDEX.get(phone.name, IGNORED) for phone in [*phones, clip.phones[-1]]]
     table = np.column_stack([own, [IGNORED, *own[:-1]], [*own[1:], IGNORED]])
