@@ -9,7 +9,6 @@ import time
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
-from contextvars import ContextVar
 from pathlib import Path
 
 from . import system
@@ -22,7 +21,6 @@ _ABANDONED_AFTER_S = 24 * 3600
 
 # Is given the complete temporary file, the real file that it replaces, and the path that was asked for.
 Finish = Callable[[Path, Path, Path], object]
-_finish: ContextVar[Finish] = ContextVar("finish", default=lambda new, target, _: new.replace(target))
 
 
 def read_text(path: Path, largest_mb: int = 32) -> str:
@@ -81,22 +79,15 @@ def whole_file(path: Path, finish: Finish | None = None) -> Iterator[Path]:
             yield unfinished
             if target.exists():
                 unfinished.chmod(target.stat().st_mode)
-            (finish or _finish.get())(unfinished, target, path)
+            if finish:
+                finish(unfinished, target, path)
+            else:
+                unfinished.replace(target)
         finally:
             with suppress(OSError):
                 unfinished.unlink()
     except OSError as error:
         raise unwritable(path, error) from error
-
-
-@contextmanager
-def finished_by(finish: Finish) -> Iterator[None]:
-    """In this block, `whole_file` leaves the last move to `finish`."""
-    token = _finish.set(finish)
-    try:
-        yield
-    finally:
-        _finish.reset(token)
 
 
 def unwritable(path: Path, error: OSError) -> LipSyncError:
