@@ -17,7 +17,7 @@ _COMMANDS = {
     "analyze": "turn speech into mouth cues or curves",
     "convert": "change a lip sync file to another format",
     "bake": "animate an avatar, and save it as .blend, .glb or .fbx",
-    "preview": "render a line as a video with sound",
+    "preview": "render a line as a video with audio",
     "plot": "draw a line's waveform, cues and curves",
     "demo": "make a talking head, with no input needed",
     "download": "fetch the encoder that the best quality needs",

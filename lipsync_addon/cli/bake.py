@@ -60,7 +60,7 @@ def run(args: argparse.Namespace) -> int:
     formats, named = _formats(args), Path(args.output or "").suffix.lower()[1:]
     is_one_file = args.one_file or (args.loops and named in formats)  # where else could the loops go?
     if is_one_file and args.shard != (1, 1):
-        raise UsageError(Notice("one-file-shard", "one file cannot be shared out with --shard"))
+        raise UsageError(Notice("one-file-shard", "--one-file cannot be used with --shard"))
     if args.avatar and not args.avatar.is_file():
         raise refusal("avatar-missing", "{path}: no such avatar file", path=args.avatar)
     staging.start_blender()

@@ -194,9 +194,7 @@ def load(
         text, warnings = _dialog_text(dialog, dialog_required, settings)
         track = steps.finish(pipeline.track(path, settings._replace(transcript=text), decode), progress)
     else:
-        needs_sound = Notice(
-            "text-needs-sound", "the text was not used, as only a sound can be aligned to one"
-        )
+        needs_sound = Notice("text-needs-sound", "the text was not used, as only audio can be aligned to one")
         warnings = (needs_sound,) if dialog else ()
         track = formats.read(path, formats.FileOptions(dat_fps=dat_fps, speaker=settings.speaker))
     return replace(track, warnings=(*warnings, *track.warnings))
@@ -224,9 +222,7 @@ def load_one(path: Path, args: argparse.Namespace, decode: Decoder | None = None
 def suggest_encoder(wanted: str | None) -> None:
     """Call it once in a run that has heard a sound. It is silent if the user chose the quality."""
     if asked_for(wanted) is None and chosen() == FAST:
-        hint = Notice(
-            "encoder-hint", "the fast model was used. For better lip sync, run `lipsync download` once"
-        )
+        hint = Notice("encoder-hint", "Fast mode was used. For better lip sync, run `lipsync download` once")
         console.say(f"note: {hint}")
 
 

@@ -38,7 +38,7 @@ _SHAPE_COLOURS = (
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("input", type=Path, metavar="FILE", help="a sound, .adxlip or Rhubarb file")
+    parser.add_argument("input", type=Path, metavar="FILE", help="an audio, .adxlip or Rhubarb file")
     parser.add_argument(
         "-o",
         "--output",

@@ -25,7 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add(
         "--mouths", type=Path, metavar="FOLDER", help="pictures named for their shapes, in place of an avatar"
     )
-    add("--input", type=Path, metavar="FILE", help="a sound or lip sync file (default: the demo's line)")
+    add("--input", type=Path, metavar="FILE", help="an audio or lip sync file (default: the demo's line)")
     add("-o", "--output", type=Path, metavar="FILE", help="an .mp4 (default: NAME.preview.mp4)")
     add("--size", type=_size, default=480, metavar="PIXELS", help="width and height (default: 480)")
     add("--subtitles", action="store_true", help="show the words, which a text or --transcribe gives")

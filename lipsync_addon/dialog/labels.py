@@ -282,7 +282,7 @@ def _unnamed_change(lines: Sequence[_Line]) -> list[Notice]:
             return [
                 Notice(
                     "speaker-change-unnamed",
-                    'a new speaker has no name at "{text}", so the one before goes on',
+                    'a new speaker has no name at "{text}", so the previous speaker continues',
                     text=text[:40],
                 )
             ]

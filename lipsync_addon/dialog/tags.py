@@ -41,7 +41,7 @@ def taken_out(passages: Sequence[Passage], warnings: list[Notice]) -> list[Passa
     reader.close_holds(plain)
     warnings += reader.warnings[:MOST_WARNINGS]
     if (count := len(reader.warnings) - MOST_WARNINGS) > 0:
-        warnings.append(Notice("tags-more-faults", "{count} more tags have faults", count=count))
+        warnings.append(Notice("tags-more-faults", "{count} more tags have mistakes", count=count))
     return [passage._replace(tags=tuple(tags)) for passage, tags in zip(plain, reader.tags, strict=True)]
 
 

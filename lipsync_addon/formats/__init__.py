@@ -53,7 +53,7 @@ def read(path: Path, options: FileOptions = _DEFAULTS) -> Track:
     if suffix in _SUBTITLES:
         raise refusal(
             "subtitles-as-input",
-            "{path}: subtitles hold no mouth shapes. Give them as the transcript of a sound",
+            "{path}: subtitles hold no mouth shapes. Give them as the transcript of an audio file",
             path=path,
         )
     if suffix not in _READERS:

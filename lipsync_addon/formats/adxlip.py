@@ -202,7 +202,7 @@ def _times(
     for row in _first(np.abs(exact - times) > 0.5 / fps):
         raise refusal(
             "frame-time-mismatch",
-            "line {line}: frame {frame:g} at {fps:g} fps is not at {msec:g} msec. Correct the row "
+            "line {line}: frame {frame:g} at {fps:g} fps is not at {msec:g} msec. Fix the row "
             "or the frame rate",
             line=line_numbers[row],
             frame=column["frame count"][row],

@@ -127,7 +127,7 @@ def track_of_changes(changes: Sequence[ShapeChange], warnings: list[Notice]) -> 
         warnings.append(
             Notice(
                 "no-final-rest",
-                "{place}: no row of rest ends the line, so this shape is held {seconds} s",
+                "{place}: the file does not end with the rest shape, so this shape is held {seconds} s",
                 place=last.place,
                 seconds=_LAST_CUE_S,
             )

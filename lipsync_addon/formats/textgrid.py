@@ -47,7 +47,8 @@ def parse(text: str, options: FileOptions) -> Track:
     if not any(tier.kind == "phone" for tier in tiers):
         raise refusal(
             "textgrid-no-phones",
-            "the TextGrid has no tier named phones. To use its words, give it as the transcript of a sound",
+            "the TextGrid has no tier named phones. To use its words, "
+            "give it as the transcript of an audio file",
         )
     turns = praat.turns_of(tiers)
     speaker_at = speaker_finder(turns)
@@ -141,7 +142,7 @@ def _phones(intervals: list[praat.Interval], warnings: list[Notice]) -> list[Pho
         warnings.append(
             Notice(
                 "phones-unknown",
-                "the phones {names} are not ARPAbet or IPA, so the mouth only opens for them",
+                "the phonemes {names} are not ARPAbet or IPA, so the mouth only opens for them",
                 names=few(map(table.shown, unknown)),
             )
         )

@@ -70,7 +70,7 @@ def chosen(speakers: Sequence[str], wanted: str, warnings: list[Notice]) -> list
         warnings.append(
             Notice(
                 "several-speakers",
-                "the mouth says the lines of {names}. Choose a speaker to hear only one",
+                "the mouth says the lines of {names}. Choose a speaker to use only one",
                 names=few(names),
             )
         )

@@ -126,11 +126,13 @@ def _mixes(value: object, names: Sequence[str], place: str) -> dict[str, Mix]:
 
 
 def _mix(value: object, place: str) -> Mix:
-    each_key = Notice("place-each-key", "each key in {place}", place=place)
+    each_key = Notice("place-each-key", "each name in {place}", place=place)
     if isinstance(value, list):  # the web player's form: keys at full weight
         return tuple((_text(key, each_key), 1.0) for key in value)
     if not isinstance(value, dict):
-        raise refusal("mapping-not-mix", '{place} must be like {{"key": 0.5}} or ["key"]', place=place)
+        raise refusal(
+            "mapping-not-mix", '{place} must be like {{"shape key": 0.5}} or ["shape key"]', place=place
+        )
     return tuple((_text(key, each_key), _weight(weight, key, place)) for key, weight in value.items())
 
 

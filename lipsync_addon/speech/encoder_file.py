@@ -62,7 +62,7 @@ def required() -> Path:
         return path
     raise refusal(
         "no-encoder",
-        "the best quality needs the encoder, which is not in {folder}; run `lipsync download`",
+        "Best mode needs the encoder, which is not in {folder}; run `lipsync download`",
         folder=download_folder(),
     )
 

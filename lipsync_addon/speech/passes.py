@@ -87,7 +87,7 @@ def transcribed(recording: Recording, settings: AnalysisSettings) -> Generator[f
 
 
 def no_words() -> Notice:
-    return Notice("no-words-heard", "no words could be made out")
+    return Notice("no-words-heard", "no words were recognised")
 
 
 def _transcriber(settings: AnalysisSettings) -> Transcriber | None:

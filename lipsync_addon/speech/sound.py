@@ -61,16 +61,14 @@ def opened(path: Path) -> Iterator[soundfile.SoundFile]:
             if not file.seekable():
                 raise refusal(
                     "sound-from-pipe",
-                    "{path}: sound cannot be read from a pipe; save it as a file",
+                    "{path}: audio cannot be read from a pipe; save it as a file",
                     path=path,
                 )
             head = file.read(HEAD_BYTES)
             if not head:
                 raise files.empty(path)
             if path.suffix.lower() == ".raw":
-                raise refusal(
-                    "sound-raw", "{path}: raw samples do not say their rate; save the sound as WAV", path=path
-                )
+                raise refusal("sound-raw", "{path}: raw audio has no sample rate; save it as WAV", path=path)
             for start, kind in OTHER_FORMATS.items():  # first, or under the name .mp3 it is decoded as noise
                 if re.match(start, head, re.DOTALL):
                     raise _undecodable(path, kind)
@@ -81,7 +79,7 @@ def opened(path: Path) -> Iterator[soundfile.SoundFile]:
                     raise UndecodableSound(
                         Notice(
                             "sound-no-length",
-                            "{path}: this {kind} file does not say its length; {way_out}",
+                            "{path}: this {kind} file does not store its length; {way_out}",
                             path=path,
                             kind=sound.format,
                             way_out=WAY_OUT,
@@ -94,7 +92,7 @@ def opened(path: Path) -> Iterator[soundfile.SoundFile]:
         if path.suffix.lower() in UNDECODED.split():
             raise _undecodable(path, path.suffix[1:].upper()) from error
         raise UndecodableSound(
-            Notice("sound-damaged", "{path}: not a sound file, or one that is damaged or cut off", path=path)
+            Notice("sound-damaged", "{path}: not an audio file, or one that is damaged or cut off", path=path)
         ) from error
 
 
@@ -141,7 +139,7 @@ def faults_of_length(path: Path, seconds_read: float) -> tuple[Notice, ...]:
             return (
                 Notice(
                     "sound-runs-on",
-                    "the file holds more sound than its header says. All of it was analysed, but other "
+                    "the file holds more audio than its header says. All of it was analysed, but other "
                     "programs may stop early; export it again",
                 ),
             )
@@ -204,7 +202,7 @@ def _check_limits(path: Path, sound: soundfile.SoundFile) -> None:
     if LONGEST_S * sound.samplerate < sound.frames < UNKNOWN_LENGTH:
         raise refusal(
             "sound-too-long",
-            "{path}: the sound is longer than the limit of {hours} hours; split it",
+            "{path}: the audio is longer than the limit of {hours} hours. Split it",
             path=path,
             hours=LONGEST_S // 3600,
         )
@@ -224,7 +222,7 @@ def _undecodable(path: Path, kind: str) -> UndecodableSound:
     return UndecodableSound(
         Notice(
             "sound-undecodable",
-            "{path}: {kind} sound cannot be decoded here; {way_out}",
+            "{path}: {kind} audio cannot be decoded here; {way_out}",
             path=path,
             kind=kind,
             way_out=WAY_OUT,

@@ -103,7 +103,7 @@ def test_a_batch_of_sounds_reports_confidence_and_the_bad_file(lipsync, save, de
     assert lipsync("analyze", "in", "-o", "out", "--report", "r.json").status == 1
     bad, good = json.loads(Path("r.json").read_text(encoding="utf-8"))
     assert (bad["status"], good["status"], listing("out")) == ("failed", "ok", ["第1幕/good.json"])
-    assert "not a sound file" in bad["cause"]
+    assert "not an audio file" in bad["cause"]
     assert 0 < good["confidence"] <= 1
     assert good["duration"] == pytest.approx(lipsync_addon.read("out/第1幕/good.json").duration, abs=0.01)
 
@@ -115,13 +115,13 @@ def test_a_batch_of_sounds_reports_confidence_and_the_bad_file(lipsync, save, de
         (
             "-ar 44100 -q:a 2 -write_xing 0 -af adelay=500,areverse -f mp3",
             1,
-            "MP3 file does not say its length",
+            "MP3 file does not store its length",
         ),
-        ("-ar 44100 -f mp3", 2, "MP3 file does not say its length"),
-        ("-ar 22050 -f mp3", 2, "MP3 file does not say its length"),
-        ("-c:a copy -f ogg", 2, "OGG file does not say its length"),
-        ("-f adts", 1, "AAC sound cannot be decoded"),
-        ("-c:a flac -f ogg", 1, "Ogg FLAC sound cannot be decoded"),
+        ("-ar 44100 -f mp3", 2, "MP3 file does not store its length"),
+        ("-ar 22050 -f mp3", 2, "MP3 file does not store its length"),
+        ("-c:a copy -f ogg", 2, "OGG file does not store its length"),
+        ("-f adts", 1, "AAC audio cannot be decoded"),
+        ("-c:a flac -f ogg", 1, "Ogg FLAC audio cannot be decoded"),
     ],
 )
 def test_a_sound_is_heard_whole_or_refused(lipsync, save, demo_line, options, copies, cause):

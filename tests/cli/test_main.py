@@ -39,7 +39,7 @@ def test_help_and_version(lipsync, root):
         ("analyze a.tsv -o a.mp4", "unknown format"),
         ("analyze a.tsv -o a.json -f xml", "different formats"),
         ("analyze a.tsv b.tsv -o a.json", "need a folder"),
-        ("analyze a.tsv b.tsv --dialog a.txt", "for one sound"),
+        ("analyze a.tsv b.tsv --dialog a.txt", "for one audio file"),
         ("analyze a.tsv --dialog a.txt --dialog-beside", "not allowed with"),
         ("analyze a.tsv --shard 0/2", "I from 1 to N"),
         ("analyze a.tsv --shard 3/2", "I from 1 to N"),

@@ -129,7 +129,7 @@ def test_times_that_look_like_milliseconds_or_frames_get_a_warning(read, suffix,
 def test_a_last_shape_with_no_end_is_held_briefly(read):
     track = read("0\tX\n1\tD\n", ".tsv")
     assert track.cues == (Cue(0, 1, "X"), Cue(1, 1.1, "D"))
-    assert "line 2: no row of rest" in track.warnings[0]
+    assert "line 2: the file does not end with the rest shape" in track.warnings[0]
 
 
 def test_without_extended_shapes_a_ends_the_line(read):

@@ -133,9 +133,9 @@ def test_notes_after_the_samples_of_a_wav_are_not_sound(speech, tmp_path, notes)
 @pytest.mark.parametrize(
     ("name", "content", "cause"),
     [
-        ("notes.wav", b"These are words, not samples.\n" * 9, "not a sound file"),
+        ("notes.wav", b"These are words, not samples.\n" * 9, "not an audio file"),
         ("empty.wav", b"", "empty"),
-        ("take.raw", bytes(999), "raw samples"),
+        ("take.raw", bytes(999), "raw audio"),
         ("missing.wav", None, "No such file"),
     ],
 )

@@ -31,7 +31,7 @@ def plan(args: argparse.Namespace, task: Task) -> list[BatchJob]:
         raise UsageError(
             Notice(
                 "dialog-for-many",
-                "--dialog is for one sound. For many, use --dialog-beside or a --list with texts",
+                "--dialog is for one audio file. For many, use --dialog-beside or a --list with texts",
             )
         )
     if args.capture and _has_many(args):
@@ -43,7 +43,7 @@ def plan(args: argparse.Namespace, task: Task) -> list[BatchJob]:
     if not jobs:
         raise refusal(
             "folder-no-inputs",
-            "{path}: no sound, .adxlip or Rhubarb file was found in it",
+            "{path}: no audio, .adxlip or Rhubarb file was found in it",
             path=args.list or args.input[0],
         )
     if task.work_on_loop:

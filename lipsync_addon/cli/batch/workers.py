@@ -57,7 +57,9 @@ async def _feed(waiting: Iterator[BatchJob], command: Sequence[str], note: Calla
             result = await _ask(worker, job)
             if result is None:
                 cause = Notice(
-                    "worker-ended", "its worker ended with status {status}", status=await worker.wait()
+                    "worker-ended",
+                    "its worker process ended with status {status}",
+                    status=await worker.wait(),
                 )
                 result = Result(job, "failed", cause.about(job.input))
                 worker = None

@@ -54,7 +54,9 @@ def _animate(args: argparse.Namespace, log: Log) -> None:
 
     if not inputs.is_sound(args.input):
         raise refusal(
-            "not-a-sound", "{path}: not a sound. `lipsync convert` reads lip sync files", path=args.input
+            "not-a-sound",
+            "{path}: not an audio file. `lipsync convert` reads lip sync files",
+            path=args.input,
         )
     log.start(args.input)
     track = inputs.load(args.input, args.dialogFile, progress=log.progress)

@@ -61,7 +61,7 @@ class Aligner:
     def require_speaker(self, name: str) -> None:
         """Raises `LipSyncError` unless the text has this speaker."""
         if self._unreadable:
-            raise self._unreadable
+            raise LipSyncError(self._unreadable.notice.about(Notice("the-text", "the text")))
         passages.spoken_by(name, self._passages)
 
     def align(self, scores: np.ndarray) -> Generator[float, None, Guided]:
@@ -109,7 +109,7 @@ class Aligner:
         if not found.believed.all():
             least_evidence += EVIDENCE_FOR_A_PART
         if found.covered < LEAST_COVERED or found.evidence <= least_evidence:
-            raise refusal("text-mismatch", "it does not match the sound")
+            raise refusal("text-mismatch", "it does not match the audio")
         return language, found
 
     def _best_match(self, words: list[ScriptWord], sound: Sound) -> Generator[float, None, Match]:
@@ -127,7 +127,7 @@ class Aligner:
             return first
         self._passages = [passage._replace(span=None) for passage in self._passages]
         self._warnings.append(
-            Notice("text-times-off", "the text's times do not match the sound, so only its words were used")
+            Notice("text-times-off", "the text's times do not match the audio, so only its words were used")
         )
         return loose
 

@@ -75,7 +75,7 @@ def only(name: str, guided: Guided, speech: np.ndarray) -> Guided:
     if not guided.turns:
         lost = Notice(
             "speaker-not-found",
-            "{speaker} could not be told from the others, so the mouth says all of the sound",
+            "{speaker} could not be told from the others, so the mouth says all of the audio",
             speaker=name,
         )
         return guided._replace(warnings=guided.warnings + ((lost,) if speech.any() else ()))

@@ -84,7 +84,7 @@ def test_a_folder_with_no_input_is_a_failure(lipsync, save):
     save("in/notes.txt")
     assert lipsync("analyze", "in")[::2] == (
         1,
-        "error: in: no sound, .adxlip or Rhubarb file was found in it\n",
+        "error: in: no audio, .adxlip or Rhubarb file was found in it\n",
     )
 
 

@@ -115,7 +115,7 @@ def test_a_worker_that_crashes_costs_one_job(save, listing, capfd, monkeypatch):
     words = ["analyze", "in", "-o", "out", "--jobs", "2"]
     assert cli.main(words, relaunch=[sys.executable, "-c", CRASHES_ON_B, *words]) == 1
     assert listing("out") == ["a.json", "c.json", "d.json", "e.json"]
-    assert "in/b.tsv: its worker ended with status 9" in capfd.readouterr().err
+    assert "in/b.tsv: its worker process ended with status 9" in capfd.readouterr().err
 
 
 def run_task(task, *options):
