@@ -28,10 +28,14 @@ Outcome = set[Any]
 
 UNREMEMBERED: Any = {"SKIP_SAVE"}
 HIDDEN: Any = {"SKIP_SAVE", "HIDDEN"}
-_FATE = "What becomes of mouth keys that were made or edited by hand"
+_FATE = "What becomes of keyframes that were made or edited by hand"
 _ANSWERS = [
-    ("KEEP", "Keep My Work", "Your keys stay, and move with their line. Keys that you deleted stay deleted"),
-    ("REPLACE", "Replace My Work", "Your keys within the line are deleted"),
+    (
+        "KEEP",
+        "Keep My Work",
+        "Your keyframes stay, and move with their line. Those that you deleted stay deleted",
+    ),
+    ("REPLACE", "Replace My Work", "Your keyframes within the line are deleted"),
 ]
 _SLICE_S = 0.07
 _NAVIGATION = ("MIDDLEMOUSE", "WHEEL", "TRACKPAD", "NDOF", "MOUSEMOVE")
@@ -108,7 +112,7 @@ class LIPSYNC_OT_ask(Operator):
 
     question: StringProperty(options=HIDDEN)
     call: StringProperty(options=HIDDEN)  # JSON: the operator that met the work, and its properties
-    answer: EnumProperty(name="Hand-Made Keys", description=_FATE, items=_ANSWERS, options=UNREMEMBERED)
+    answer: EnumProperty(name="Hand-Made Keyframes", description=_FATE, items=_ANSWERS, options=UNREMEMBERED)
 
     def invoke(self, context: Context, event: Event) -> Outcome:
         return context.window_manager.invoke_props_dialog(self, width=460)

@@ -86,7 +86,7 @@ class LIPSYNC_OT_direct(_OfLine, AvatarOperator):
                 warnings = steps.finish(baking.bake_lines(scene, avatar, [number], "KEEP", undo))
                 line = lines.numbered(scene, number)
             if not line.baked:
-                raise refusal("line-not-heard", "{line} is not heard. Unmute its strip first", line=line.name)
+                raise refusal("line-not-heard", "{line} is muted. Unmute its strip first", line=line.name)
             placed = _on_words(direction, line, self.word) if self.word else _at_playhead(direction, line)
             direction_edits.add(line, _with_end(placed, line))
             if direction.action not in directions.MOUTH_SIZES:

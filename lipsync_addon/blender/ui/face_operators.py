@@ -28,7 +28,7 @@ def _part() -> Any:
 class LIPSYNC_OT_bake_face(JobOperator):
     bl_idname = "lipsync.bake_face"
     bl_label = "Bake Face"
-    bl_description = "Keyframe the face anew over the whole scene"
+    bl_description = "Keyframe the face again over the whole scene"
 
     part: _part()
     hand_keys: hand_keys("KEEP")
@@ -49,7 +49,7 @@ class LIPSYNC_OT_bake_face(JobOperator):
 class LIPSYNC_OT_remove_face(AvatarOperator):
     bl_idname = "lipsync.remove_face"
     bl_label = "Remove Face"
-    bl_description = "Switch it off, and take away the keys that it made. Keys that you edited stay"
+    bl_description = "Switch it off, and remove the keyframes that it made. Those that you edited stay"
 
     part: _part()
     hand_keys: hand_keys("KEEP")

@@ -57,7 +57,7 @@ def _sound_and_words(
 ) -> None:
     column = layout.column(align=True)
     row, name = column.row(align=True), known.statuses[line.number].name if line else new_strip
-    row.menu("LIPSYNC_MT_sounds", text=name or wording("Choose a sound"), icon="SOUND", translate=False)
+    row.menu("LIPSYNC_MT_sounds", text=name or wording("Choose the audio"), icon="SOUND", translate=False)
     row.operator("lipsync.add_sound", text="", icon="FILE_FOLDER")
     words = column.row(align=True)
     words.enabled = bool(new_strip or (line and line.strip_id))
@@ -81,7 +81,7 @@ def _main_button(row: UILayout, context: Context, known: Overview, line: Line | 
     elif line:
         row.operator("lipsync.bake_line", text="Bake Again", icon="FILE_REFRESH")
     elif strips.sounds(strips.edit_scene(context)):
-        row.operator("wm.call_menu", text="Choose a sound", icon="SOUND").name = "LIPSYNC_MT_sounds"
+        row.operator("wm.call_menu", text="Choose the audio", icon="SOUND").name = "LIPSYNC_MT_sounds"
     else:
         row.operator("lipsync.add_sound", icon="FILE_FOLDER")
 

@@ -36,8 +36,8 @@ class LIPSYNC_OT_choose_avatar(Operator):
 
 class LIPSYNC_OT_choose_sound(AvatarOperator):
     bl_idname = "lipsync.choose_sound"
-    bl_label = "Choose Sound"
-    bl_description = "Work on this sound, as if you had clicked its strip"
+    bl_label = "Choose Audio"
+    bl_description = "Work on this audio, as if you had clicked its strip"
     bl_options = {"UNDO", "INTERNAL"}
 
     name: StringProperty(options=HIDDEN)

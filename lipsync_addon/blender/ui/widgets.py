@@ -136,7 +136,7 @@ class LIPSYNC_MT_avatars(Menu):
 
 class LIPSYNC_MT_sounds(Menu):
     bl_label = "Sound"
-    bl_description = "The sound that the panel works on. Clicking a strip in the Sequencer chooses it too"
+    bl_description = "The audio that the panel works on. Clicking a strip in the Sequencer chooses it too"
     bl_options = {"SEARCH_ON_KEY_PRESS"}
 
     def draw(self, context: Context) -> None:

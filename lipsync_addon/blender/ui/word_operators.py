@@ -55,7 +55,7 @@ def _find_word(scene: Scene, avatar: Avatar, number: int, index: int) -> tuple[L
 class LIPSYNC_OT_play_word(Operator):
     bl_idname = "lipsync.play_word"
     bl_label = "Play Word"
-    bl_description = "Move the playhead to this word and play it. A red word fits the sound poorly"
+    bl_description = "Move the playhead to this word and play it. A red word fits the audio poorly"
     bl_options = {"INTERNAL"}
 
     first: IntProperty(options=HIDDEN)
@@ -146,7 +146,7 @@ class LIPSYNC_OT_start_word(_WordOperator):
 class LIPSYNC_OT_reset_words(_WordOperator):
     bl_idname = "lipsync.reset_words"
     bl_label = "Reset Words"
-    bl_description = "Put all of this line's words back where they were heard"
+    bl_description = "Put all of this line's words back where the analysis found them"
 
     line: _line()
 
@@ -220,7 +220,7 @@ class LIPSYNC_OT_find_transcripts(AvatarOperator):
     bl_idname = "lipsync.find_transcripts"
     bl_label = "Find Transcripts"
     bl_description = (
-        "Give each line that has no transcript the .txt, .srt, .vtt or .TextGrid beside its sound"
+        "Give each line that has no transcript the .txt, .srt, .vtt or .TextGrid beside its audio"
     )
 
     def run(self, context: Context, avatar: Avatar) -> None:
@@ -238,7 +238,7 @@ class LIPSYNC_OT_find_transcripts(AvatarOperator):
             if not found:
                 raise refusal(
                     "no-transcripts-beside",
-                    "No further transcript was found. Name each like its sound: line.txt for line.wav",
+                    "No further transcript was found. Name each like its audio: line.txt for line.wav",
                 )
 
 
