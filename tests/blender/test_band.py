@@ -8,14 +8,15 @@ import pytest
 from mathutils import Vector
 
 from lipsync_addon.blender import avatars
+from lipsync_addon.blender.headless.demo.demo_head import build_head
 from lipsync_addon.blender.sequencer import strips
-from lipsync_addon.blender.ui.band.contents import Lane
+from lipsync_addon.blender.ui.band.contents import LANE_COUNT, Lane
 from lipsync_addon.blender.ui.band.layout import Band, View
 from lipsync_addon.blender.words import word_list
 from tests.blender.stage import add_strip, assert_refused, lipsync, one, set_strip, speak, states
 
 
-def band(avatar, first, last, height=100):
+def band(avatar, first, last, height=120):
     """A thousand pixels wide, with all its lines worked out."""
     shown = Band(bpy.context.scene, avatars.find(avatar), View(first, last, 1000, 0, height))
     while not shown.picture().is_complete:
@@ -65,7 +66,25 @@ def test_a_direction_is_a_beat_on_its_word(avatar, said, scene):
     start = word_list.of_line(scene.lipsync.lines[0]).starts[4]
     scene.frame_set(start)
     lipsync.direct(tag="shake")
-    assert under(band(avatar, 0, 150), start + 3, Lane.HEAD).label == "Shake"
+    assert under(band(avatar, 0, 150), start + 3, Lane.BEATS).label == "Shake"
+
+
+def test_beats_at_one_moment_can_each_be_reached(avatar, said, scene):
+    for tag in ("sad", "look away", "smile", "blink"):
+        lipsync.direct(tag=tag, word="lips")
+    shown, start = band(avatar, 0, 150), word_list.of_line(scene.lipsync.lines[0]).starts[10]
+    found = [under(shown, start + 3, lane) for lane in range(Lane.BEATS, LANE_COUNT)]
+    assert {"Sad", "Look Away", "Smile", "Blink"} <= {item.label for item in found if item}
+
+
+def test_another_characters_line_is_shown_and_can_be_chosen_but_not_edited(avatar, cue_file):
+    speak(cue_file, 1)
+    other = build_head()
+    speak(cue_file, 101)
+    shown = band(other, 0, 160)
+    assert texts(shown, Lane.CUES).count("oo") == 2 and under(shown, 15, Lane.CUES) is None
+    x, y = shown.view.x(np.array([15, 75, 115])), shown.bottoms[Lane.WORDS]
+    assert [line and line.avatar for line in (shown.line_at(each, y) for each in x)] == [avatar, None, other]
 
 
 def test_it_keeps_within_a_low_editor_and_shows_distant_lines_as_bars(avatar, said):
@@ -129,3 +148,16 @@ def test_frame_face_looks_at_a_turned_head_from_the_front(avatar, scene):
     )
     assert -0.15 < right.x < -0.02 and left.x == pytest.approx(-right.x, abs=0.005) and 0 < left.y < 0.1
     assert not space.overlay.show_bones
+
+
+def test_frame_face_looks_past_a_partner(avatar, scene):
+    partner = build_head()
+    partner.location.y, partner.rotation_euler.z = -0.4, np.pi
+    bpy.context.view_layer.objects.active = avatar
+    lipsync.frame_face()
+    view = next(area for area in bpy.context.screen.areas if area.type == "VIEW_3D").spaces.active.region_3d
+    back = view.view_rotation @ Vector((0, 0, 1))
+    seen = scene.ray_cast(
+        bpy.context.evaluated_depsgraph_get(), view.view_location + back * view.view_distance, -back
+    )
+    assert seen[4].parent == avatar and back.y < -0.5

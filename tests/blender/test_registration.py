@@ -123,7 +123,7 @@ def test_all_is_translated(avatar):
     }
     assert sorted(wanted - set(japanese)) == []
     for text, translated in japanese.items():
-        assert sorted(re.findall(r"\{.*?\}", translated)) == sorted(re.findall(r"\{.*?\}", text))
+        assert sorted(re.findall(r"\{\w.*?\}", translated)) == sorted(re.findall(r"\{\w.*?\}", text))
 
 
 def test_files_can_be_dropped(avatar):

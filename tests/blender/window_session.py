@@ -9,7 +9,7 @@ import bpy
 import numpy as np
 from bl_ext.user_default.lipsync_addon.blender.animation import actions
 from bl_ext.user_default.lipsync_addon.blender.headless.demo import demo_head
-from bl_ext.user_default.lipsync_addon.blender.ui import base, panels
+from bl_ext.user_default.lipsync_addon.blender.ui import base, direction_edits, panels
 from bl_ext.user_default.lipsync_addon.blender.ui.band import contents, drawing
 from bl_ext.user_default.lipsync_addon.blender.ui.band.contents import Lane, Look
 
@@ -75,7 +75,7 @@ def timelines_band():
 def items():
     """Those that the band has painted, once it has caught up with the line."""
     line = bpy.context.scene.lipsync.lines[0]
-    while not contents.is_ready(line, timelines_band()[0].acting):
+    while not contents.is_ready(line, timelines_band()[0].lines[0].acting):
         yield
     return contents.latest(line).items
 
@@ -115,6 +115,7 @@ def session(folder):
     yield from baking_in_slices(folder)
     undo()
     yield from editing_on_the_band()
+    yield from directing_in_two_clicks()
     yield from live_sliders()
     yield from in_japanese()
 
@@ -144,16 +145,18 @@ def baking_in_slices(folder):
 
 
 def editing_on_the_band():
-    yield from drag(timeline.x + 400, timeline.y + timeline.height + 1, 0, 130)
     window.view_layer.objects.active.lipsync.face = True
     click(lipsync.bake, filepath=str(LINE), text_file=str(LINE.with_suffix(".txt")))
     while base.JobOperator.progress:
+        yield
+    yield from press("LEFTMOUSE", timeline.x + timeline.width - 70, timeline.y + timeline.height - 13)
+    while timeline.height < 150:  # that was the button Show Words
         yield
     for timeline.ui_type in ("FCURVES", "TIMELINE"):
         yield from redraw()
         baked = yield from items()
         word, cue = (
-            next(item for item in baked if item.lane is lane and item.place > 0 and item.end - item.start > 6)
+            next(item for item in baked if item.lane == lane and item.place > 0 and item.end - item.start > 6)
             for lane in (Lane.WORDS, Lane.CUES)
         )
         beat = next(
@@ -178,7 +181,19 @@ def editing_on_the_band():
     for item in (word, cue, beat):  # each menu draws
         yield from press("RIGHTMOUSE", *place_of(item)[:2])
         yield from press("ESC", *place_of(item)[:2])
-    click(lipsync.direct, tag="smile")
+
+
+def directing_in_two_clicks():
+    bpy.context.window_manager.lipsync_tab, line = "Directions", window.scene.lipsync.lines[0]
+    window.scene.frame_current = 1
+    x, y = yield from find_field("Directions", "seed", across=0.2)
+    yield from press("LEFTMOUSE", x + 85, y + 165)  # "mouth", in the second row of words
+    while window.screen.is_animation_playing:
+        yield
+    yield from press("LEFTMOUSE", x + 115, y + 92)
+    assert [(each.action, each.word) for each in direction_edits.listed(line)] == [("smile", 7)]
+    for tag in ("sad", "look away"):  # each rewrites a part of curves that are there
+        click(lipsync.direct, tag=tag, word="Pop")
     yield from redraw()
 
 
@@ -194,11 +209,11 @@ def dragging(item, baked):
     assert (yield from items()) == baked
 
 
-def find_field(tab, name):
+def find_field(tab, name, across=0.52):
     """Move the mouse down the sidebar until it is over a property, and return the place."""
-    bpy.context.window_manager.lipsync_tab, x = tab, sidebar.x + sidebar.width * 0.52
+    bpy.context.window_manager.lipsync_tab, x = tab, sidebar.x + sidebar.width * across
     sidebar.tag_redraw()
-    for y in range(sidebar.y + sidebar.height - 260, sidebar.y, -15):
+    for y in range(sidebar.y + sidebar.height - 260, sidebar.y, -10):
         yield from send("MOUSEMOVE", "NOTHING", x, y)
         with bpy.context.temp_override(window=window, area=view, region=sidebar):
             under = bpy.context.property

@@ -34,7 +34,8 @@ def draw(layout: UILayout, context: Context, avatar: Avatar) -> None:
         _cue(column, cues, index, choice, index == playing)
     phones, amount = analysis_cache.analysis(line).phones, column.row(align=True)
     amount.enabled = cue_list.has_size(cues.cues[playing])
-    text = wording("Amount of {sound}", sound=cue_names.of_cue(cues.cues[playing], phones).sound)
+    sound = cue_names.of_cue(cues.cues[playing], phones).sound
+    text = wording("Amount of {sound}", sound=sound) if amount.enabled else wording("Amount")
     amount.prop(context.scene.lipsync_fields, "cue_amount", text=text, translate=False, slider=True)  # type: ignore[attr-defined]
     row = layout.row(align=True)
     row.operator_menu_enum("lipsync.add_cue", choice, icon="ADD").line = line.number

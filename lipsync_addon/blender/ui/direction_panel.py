@@ -39,7 +39,10 @@ def draw(layout: UILayout, context: Context, avatar: Avatar) -> None:
     else:
         layout.label(text="At the playhead", icon="TIME")
     _actions(layout.column(align=True))
-    _list(layout.column(align=True), context, line)
+    if rows := rows_shown(line):
+        _list(layout.column(align=True), context, line, rows)
+    elif words:
+        layout.label(text="Click a word, then an action", icon="INFO")
     row = layout.row(align=True)
     live(row, context).prop(line, "seed", text="Take", text_ctxt=CONTEXT)
     row.operator("lipsync.new_take").line = line.number
@@ -76,9 +79,7 @@ def _actions(column: UILayout) -> None:
         row.menu(menu.__name__)
 
 
-def _list(column: UILayout, context: Context, line: Line) -> None:
-    if not (rows := rows_shown(line)):
-        return
+def _list(column: UILayout, context: Context, line: Line, rows: list[tuple[int, Direction, float]]) -> None:
     count, words = len(direction_edits.listed(line)), analysis_cache.analysis(line).words
     name, amount, offset, last = _cells(column)
     if count > ROWS:

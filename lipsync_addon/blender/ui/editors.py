@@ -6,13 +6,13 @@ from contextlib import ExitStack
 from typing import Any
 
 import bpy
-from bpy.types import Context
 
 from . import direction_panel, framing, panels, playback_operators
-from .band import drawing, operators
+from .band import drawing, making_room, operators
 
 CLASSES: tuple[Any, ...] = (
     *operators.CLASSES,
+    making_room.LIPSYNC_OT_show_band,
     *playback_operators.CLASSES,
     *framing.CLASSES,
     *direction_panel.CLASSES,
@@ -47,8 +47,8 @@ def register(undo: ExitStack) -> None:
     ):
         handler = space.draw_handler_add(drawing.draw, (), "WINDOW", "POST_PIXEL")
         undo.callback(space.draw_handler_remove, handler, "WINDOW")
-        header.append(_draw_switch)
-        undo.callback(header.remove, _draw_switch)
+        header.append(making_room.draw_switch)
+        undo.callback(header.remove, making_room.draw_switch)
     if configuration := bpy.context.window_manager.keyconfigs.addon:  # none without a window
         _add_keys(configuration.keymaps, undo)
 
@@ -64,11 +64,3 @@ def _add_keys(keymaps: Any, undo: ExitStack) -> None:
         for name, value in values.items():
             setattr(item.properties, name, value)
         undo.callback(items.remove, item)
-
-
-def _draw_switch(header: Any, context: Context) -> None:
-    if drawing.has_band(context):
-        fields = context.scene.lipsync_fields  # type: ignore[attr-defined]
-        if fields.show_band and not drawing.has_room(context):
-            header.layout.label(text="Drag the edge up to see the words", icon="SORT_DESC")
-        header.layout.prop(fields, "show_band", text="", icon="PLAY_SOUND")

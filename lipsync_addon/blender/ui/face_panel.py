@@ -22,9 +22,11 @@ def draw(layout: UILayout, context: Context, avatar: Avatar) -> None:
     layout = layout.column()
     layout.active = settings.face
     column = live(layout, context)
-    _mood(column, settings, "Mood")
+    _labelled(column, "Mood").prop(settings, "mood", text="", text_ctxt=CONTEXT)
     if line := current.current_line(context, avatar):
-        _mood(column, line, "This Line")
+        _labelled(column, "This Line").prop(line, "mood", text="", text_ctxt=CONTEXT)
+        if line.mood != "avatar":
+            _labelled(column, "").prop(line, "mood_strength", text="Amount", slider=True)
     _look(live(layout, context), context, avatar)
     column, absent = layout.column(align=True), overview.remembered(context, avatar, face.lacking)
     for layer in FACE_LAYERS:
@@ -34,12 +36,6 @@ def draw(layout: UILayout, context: Context, avatar: Avatar) -> None:
     live(row, context).prop(settings, "seed", text="Take", text_ctxt=CONTEXT)
     row.operator("lipsync.bake_face")
     row.operator("lipsync.remove_face", text="", icon="TRASH")
-
-
-def _mood(layout: UILayout, holder: object, label: str) -> None:
-    _labelled(layout, label).prop(holder, "mood", text="", text_ctxt=CONTEXT)
-    if getattr(holder, "mood", "") != "avatar":
-        _labelled(layout, "").prop(holder, "mood_strength", text="Strength", text_ctxt=CONTEXT, slider=True)
 
 
 def _look(column: UILayout, context: Context, avatar: Avatar) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from typing import Any
 
 import numpy as np
@@ -17,6 +18,7 @@ from .base import AvatarOperator
 _VIEW_IN_EYE_DISTANCES = 5.5  # a head is nearly four of them tall
 _VIEW_IN_HEAD_BONES = 2.5
 _MARGIN = 1.3  # around a mouth or a head that is a whole object
+_SIDE_STEPS = (0, 25, -25, 45, -45, 65, -65)  # degrees, as a partner may stand right in front of the face
 _SENSOR_MM = 72  # that the 3D View's focal length refers to, across its longer side
 
 
@@ -32,15 +34,26 @@ class LIPSYNC_OT_frame_face(AvatarOperator):
         if not area:
             raise refusal("no-3d-view", "There is no 3D View to show the face in. Open one first")
         middle, forward, up, size = _face(context, avatar)
+        front = Matrix(np.column_stack((np.cross(up[:], forward[:]), up[:], forward[:])).tolist())
         space = area.spaces.active
         view, longer = space.region_3d, max(area.width, area.height) / max(min(area.width, area.height), 1)
         if view.view_perspective == "CAMERA":  # or a camera that is locked to the view would move
             view.view_perspective = "PERSP"
-        view.view_location = middle
-        axes = np.column_stack((np.cross(up[:], forward[:]), up[:], forward[:]))
-        view.view_rotation = Matrix(axes.tolist()).to_quaternion()
-        view.view_distance = size * longer * space.lens / _SENSOR_MM
+        view.view_location, view.view_distance = middle, size * longer * space.lens / _SENSOR_MM
+        views = [Matrix.Rotation(math.radians(degrees), 3, up) @ front for degrees in _SIDE_STEPS]
+        clearest = min(views, key=lambda axes: _obstacles(context, middle, axes, view.view_distance, size))
+        view.view_rotation = clearest.to_quaternion()
         space.overlay.show_bones = False
+
+
+def _obstacles(context: Context, middle: Vector, axes: Matrix, distance: float, size: float) -> int:
+    """Of nine lines of sight to the face, how many end on something well in front of it."""
+    graph, eye = context.evaluated_depsgraph_get(), middle + axes @ Vector((0, 0, distance))
+    points = [middle + axes @ Vector((x, y, 0)) * size / 4 for x in (-1, 0, 1) for y in (-1, 0, 1)]
+    reach = max(distance - size / 2, 0)
+    return sum(
+        context.scene.ray_cast(graph, eye, (point - eye).normalized(), distance=reach)[0] for point in points
+    )
 
 
 def _face(context: Context, avatar: Avatar) -> tuple[Vector, Vector, Vector, float]:

@@ -44,7 +44,9 @@ def _avatar(row: UILayout, context: Context, avatar: Avatar) -> None:
     overlay = context.space_data.overlay if context.space_data.type == "VIEW_3D" else None  # type: ignore[attr-defined]
     if overlay and not overlay.show_bones:  # the way back from Frame Face
         row.prop(overlay, "show_bones", text="", icon="BONE_DATA")
-    row.operator("lipsync.frame_face", text="", icon="ZOOM_SELECTED")
+    button = row.row(align=True)
+    button.alignment = "RIGHT"
+    button.operator("lipsync.frame_face")
 
 
 def _playback(row: UILayout, context: Context) -> None:

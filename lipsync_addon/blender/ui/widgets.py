@@ -29,6 +29,12 @@ def state_icon(state: State) -> Any:
     return _STATE_ICONS.get(state, "ERROR")
 
 
+def letters_across(context: Context) -> int:
+    """How many fit into the sidebar beside an icon."""
+    pixels = context.region.width / context.preferences.system.ui_scale - _MARGIN - _ICON_WIDTH
+    return max(int(pixels / _LETTER_WIDTH), 8)
+
+
 def paragraph(layout: UILayout, context: Context, text: str, icon: Any = "NONE") -> None:
     """Translated text, wrapped to the sidebar."""
     margin = _MARGIN if icon == "NONE" else _MARGIN + _ICON_WIDTH

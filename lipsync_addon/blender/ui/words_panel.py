@@ -2,8 +2,13 @@
 
 from __future__ import annotations
 
+from bisect import bisect_right
+from functools import lru_cache
+from itertools import pairwise
+
 from bpy.types import Context, UILayout
 
+from ...analysis import Word
 from ...dialog.phrases import width_of
 from ..messages import wording
 from ..sequencer import stretching
@@ -11,11 +16,10 @@ from ..storage import analysis_cache, lines
 from ..storage.schema import Line
 from ..words import word_list
 from ..words.word_list import WordList
-from .widgets import cells
+from .widgets import cells, letters_across
 
-# A page of words has a fixed height, so that nothing below it jumps during playback.
-_ROWS, _WORDS_IN_A_ROW = 2, 4
-_WIDEST_WORD = 14  # letters
+_ROWS = 3  # of a page of words. Its height stays the same through a line, so nothing jumps during playback
+_WIDEST_WORD, _PADDING = 14, 2  # in letters
 
 
 def draw_timing(layout: UILayout, context: Context, line: Line) -> None:
@@ -53,23 +57,39 @@ def draw_listening(layout: UILayout, context: Context, line: Line) -> None:
 
 
 def draw_page(layout: UILayout, context: Context, words: WordList) -> None:
-    """The words around the playhead. A click picks one and plays it."""
-    current, size = words.index_at(stretching.playhead(context.scene)), _ROWS * _WORDS_IN_A_ROW
-    first = current - (current - words.heard.start) % size
-    page = layout.row(align=True)
+    """The words around the playhead, set as a text. A click picks one and plays it."""
+    current, room = words.index_at(stretching.playhead(context.scene)), letters_across(context)
+    widths, rows = _rows(words.words, words.heard, room)
+    place = bisect_right(rows, current, key=lambda row: row.start) - 1
+    first, page = place - place % _ROWS, layout.box().row(align=True)
     column = page.column(align=True)
-    if len(words.heard) > size:
+    column.scale_y = 0.85
+    if len(rows) > _ROWS:
         arrows = page.column(align=True)
-        _play(arrows, words, first - size, text="", icon="TRIA_UP")
-        _play(arrows, words, first + size, text="", icon="TRIA_DOWN")
-    for start in range(first, first + min(size, len(words.heard)), _WORDS_IN_A_ROW):
-        row, indices = column.row(align=True), range(start, min(start + _WORDS_IN_A_ROW, words.heard.stop))
+        arrows.scale_y = column.scale_y * _ROWS / 2
+        for other, icon in ((first - _ROWS, "TRIA_UP"), (first + _ROWS, "TRIA_DOWN")):
+            _play(arrows, words, rows[other].start if 0 <= other < len(rows) else -1, text="", icon=icon)
+    for indices in (*rows[first : first + _ROWS], *[range(0)] * _ROWS)[: min(len(rows), _ROWS)]:
+        used = widths[indices.start : indices.stop]
+        row = cells(column.row(align=True), (*used, max(room - sum(used), 0.01)))
+        for index, cell in zip(indices, row, strict=False):
+            cell.alert, is_picked = index in words.doubtful, index == current
+            _play(cell, words, index, text=words.words[index].text, depress=is_picked, emboss=is_picked)
         if not indices:
-            row.label(text="")
-        widths = [min(width_of(words.words[index].text), _WIDEST_WORD) + 2 for index in indices]
-        for index, cell in zip(indices, cells(row, widths), strict=True):
-            cell.alert = index in words.doubtful
-            _play(cell, words, index, text=words.words[index].text, depress=index == current)
+            next(row).label(text="")
+
+
+@lru_cache(maxsize=2)
+def _rows(words: tuple[Word, ...], heard: range, room: int) -> tuple[list[int], list[range]]:
+    """The width of each word, and the words of each row."""
+    widths = [min(width_of(word.text), _WIDEST_WORD) + _PADDING for word in words]
+    starts, used = [heard.start], 0
+    for index in heard:
+        if used and used + widths[index] > room:
+            starts.append(index)
+            used = 0
+        used += widths[index]
+    return widths, [range(*pair) for pair in pairwise((*starts, heard.stop))]
 
 
 def _start(row: UILayout, line: Line, words: WordList, current: int) -> None:

@@ -7,9 +7,9 @@ from enum import IntEnum
 from typing import NamedTuple
 
 import numpy as np
+from bpy.app import translations
 
 from ....edited_cues import in_full
-from ....motion import Layer
 from ....motion.face import Acting
 from ... import avatars
 from ...baking import face
@@ -19,18 +19,19 @@ from ...storage.schema import Line
 from ...words import word_list
 from .. import cue_names, direction_names
 
+LANE_COUNT = 7
+
 _LINES_KEPT = 256
+_SHORTEST_BEAT_S = 0.33  # as drawn, so that a blink can be read and gripped
 _QUIETEST_PEAK = 0.03  # about -30 dB. A line's waveform fills its lane, unless the line is only noise
 
 
 class Lane(IntEnum):
-    """From the bottom up. Beats have three, since the parts of a face act at the same time."""
+    """From the bottom up. Beats that overlap go on in further lanes, up to `LANE_COUNT`."""
 
     CUES = 0
     WORDS = 1
-    HEAD = 2
-    EYES = 3
-    FACE = 4
+    BEATS = 2
 
 
 class Look(IntEnum):
@@ -56,19 +57,13 @@ _LOOK_OF_SHAPE = {
     "G": Look.CLOSED,
     "H": Look.CONSONANT,
 }
-_LANE_OF_LAYER = {
-    Layer.HEAD: Lane.HEAD,
-    Layer.BODY: Lane.HEAD,
-    Layer.BLINKS: Lane.EYES,
-    Layer.GAZE: Lane.EYES,
-}
 
 
 class Item(NamedTuple):
     """A word, a cue or a beat. Its frames are those of the F-curves."""
 
     line: int  # its number
-    lane: Lane
+    lane: int
     place: int  # the index among the line's words, cues or beats
     start: float
     end: float
@@ -117,7 +112,7 @@ def work_out(line: Line, acting: Acting | None) -> None:
 
 def _sources(line: Line, acting: Acting | None) -> object:
     directed = line.directions, line.seed, line.mood, line.mood_strength
-    return analysis_cache.identity(line), line.baked, directed, acting
+    return analysis_cache.identity(line), line.baked, directed, acting, translations.locale
 
 
 def _cues(line: Line, record: BakeRecord) -> list[Item]:
@@ -142,13 +137,15 @@ def _words(line: Line) -> list[Item]:
 
 
 def _beats(line: Line, record: BakeRecord) -> list[Item]:
-    items = []
-    for index, beat in enumerate(face.beats(line.id_data, avatars.find(line.avatar), line)):
-        start, end = _frames(record, [beat.start, beat.start + beat.length])
-        lane, look = (
-            _LANE_OF_LAYER.get(beat.layer, Lane.FACE),
-            Look.DIRECTED if beat.directed else Look.PROPOSED,
-        )
+    """Each in the lowest lane that is free. Directions come first, so that a low editor shows them."""
+    beats, items = face.beats(line.id_data, avatars.find(line.avatar), line), []
+    edges = np.array([(beat.start, beat.start + max(beat.length, _SHORTEST_BEAT_S)) for beat in beats])
+    lanes = np.zeros(len(beats), int)
+    for index, beat in sorted(enumerate(beats), key=lambda each: (not each[1].directed, each[1].start)):
+        taken = set(lanes[(edges[:, 0] < edges[index, 1]) & (edges[index, 0] < edges[:, 1])].tolist())
+        lanes[index] = lane = min(set(range(Lane.BEATS, LANE_COUNT)) - taken, default=LANE_COUNT - 1)
+        start, end = _frames(record, edges[index].tolist())
+        look = Look.DIRECTED if beat.directed else Look.PROPOSED
         items.append(Item(line.number, lane, index, start, end, look, direction_names.of_beat(beat)))
     return items
 

@@ -15,11 +15,12 @@ from ...sequencer import stretching
 from ...storage import lines
 from .. import redrawing
 from .contents import Item
-from .layout import LOWEST_WORDS, Band, Label, Picture, View
+from .layout import Band, Label, Picture, View
 
 # What Blender itself draws at the edges of these editors, in pixels at an interface scale of 1.
 _SCROLL_BAR, _MARKERS, _FRAME_NUMBERS, _SUMMARY_KEYFRAMES = 12, 42, 23, 18
-_FONT, _FONT_SIZE, _INDENT = 0, 11, 2
+_FONT, _FONT_SIZE, _INDENT = 0, 11, 1
+_FEWEST_LETTERS = 3  # of a label that is cut short. The "e" of "ee" would name another sound
 _TEXT, _DIM_TEXT = (0.95, 0.95, 0.95, 1), (0.62, 0.62, 0.64, 1)
 # A rectangle is two triangles. These are the columns of left, bottom, right and top that give their corners.
 _CORNERS = [(0, 1), (2, 1), (2, 3), (0, 1), (2, 3), (0, 3)]
@@ -43,10 +44,10 @@ def band_of(context: Context) -> Band | None:
     return Band(scene, avatar, View(first, last, region.width, *_free_part(context, region), scale))
 
 
-def has_room(context: Context) -> bool:
-    """The Timeline of a new file has none."""
+def free_height(context: Context) -> float:
+    """At an interface scale of 1. In the Timeline of a new file it is less than nothing."""
     bottom, top = _free_part(context, next(each for each in context.area.regions if each.type == "WINDOW"))
-    return top - bottom >= LOWEST_WORDS * context.preferences.system.ui_scale
+    return (top - bottom) / context.preferences.system.ui_scale
 
 
 def _free_part(context: Context, region: Region) -> tuple[float, float]:
@@ -98,6 +99,7 @@ def _write(labels: list[Label], scale: float) -> None:
 @lru_cache(maxsize=4096)
 def _shortened(text: str, room: int, size: float) -> str:
     """As much of the text as fits, in the font as it is set. `size` only keeps the answers apart."""
-    while text and blf.dimensions(_FONT, text)[0] > room:
-        text = text[:-1]
-    return text
+    for count in range(len(text), min(len(text), _FEWEST_LETTERS) - 1, -1):
+        if blf.dimensions(_FONT, text[:count])[0] <= room:
+            return text[:count]
+    return ""

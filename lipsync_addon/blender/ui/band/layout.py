@@ -4,26 +4,28 @@ from __future__ import annotations
 
 import time
 from dataclasses import dataclass, field
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 from bpy.types import Object, Scene
 from numpy.typing import ArrayLike
 
+from ....motion.face import Acting
 from ....track import RATE
 from ...avatars import Avatar
 from ...sequencer import stretching
 from ...storage import bake_record, face_properties, lines
 from ...storage.schema import Line
 from . import contents
-from .contents import Contents, Item, Lane, Look
+from .contents import LANE_COUNT, Contents, Item, Lane, Look
 
 Colour = tuple[float, float, float, float]
 
 # Sizes are in pixels, at an interface scale of 1.
-_HEIGHTS = {Lane.CUES: 16, Lane.WORDS: 28, Lane.HEAD: 14, Lane.EYES: 14, Lane.FACE: 14}
-_BY_IMPORTANCE = (Lane.WORDS, Lane.CUES, Lane.HEAD, Lane.EYES, Lane.FACE)  # a low editor shows the first
-LOWEST_WORDS = 14
+_LOWEST_WORDS, _WORDS_HEIGHT, _CUES_HEIGHT, _BEATS_HEIGHT = 14, 28, 16, 14
+USUAL_HEIGHT = _WORDS_HEIGHT + _CUES_HEIGHT + 4 * _BEATS_HEIGHT  # more beats than these seldom overlap
+LEAST_HEIGHT = _LOWEST_WORDS + _CUES_HEIGHT + _BEATS_HEIGHT  # that shows something of each kind
 _SECOND_FOR_DETAIL, _SECOND_FOR_CUES = 16, 60  # how wide a second has to be. Below, a line is a plain bar
 _WAVE_COLUMN, _NARROWEST_BEAT, _NARROWEST_LABEL, _GRIP = 2, 5, 11, 4
 _LABEL_OVERHANG = 40  # beyond the end of a short word or beat, if nothing else is there
@@ -47,6 +49,7 @@ _COLOURS: dict[Look, Colour] = {
     Look.DIRECTED: (0.68, 0.4, 0.08, 1),
 }
 _PALETTE = np.array([_COLOURS[look] for look in Look], np.float32)
+_DIM_PALETTE = _PALETTE * (1, 1, 1, 0.35)
 
 
 @dataclass(frozen=True)
@@ -105,7 +108,8 @@ class _InView(NamedTuple):
     line: Line
     first: float
     last: float
-    is_own: bool  # the active avatar's. Of the others' lines the band shows only the sound and the words
+    is_own: bool  # the active avatar's. The others' lines are dim
+    acting: Acting | None  # of its avatar, if that acts with the whole face
 
 
 class Band:
@@ -113,27 +117,24 @@ class Band:
 
     def __init__(self, scene: Scene, avatar: Avatar, view: View) -> None:
         self.view, self.lines = view, _lines_in_view(scene, avatar.root, view)
-        self.acting = face_properties.of_avatar(avatar) if avatar.settings.face else None
         second = stretching.keyed_rate(scene) * view.frame_width / view.scale
         self.has_detail = second >= _SECOND_FOR_DETAIL
-        wanted = [Lane.WORDS, Lane.CUES]
-        wanted += [Lane.HEAD, Lane.EYES, Lane.FACE] if self.acting else []
-        self.bottoms, self.tops = _lanes(view, wanted if self.has_detail else [Lane.WORDS])
+        self.bottoms, self.tops = _lanes(view, self.has_detail, has_cues=second >= _SECOND_FOR_CUES)
         self.is_shown = self.tops > self.bottoms
-        self.is_shown[Lane.CUES] &= second >= _SECOND_FOR_CUES
 
     def picture(self, dragged: Item | None = None) -> Picture:
         picture = Picture()
         if not (self.lines and self.is_shown.any()):
             return picture
-        picture.add(0, self.view.bottom, self.view.width, self.tops.max(), _BACKGROUND)
         picture.is_complete = not self.has_detail or self._prepare()
         known = [contents.latest(each.line) if self.has_detail else None for each in self.lines]
+        top_lane = max((found.items[-1].lane for found in known if found and found.items), default=0)
+        picture.add(0, self.view.bottom, self.view.width, self.tops[max(top_lane, Lane.WORDS)], _BACKGROUND)
         self._add_bars(picture, known)
         for each, found in zip(self.lines, known, strict=True):
             if found:
                 self._add_waveform(picture, each, found)
-                self._add_items(picture, found, each.is_own)
+                self._add_items(picture, each, found)
         if dragged:
             left, right = self.view.x(np.array([dragged.start, dragged.end]))
             picture.add(left, self.bottoms[dragged.lane], right, self.tops[dragged.lane], _DRAGGED)
@@ -144,7 +145,7 @@ class Band:
         """Of two that overlap it is the one on top. An item's left edge can be gripped from outside too."""
         lanes = np.flatnonzero(self.is_shown & (self.bottoms <= y) & (y < self.tops))
         for each in reversed(self.lines) if self.has_detail and len(lanes) else ():
-            if each.is_own and contents.is_ready(each.line, self.acting):
+            if each.is_own and contents.is_ready(each.line, each.acting):
                 found = contents.latest(each.line)
                 left, right = self._edges(found.table)
                 grip = np.minimum(np.diff(left, prepend=-np.inf).clip(0) / 3, _GRIP * self.view.scale)
@@ -153,15 +154,20 @@ class Band:
                     return found.items[hits[-1]]
         return None
 
+    def line_at(self, x: float, y: float) -> Line | None:
+        """The line whose bar is there, of any avatar."""
+        is_on_bars = self.bottoms[Lane.WORDS] <= y < self.tops[Lane.WORDS]
+        under = [each.line for each in self.lines if each.first <= self.view.frame(x) < each.last]
+        return under[-1] if under and is_on_bars else None
+
     def _prepare(self) -> bool:
         """Returns whether all lines in view are ready. A first look at many must not hold up the window."""
         until = time.monotonic() + _PREPARING_S
         for each in reversed(self.lines):
-            acting = self.acting if each.is_own else None
-            if not contents.is_ready(each.line, acting):
+            if not contents.is_ready(each.line, each.acting):
                 if time.monotonic() > until:
                     return False
-                contents.work_out(each.line, acting)
+                contents.work_out(each.line, each.acting)
         return True
 
     def _add_bars(self, picture: Picture, known: list[Contents | None]) -> None:
@@ -190,20 +196,25 @@ class Band:
             middle, colour = self.bottoms[Lane.WORDS] + half, _OWN_WAVE if line.is_own else _OTHERS_WAVE
             picture.add(edges[:-1], middle - half * peaks, edges[1:], middle + half * peaks, colour)
 
-    def _add_items(self, picture: Picture, found: Contents, is_own: bool) -> None:
+    def _add_items(self, picture: Picture, line: _InView, found: Contents) -> None:
+        """Where a line of the active avatar lies on top, only the words are left."""
         view, table = self.view, found.table
-        is_shown = self.is_shown[table["lane"]] if is_own else table["lane"] == Lane.WORDS
+        is_shown = self.is_shown[table["lane"]]
+        for own in () if line.is_own else (each for each in self.lines if each.is_own):
+            is_shown &= (
+                (table["lane"] == Lane.WORDS) | (table["end"] <= own.first) | (own.last <= table["start"])
+            )
         indices = np.flatnonzero(is_shown & (table["end"] >= view.first) & (table["start"] <= view.last))
         table = table[indices]
         left, right = self._edges(table)
         left, bottom, top = left.clip(0), self.bottoms[table["lane"]], self.tops[table["lane"]]
-        if is_own:
-            picture.add(left, bottom, right - 1, top - 1, _PALETTE[table["look"]])
+        palette = _PALETTE if line.is_own else _DIM_PALETTE
+        picture.add(left, bottom, right - 1, top - 1, palette[table["look"]])
         room = np.minimum(view.x(table["room"]), right + _LABEL_OVERHANG * view.scale) - left
         fits = room >= _NARROWEST_LABEL * view.scale
         places = np.array([left, (bottom + top) / 2, room]).T[fits].tolist()
         for index, (x, middle, width) in zip(indices[fits].tolist(), places, strict=True):
-            picture.labels.append(Label(x, middle, width, found.items[index].label, not is_own))
+            picture.labels.append(Label(x, middle, width, found.items[index].label, not line.is_own))
 
     def _edges(self, table: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         left = self.view.x(table["start"])
@@ -213,24 +224,34 @@ class Band:
 
 def _lines_in_view(scene: Scene, root: Object, view: View) -> list[_InView]:
     """Where they were baked, which is where their keyframes are. The avatar's own come last, on top."""
-    found = []
+    found, actings = [], cache(_acting)
     for line in lines.store(scene).lines:
         record = bake_record.read(line)
-        if record and record.span[0] <= view.last and view.first <= record.span[1] and line.avatar:
+        if (
+            record
+            and record.span[0] <= view.last
+            and view.first <= record.span[1]
+            and (speaker := line.avatar)
+        ):
             first, last = max(record.timing.first, record.span[0]), min(record.timing.last, record.span[1])
-            found.append(_InView(line, first, last, line.avatar == root))
+            found.append(_InView(line, first, last, speaker == root, actings(speaker)))
     return sorted(found, key=lambda each: (each.is_own, each.first))
 
 
-def _lanes(view: View, wanted: list[Lane]) -> tuple[np.ndarray, np.ndarray]:
-    """The bottom and the top of each lane. One that there is no room for has no height."""
-    heights, room = np.zeros(len(Lane)), (view.top - view.bottom) / view.scale
-    for lane in (lane for lane in _BY_IMPORTANCE if lane in wanted):
-        least = LOWEST_WORDS if lane is Lane.WORDS else _HEIGHTS[lane]
-        if room < least:
+def _acting(root: Object) -> Acting | None:
+    avatar = Avatar(root, ())
+    return face_properties.of_avatar(avatar) if avatar.settings.face else None
+
+
+def _lanes(view: View, has_detail: bool, has_cues: bool) -> tuple[np.ndarray, np.ndarray]:
+    """The bottom and the top of each lane. A low editor meets only the first claims to its height."""
+    claims = [(Lane.WORDS, _LOWEST_WORDS), (Lane.CUES, _CUES_HEIGHT * has_cues)]
+    beats = [(lane, _BEATS_HEIGHT * has_detail) for lane in range(Lane.BEATS, LANE_COUNT)]
+    taller_words = (Lane.WORDS, _WORDS_HEIGHT - _LOWEST_WORDS)
+    heights, room = np.zeros(LANE_COUNT), (view.top - view.bottom) / view.scale
+    for lane, height in (*claims, *beats[:3], taller_words, *beats[3:]):
+        if heights.sum() + height > room:
             break
-        heights[lane], room = least, room - least
-    if heights[Lane.WORDS]:
-        heights[Lane.WORDS] = min(LOWEST_WORDS + room, _HEIGHTS[Lane.WORDS])
+        heights[lane] += height
     tops = view.bottom + np.cumsum(heights) * view.scale
     return np.rint(tops - heights * view.scale), np.rint(tops)

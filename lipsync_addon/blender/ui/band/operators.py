@@ -12,6 +12,7 @@ from ... import cue_list
 from ...messages import wording
 from ...sequencer import stretching
 from ...storage import lines
+from ...storage.schema import Line
 from .. import cue_names, current, direction_panel, redrawing
 from ..base import AvatarOperator, Outcome
 from . import contents, drawing
@@ -26,10 +27,16 @@ class _OnBand(Operator):
     def on_item(self, context: Context, event: Event, item: Item) -> Outcome:
         raise NotImplementedError
 
+    def on_line(self, context: Context, line: Line, frame: float) -> Outcome:
+        return {"PASS_THROUGH"}
+
     def invoke(self, context: Context, event: Event) -> Outcome:
-        band = drawing.band_of(context)
-        item = band.item_at(event.mouse_region_x, event.mouse_region_y) if band else None
-        return self.on_item(context, event, item) if item else {"PASS_THROUGH"}
+        band, x, y = drawing.band_of(context), event.mouse_region_x, event.mouse_region_y
+        if band and (item := band.item_at(x, y)):
+            return self.on_item(context, event, item)
+        if band and (line := band.line_at(x, y)):
+            return self.on_line(context, line, band.view.frame(x))
+        return {"PASS_THROUGH"}
 
     def edit(self, name: str, item: Item, **values: object) -> Outcome:
         AvatarOperator.warned.clear()
@@ -53,6 +60,15 @@ class LIPSYNC_OT_band_drag(_OnBand):
         self._button, self._limits = event.type, _limits(context, item)
         context.window_manager.modal_handler_add(self)
         return {"RUNNING_MODAL"}
+
+    def on_line(self, context: Context, line: Line, frame: float) -> Outcome:
+        """A click on another character's line selects that character."""
+        number, root = line.number, line.avatar
+        if root != redrawing.avatar(context).root:
+            bpy.ops.lipsync.choose_avatar("EXEC_DEFAULT", True, name=root.name)  # type: ignore[attr-defined]
+        if context.view_layer.objects.active:
+            _pick(context, number, frame)
+        return {"FINISHED"}
 
     def modal(self, context: Context, event: Event) -> Outcome:
         if event.type == "MOUSEMOVE":
@@ -89,10 +105,10 @@ class LIPSYNC_OT_band_drag(_OnBand):
 
     def _drop(self, context: Context) -> Outcome:
         if self._is_click:
-            _pick(context, self._item)
+            _pick(context, self._item.line, self._item.start)
         if not self._frames:
             return {"FINISHED"}
-        name = {Lane.CUES: "move_cue", Lane.WORDS: "move_word"}.get(self._item.lane, "move_beat")
+        name = ("move_cue", "move_word", "move_beat")[min(self._item.lane, Lane.BEATS)]
         return self.edit(name, self._item, frames=self._frames)
 
 
@@ -102,9 +118,10 @@ class LIPSYNC_OT_band_delete(_OnBand):
     bl_description = "Delete the cue or the beat under the mouse"
 
     def on_item(self, context: Context, event: Event, item: Item) -> Outcome:
-        if item.lane is Lane.WORDS:
-            return {"PASS_THROUGH"}
-        return self.edit("delete_cue" if item.lane is Lane.CUES else "delete_beat", item)
+        if item.lane == Lane.WORDS:  # passed on, X would offer to delete the selected keyframes
+            self.report({"INFO"}, wording("To remove a word, edit the transcript"))
+            return {"CANCELLED"}
+        return self.edit("delete_cue" if item.lane == Lane.CUES else "delete_beat", item)
 
 
 class LIPSYNC_OT_band_menu(_OnBand):
@@ -113,18 +130,18 @@ class LIPSYNC_OT_band_menu(_OnBand):
     bl_description = "Show what can be done with the word, cue or beat under the mouse"
 
     def on_item(self, context: Context, event: Event, item: Item) -> Outcome:
-        _pick(context, item)
-        entries = {Lane.CUES: _cue_entries, Lane.WORDS: _word_entries}.get(item.lane, _beat_entries)
+        _pick(context, item.line, item.start)
+        entries = (_cue_entries, _word_entries, _beat_entries)[min(item.lane, Lane.BEATS)]
         context.window_manager.popup_menu(
             lambda menu, context: entries(menu.layout, context, item), title=item.label
         )
         return {"FINISHED"}
 
 
-def _pick(context: Context, item: Item) -> None:
+def _pick(context: Context, line: int, frame: float) -> None:
     """The panel then shows this line, and works on this word or cue."""
-    current.choose_line(context, redrawing.avatar(context), item.line)
-    context.scene.frame_current = stretching.scene_frame(context.scene, item.start)
+    current.choose_line(context, redrawing.avatar(context), line)
+    context.scene.frame_current = stretching.scene_frame(context.scene, frame)
     redrawing.redraw_sidebars()
 
 
@@ -133,7 +150,7 @@ def _limits(context: Context, item: Item) -> tuple[int, int]:
     found = contents.latest(lines.numbered(context.scene, item.line))
     first, last = map(float, found.record.span)
     if item.lane <= Lane.WORDS:
-        before = [each.start for each in found.items if each.lane is item.lane and each.place < item.place]
+        before = [each.start for each in found.items if each.lane == item.lane and each.place < item.place]
         first, last = before[-1] if before else found.record.timing.first - 1, item.end
     return min(math.floor(first - item.start) + 1, 0), max(math.ceil(last - item.start) - 1, 0)
 
