@@ -1,4 +1,4 @@
-"""`lipsync demo`: a talking head, from nothing but this package."""
+"""`lipsync demo`: a head that acts a directed script, from nothing but this package."""
 
 from __future__ import annotations
 
@@ -9,10 +9,12 @@ from ..notices import Notice
 from . import backups, console, inputs, staging
 from .process import UsageError
 
+SOUND = staging.DEMO_SOUND.with_name("directed.ogg")
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "-o", "--output", type=Path, default=Path("stage.blend"), metavar="FILE", help="default: stage.blend"
+        "-o", "--output", type=Path, default=Path("demo.blend"), metavar="FILE", help="default: demo.blend"
     )
 
 
@@ -24,8 +26,10 @@ def run(args: argparse.Namespace) -> int:
     staging.start_blender()
     from ..blender.headless.demo import stage
 
-    track = inputs.load(staging.DEMO_SOUND, staging.DEMO_SOUND.with_suffix(".txt"))
-    for warning in stage.save(track, staging.DEMO_SOUND, args.output, backups.keeping(console.warn)):
+    script = SOUND.with_suffix(".txt")
+    for warning in stage.save(inputs.load(SOUND, script), SOUND, args.output, backups.keeping(console.warn)):
         console.say(f"warning: {warning}")
-    console.say(f"Saved {args.output}. Open it in Blender and press Space.")
+    for sentence in script.read_text(encoding="utf-8").splitlines():
+        console.say(sentence)
+    console.say(f"Saved {args.output}. Open it in Blender and press Space to see it act this script.")
     return 0

@@ -13,7 +13,7 @@ _BLINKS: tuple[Expressions, ...] = (
     {"lids": {"eyeBlink*": 1}, "wink": {"eyeBlinkLeft|eyeBlink_L": 1}},
     {
         "lids": {"eyesClosed|eyeClosed|Fcl_EYE_Close|まばたき|blink": 1},
-        "wink": {"Fcl_EYE_Close_L|ウィンク|blinkLeft|blink_L": 1},
+        "wink": {"Fcl_EYE_Close_L|ウィンク|blinkLeft|blink_L|wink|winkLeft|wink_L": 1},
     },
     {"lids": {"eyesClosed*|blink*": 1}, "wink": {"eyesClosedLeft|eyesClosed_L|blinkLeft|blink_L": 1}},
 )

@@ -47,6 +47,7 @@ EXPRESSIONS = {
     "mouthOpen": Expression(jaw=1.95),
     "mouthSmile": Expression(wide=0.7, smile=0.9),
     "eyesClosed": Expression(blink=1.0),
+    "wink": Expression(blink=1.0, side=1),
     "eyeLookUp": Expression(look=(0, 0.45)),
     "eyeLookDown": Expression(look=(0, -0.45)),
     "eyeLookLeft": Expression(look=(0.55, 0)),
@@ -113,9 +114,9 @@ def teeth(face: Expression) -> Iterator[Patch]:
 
 def eye(face: Expression, side: int) -> Iterator[Patch]:
     """Low domes, one upon another. A blink flattens them until only the lashes show."""
-    height = 1 - face.blink + face.wide_eyes * (face.side != -side)
-    x, z, (left, upwards) = side * EYE_FROM_MIDDLE, 5.4 - 0.3 * face.blink, face.look
-    arch = -0.6 * face.blink
+    blink, wide = (face.blink, face.wide_eyes) if face.side != -side else (0, 0)
+    height, arch = 1 - blink + wide, -0.6 * blink
+    x, z, (left, upwards) = side * EYE_FROM_MIDDLE, 5.4 - 0.3 * blink, face.look
     yield Patch("Pupil", _spot(x, z + 0.16 * height, (1.92, 0.18 + 1.72 * height), (0.05, 0.0), arch))
     for material, across, up, size, lift in (
         ("White", 0.0, 0.0, (1.75, 1.66), (0.1, 0.06)),
