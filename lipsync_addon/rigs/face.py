@@ -16,7 +16,7 @@ from .expressions import KNOWN, Expressions
 from .names import plain, words
 
 FULL_LOOK_DEGREES = 23.0  # how far a control such as eyeLookUp turns Ready Player Me's eyes
-READY_PLAYER_ME_GRIN, ARKIT_GRIN = 0.63, 0.07  # measured on its visemes, and on our mixes of its ARKit keys
+ARKIT_GRIN = 0.07  # measured on our mixes of Ready Player Me's ARKit shape keys
 _ON_THE_LIDS = re.compile("eye|blink|笑い|じと目|びっくり", re.IGNORECASE)
 
 
@@ -25,7 +25,7 @@ def known_sets(layer: Layer, controls: tuple[str, ...]) -> list[Expressions]:
     """Each known set for the layer that these controls have some of, in their own spelling, fullest first."""
     spellings = {plain(name): name for name in sorted(controls, key=len, reverse=True)}
     sets = [_spelled(expressions, spellings) for expressions in KNOWN.get(layer, ())]
-    return sorted(filter(None, sets), key=len, reverse=True)
+    return sorted((each for each in sets if each.keys() - {"wink"}), key=len, reverse=True)
 
 
 def controls_in(expressions: Expressions) -> list[str]:
@@ -36,7 +36,7 @@ def face_weights(
     expressions: Expressions,
     played: Performance,
     parting: Collection[str] = (),
-    grin: float = READY_PLAYER_ME_GRIN,
+    grin: float = ARKIT_GRIN,
 ) -> Weights:
     """`parting` are the controls that part the lips. They give way to closures, as the lids' do to blinks.
 
@@ -71,13 +71,13 @@ def arkit_face_curves(layers: dict[Layer, Performance]) -> Weights:
             channel: {name: weight for entry, weight in mix.items() for name, *_ in _sides(entry)}
             for channel, mix in sets[0].items()
         }
-        curves |= face_weights(names, layers[layer], grin=ARKIT_GRIN)
+        curves |= face_weights(names, layers[layer])
     return dict(sorted(curves.items())) | dict(zip(("headPitch", "headYaw", "headRoll"), turn.T, strict=True))
 
 
 def _of_blinks(played: Performance, expressions: Expressions) -> Weights:
     if "wink" in expressions:
-        return played.curves
+        return played.curves | {"wink": played["wink"] * (1 - played["lids"])}  # or a lid would pass shut
     return {"lids": np.maximum(played["lids"], played["wink"])}  # a rig that cannot wink shuts both eyes
 
 

@@ -12,7 +12,7 @@ from .spans import Spans
 
 QUIET_BEFORE_S, QUIET_AFTER_S = 1.0, 0.7  # around a direction, its part starts nothing of its own
 # A second one of these is dropped if it starts so soon after the first has ended, and adds nothing.
-RESTS_S = {"blink": 0.33, "look": 0.5, "nod": 0.1, "agree": 0.8, "brows": 0.15, "recoil": 1.5}
+RESTS_S = {"blink": 0.33, "look": 0.5, "nod": 0.1, "agree": 0.8, "brows": 0.35, "recoil": 1.5}
 
 
 def chosen(
@@ -21,13 +21,16 @@ def chosen(
     quieting: Sequence[Beat],
     edited: Mapping[Layer, Sequence[tuple[float, float]]],
 ) -> list[Beat]:
-    """`quieting` are the directed beats that quiet their part. `edited` has the animator's own spans."""
+    """`quieting` are the directed beats that quiet their part. `edited` has the animator's own spans.
+
+    A proposed beat with no amount is not played, and still crowds others, so that none takes its place.
+    """
     quiet, stopped = defaultdict(list), defaultdict(list)
     for beat in quieting:
         quiet[beat.layer].append((beat.start - QUIET_BEFORE_S, beat.end + QUIET_AFTER_S))
     for beat in directed:
         stopped[beat.kind].append((beat.start, beat.end))
-    for beat in (*directed, *proposed):
+    for beat in (*directed, *(beat for beat in proposed if beat.amount)):
         for kind in KINDS[beat.kind].stops:
             stopped[kind].append((beat.start, beat.end))
     quiet_spans = {layer: Spans(quiet[layer]) for layer in Layer}
@@ -45,7 +48,7 @@ def chosen(
         return not (is_stopped or is_edited(beat) or quiet_spans[beat.layer].touches(beat.start, beat.start))
 
     whole = [beat for beat in directed if not (beat.kind == "blink" and not beat.held and is_edited(beat))]
-    return [*whole, *filter(is_played, _rested(proposed))]
+    return [*whole, *(beat for beat in _rested(proposed) if beat.amount and is_played(beat))]
 
 
 def extent(beat: Beat) -> tuple[float, float]:

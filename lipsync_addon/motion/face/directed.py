@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
+from ...analysis import Word
 from ...directions import MOODS, MOUTH_SIZES, Direction
 from .beats import LINE_MOOD, Beat
 from .kinds import KINDS, LOOKS_AWAY
@@ -12,7 +13,9 @@ from .wording import SENTENCE_ENDS
 
 OUTSIDE_S = 1.0  # how far before or after its line a direction may act
 AFTER_SPEECH_S = 0.6  # a state that is given no end goes on so long after the last word
-LOOK_BACK_S = 1.6
+LOOK_AFTER_SPEECH_S, LOOK_BACK_S = 1.3, 1.6  # any shorter, and a look after the last word is a twitch
+# A feeling comes before its words, and so do these: they start in the pause before them, if there is one.
+BREATHED, PAUSE_SHARE, INTO_THE_PAUSE_S = ("sigh", "laugh"), 0.7, 0.5
 SYLLABLE_LEAD_S = 0.15  # the head is on its way down as a stressed vowel peaks
 OMITS_WITHIN_S = 0.2  # a new recording or text moves a proposed beat a little
 
@@ -50,7 +53,7 @@ def is_omitted(beat: Beat, omitted: Sequence[tuple[str, float]]) -> bool:
 def within(line: Line, beat: Beat) -> Beat | None:
     """The part of a beat that lies on the heard part of its line, or just outside an end that is not cut."""
     first = line.first if line.first > 0 else -OUTSIDE_S
-    last = line.last if line.last < line.delivery.duration - 1e-5 else line.last + OUTSIDE_S
+    last = line.last if line.is_cut_short else line.delivery.duration + OUTSIDE_S
     if beat.start > last or (beat.end if beat.held else beat.start) < first:
         return None
     if not beat.held:
@@ -76,8 +79,18 @@ def _asked(line: Line, directions: Sequence[Direction]) -> Iterator[Beat]:
             delay = delivery.stressed[direction.word] - delivery.words[direction.word].start - SYLLABLE_LEAD_S
             beat = beat._replace(delay=delay, length=KINDS["stress"].length + max(delay, 0), held=False)
         elif beat.kind in MOODS and not direction.word and not direction.offset:
-            beat = beat._replace(delay=-OUTSIDE_S / 2)  # the feeling comes before the first word
+            beat = beat._replace(delay=-INTO_THE_PAUSE_S)
+        elif (beat.kind in MOODS or (beat.kind in BREATHED and not beat.held)) and not direction.offset:
+            beat = beat._replace(
+                delay=-min(PAUSE_SHARE * _pause_before(direction, delivery.words), INTO_THE_PAUSE_S)
+            )
         yield beat
+
+
+def _pause_before(direction: Direction, words: Sequence[Word]) -> float:
+    if direction.word is None or direction.word >= len(words):
+        return 0
+    return max(words[direction.word].start - (words[direction.word - 1].end if direction.word else 0), 0)
 
 
 def sort_of(beat: Beat) -> str:
@@ -89,7 +102,8 @@ def _with_an_end(line: Line, beat: Beat, next_start: float | None) -> Beat:
     if beat.held:
         return beat
     phrases = line.delivery.phrases
-    end = (phrases[-1, 1] if len(phrases) else line.delivery.duration) + AFTER_SPEECH_S
+    end = phrases[-1, 1] if len(phrases) else line.delivery.duration
+    end += LOOK_AFTER_SPEECH_S if beat.kind == "look" else AFTER_SPEECH_S
     end = max(end, beat.start + beat.length)
     if beat.kind in MOUTH_SIZES:  # voice generators mean the sentence by such a tag
         sentence_ends = (mark.end for mark in line.delivery.marks if mark.kind in SENTENCE_ENDS)

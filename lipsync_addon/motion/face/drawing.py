@@ -13,7 +13,17 @@ from .kinds import KINDS, LOOKS_AWAY, SIDED, Envelope, Kind
 
 JUMP_S = 0.06  # of the eyes, from one point to another
 ASIDE_DEGREES = 15  # with a target so far to one side, eyes look away toward the front
-_NOT_ADDED = ("lids", "wink", "raised", "still", "parted", "smile", "laughter")  # the larger of two shows
+
+
+def _softly_larger(one: np.ndarray, other: np.ndarray) -> np.ndarray:
+    """With no corner where one takes over, which would show as a twitch."""
+    return np.cbrt(one**3 + other**3)
+
+
+# Where two beats move one of these channels, they do not add up.
+_COMBINED = dict.fromkeys(("lids", "wink", "still"), np.maximum) | dict.fromkeys(
+    ("raised", "parted", "smile", "laughter"), _softly_larger
+)
 
 Channels = defaultdict[str, np.ndarray]
 
@@ -55,7 +65,7 @@ def _draw(channels: Channels, beat: Beat, seconds: np.ndarray, fps: float) -> No
             at, dying = start + repeat * kind.length, 1 - 0.4 * repeat / repeats
             near = slice(*seconds.searchsorted((at + times[0], at + times[-1])))
             if near.start < near.stop:
-                combine = np.maximum if channel in _NOT_ADDED else np.add
+                combine = _COMBINED.get(channel, np.add)
                 curve[near] = combine(curve[near], dying * eased(seconds[near] - at, times, values))
 
 

@@ -45,7 +45,13 @@ _START = ((0, 0), (0.14, 1), (0.5, 0.7), (1.7, 0))
 HEAD_GESTURES = ("nod", "shake", "tilt", "agree")
 
 KINDS = {
-    "nod": Kind(Layer.HEAD, 0.45, {"up": (8, _NOD), "left": (-1.3, _NOD)}, repeats=True, paced=True),
+    "nod": Kind(
+        Layer.HEAD,
+        0.45,
+        {"up": (8, _NOD), "left": (-1.3, _NOD), "tilt": (1.2, _NOD)},
+        repeats=True,
+        paced=True,
+    ),
     "shake": Kind(Layer.HEAD, 0.74, {"left": (7, _SHAKE), "tilt": (0.8, _SHAKE)}, repeats=True, paced=True),
     "tilt": Kind(
         Layer.HEAD, 0.9, {"tilt": (8, _held(0.45, 0.9, 0.7)), "up": (1.5, _held(0.5, 0.9, 0.6))}, paced=True
@@ -54,7 +60,7 @@ KINDS = {
         Layer.HEAD,
         0.45,
         {"up": (6, _NOD), "raised": (0.75, _STRIKE), "wide": (0.45, _STRIKE), "lean": (1.2, _STRIKE)},
-        stops=("brows", "blink", "look"),
+        stops=("blink", "look"),
     ),
     "still": Kind(Layer.HEAD, 0.5, {"still": (1, _STEADY)}, stops=(*HEAD_GESTURES, "recoil"), lasts=True),
     "blink": Kind(Layer.BLINKS, 0.03, {"lids": (1, _BLINK)}, paced=True),
@@ -95,7 +101,7 @@ KINDS = {
             "breath": (2.4, _SIGH_IN),
             "up": (4, _SIGH_IN),
             "raised": (0.4, _held(0.5, 0.5, 0.6, early=0.4)),
-            "lids": (0.4, _SIGH_OUT),
+            "lids": (0.28, _SIGH_OUT),
             "parted": (0.7, _SIGH_OUT),
         },
         stops=(*HEAD_GESTURES, "inhale"),

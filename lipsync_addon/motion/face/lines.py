@@ -32,6 +32,7 @@ class Line:
         self._scene_seconds = frames / fps - utterance.lead
         self.first, self.last = float(self._own_seconds[0]), float(self._own_seconds[-1])
         self.start, self.end = float(self._scene_seconds[0]), float(self._scene_seconds[-1])
+        self.is_cut_short = end < whole[1] - 1  # an untrimmed strip ends on a whole frame too
 
     @classmethod
     def silence(cls) -> Line:

@@ -7,14 +7,19 @@ from collections.abc import Iterator
 from .beats import Beat
 from .reading import Reading
 from .spans import Spans
+from .speaking import glance
 
 STARTLE_S, UNDERSTANDING_S = 0.16, 0.35  # after a shout, and after a word
 NOTICING_S = 0.3  # before a listener turns to a new speaker
 # Filmed listeners nod about twice a minute at a table of four, a third of those at a sentence's end. One
 # who is spoken to alone nods more.
-AGREED, AGREED_MIDWAY, INTERESTED = 0.45, 0.1, 0.22
+AGREED, AGREED_MIDWAY, INTERESTED = 0.45, 0.1, 0.13
 DOUBT_S = {"question": 1.8, "denial": 0.2}  # for how long before such a word
+HOSTILE = ("shout", "angry", "disgusted")
 LIPS_APART_S = 3.2
+PONDERS = 0.35  # the odds of a glance in the middle of a short turn, where idle ones seldom find room
+SHORT_TURN_S = (2.4, 6.0)
+SMILES_BACK = {"laugh": 0.6, "smile": 0.35}
 
 
 def proposed(reading: Reading) -> Iterator[Beat]:
@@ -38,6 +43,10 @@ def _turns(reading: Reading) -> Iterator[Beat]:
         for moment in (start + NOTICING_S, end - 0.6):
             if reading.noise.dice("attend", moment).random() < reading.manner(moment).meets_eyes:
                 yield Beat.of("eye contact", moment, end=moment + 0.7)
+        dice, middle = reading.noise.dice("ponder", start), (start + end) / 2
+        is_short = SHORT_TURN_S[0] < end - start < SHORT_TURN_S[1]
+        if is_short and dice.random() < PONDERS * reading.manner(middle).glances:
+            yield glance(reading, middle - 0.2, dice.uniform(0.6, 0.8))
         first = max(int((reading.begin - start) / LIPS_APART_S), 0)
         for slot in range(first, int((min(end, reading.end) - start) / LIPS_APART_S) + 1):
             opens = start + slot * LIPS_APART_S
@@ -49,9 +58,10 @@ def _turns(reading: Reading) -> Iterator[Beat]:
 
 
 def _agreements(reading: Reading) -> Iterator[Beat]:
-    """Nobody nods along to a question, or to a denial."""
+    """Nobody nods along to a question, to a denial, or to being shouted at."""
     doubts = Spans(
-        (mark.start - DOUBT_S[mark.kind], mark.end + 1) for mark in reading.marks if mark.kind in DOUBT_S
+        [(mark.start - DOUBT_S[mark.kind], mark.end + 1) for mark in reading.marks if mark.kind in DOUBT_S]
+        + [(beat.start, beat.end + 1) for beat in reading.voiced if beat.kind in HOSTILE]
     )
     for start, end in reading.phrases:
         dice = reading.noise.dice("agree", end)
@@ -63,7 +73,7 @@ def _agreements(reading: Reading) -> Iterator[Beat]:
         dice, manner = reading.noise.dice("heard accent", moment), reading.manner(moment)
         if dice.random() < AGREED_MIDWAY * size * manner.agrees and not doubts.touches(moment, moment):
             yield Beat.of("agree", moment + UNDERSTANDING_S, 0.28)
-        if dice.random() < INTERESTED * size:
+        if dice.random() < INTERESTED * size and not doubts.touches(moment, moment):
             yield Beat.of("brows", moment + UNDERSTANDING_S, (0.15 + 0.25 * size) * manner.brows)
 
 
@@ -73,5 +83,5 @@ def _reactions(reading: Reading, beat: Beat) -> Iterator[Beat]:
         if beat.directed or beat.amount > 0.6:
             yield Beat.of("blink", start)
             yield Beat.of("recoil", start, min(beat.amount, 1.3))
-    elif beat.kind == "laugh" and reading.manner(beat.start).laughs > 0.5:
-        yield Beat.of("smile", beat.start + UNDERSTANDING_S, 0.6 * beat.amount)
+    elif beat.kind in SMILES_BACK and reading.manner(beat.start).laughs > 0.5:
+        yield Beat.of("smile", beat.start + UNDERSTANDING_S, SMILES_BACK[beat.kind] * beat.amount)

@@ -26,7 +26,7 @@ class Manner(NamedTuple):
     blinks: float = 1.0  # how often
     lids: float = 0.0  # how far they hang
     glances: float = 1.0  # how often the eyes look away
-    downcast: float = 0.25  # the share of glances that go down
+    downcast: float = 0.25  # the odds that a glance goes down; above 1, a mild mood is enough
     meets_eyes: float = 1.0  # the odds of looking at the other as a turn starts or ends
     darts: float = 0.0  # degrees of quick, nervous darts
     pace: float = 1.0  # of gestures, blinks and turns
@@ -50,7 +50,7 @@ MANNERS = {
         pace=1.1, vigour=1.25, chin=1.5, tilt=2, downcast=0.15, agrees=1.4, laughs=1, unspread=0.3, level=0,
     ),
     "sad": Manner(
-        blinks=0.85, lids=0.14, glances=1.9, downcast=1, meets_eyes=0.35, pace=0.7, vigour=0.6, chin=-6,
+        blinks=0.85, lids=0.14, glances=1.9, downcast=2, meets_eyes=0.35, pace=0.7, vigour=0.6, chin=-6,
         tilt=2.5, lean=2.5, brows=0.4, agrees=0.5, unspread=0.65, lips=-0.35,
     ),
     "angry": Manner(
@@ -132,14 +132,19 @@ def manners(weights: np.ndarray) -> np.ndarray:
     return _PLAIN + np.einsum("fm,mc->fc", shares, _CHANGES)
 
 
+def _rise_s(mood: Beat) -> float:
+    """Anger flares, and sadness sinks in."""
+    return RISE_S / (mood.pace * MANNERS[mood.kind].pace)
+
+
 def _laid_over(under: np.ndarray, beats: Sequence[Beat], seconds: np.ndarray) -> np.ndarray:
     weights, beats = under.copy(), sorted(beats, key=lambda beat: beat.start + beat.delay)
     for beat, following in zip(beats, [*beats[1:], None], strict=False):
         begin = beat.start + beat.delay - EARLY_S
         near = slice(*np.searchsorted(seconds, [begin, beat.end + FADE_S]))
-        cover = ease((seconds[near] - begin) / RISE_S) * ease(1 - (seconds[near] - beat.end) / FADE_S)
+        cover = ease((seconds[near] - begin) / _rise_s(beat)) * ease(1 - (seconds[near] - beat.end) / FADE_S)
         if following and following.start > beat.end - RISE_S:  # or it would come back as the next one fades
-            cover *= ease(1 - (seconds[near] - following.start) / RISE_S)
+            cover *= ease(1 - (seconds[near] - following.start) / _rise_s(following))
         weights[near] *= 1 - cover[:, None]
         weights[near, MOODS.index(beat.kind)] += cover * beat.amount
     return weights

@@ -133,18 +133,15 @@ class _Take:
         blink = np.minimum(self.drawn["lids"], 1)
         unrest = BROWS_UNREST * (0.5 + self.sway.brows) + BROWS_WITH_MELODY * voice.melody * manner.brows
         raised = np.clip(self.drawn["raised"] + unrest * self.acting.amount(Layer.BROWS), 0, 1.4)
-        silent, smiling = (
-            1 - voice.speaking * self.presence,
-            np.minimum(curves["smile"] + curves["laughter"], 1),
-        )
+        smiling = np.minimum(curves["smile"] + curves["laughter"], 1)
         lips = manner.lips + self.channel("parted") - self.channel("pressed")
         return curves | {
             "lids": manner.lids + (1 - manner.lids) * blink,
-            "shut": blink,
+            "shut": np.maximum(blink, np.minimum(curves["wink"], 1)),
             "raised": raised * self.presence,
             "emotions": self.emotions() * (1 - 0.7 * smiling * (1 - np.minimum(manner.laughs, 1)))[:, None],
-            "parted": np.maximum(lips, 0) * silent,
-            "pressed": np.maximum(-lips, 0) * silent * (1 - smiling),
+            "parted": np.clip(lips, 0, 1) * (1 - voice.mouthing * self.presence),
+            "pressed": np.maximum(-lips, 0) * (1 - voice.speaking * self.presence) * (1 - smiling),
             "level": voice.corners * manner.level * (1 - manner.unspread) * (1 - smiling) * self.presence,
             "closing": softened(voice.closing, PARTING_S, self.fps),
             "lopsided": np.full(len(blink), self.lopsided),
@@ -197,7 +194,7 @@ def _between_rests(beat: Beat, rests: tuple[float, float]) -> Beat | None:
 def _reaching_rests(beat: Beat, rests: tuple[float, float]) -> Beat:
     """A directed mood that comes near an end of a clip is in full there, so that clips join up."""
     if beat.directed and beat.start + beat.delay < rests[0] + FROM_REST_S:
-        beat = beat._replace(delay=beat.delay - 2 * FROM_REST_S)
+        beat = beat._replace(delay=beat.delay - 3 * FROM_REST_S)
     if beat.directed and rests[1] - 1 < beat.end < rests[1] + BROWS_LEAD_S:
         beat = beat._replace(length=rests[1] + 2 * BROWS_LEAD_S - beat.start)
     return beat

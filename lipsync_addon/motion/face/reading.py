@@ -18,6 +18,7 @@ from .wording import Mark
 
 TICKS_PER_S = 10  # the grid on which moods are looked up, and on which idle beats fall
 SYMPATHY_S = 0.45  # a listener takes so long to feel with a speaker
+SYMPATHY_PACE = 0.35  # and then it grows slowly, unless a shout has brought it on
 
 
 class Reading:
@@ -75,7 +76,7 @@ class Reading:
         return spans[(spans[:, 1] > self.begin) & (spans[:, 0] < self.end)].tolist()
 
     def _voiced(self) -> list[Beat]:
-        """The speaker's moods, laughs and shouts: as directed, and elsewhere as heard in the voice."""
+        """The speaker's moods, smiles, laughs and shouts: as directed, and elsewhere as heard."""
         line, directions = self.line, self.line.utterance.directions
         asked = self.directed if line.is_own else directed.directed_beats(line, directions)
         asked = [*directed.line_mood(line), *asked]
@@ -86,7 +87,7 @@ class Reading:
             is_overruled = any(each.kind != "auto" and each.overlaps(beat) for each in rivals)
             if not is_overruled and not directed.is_omitted(beat, omitted):
                 heard.append(beat)
-        return [beat for beat in (*asked, *heard) if beat.kind in (*MOODS, "laugh", "shout")]
+        return [beat for beat in (*asked, *heard) if beat.kind in (*MOODS, "smile", "laugh", "shout")]
 
     def _moods(self) -> Iterator[Beat]:
         if self.line.is_own:
@@ -100,4 +101,5 @@ class Reading:
                 mood, share = SYMPATHIES[beat.kind]
                 start = max([beat.start, *self.line.phrases[:1, 0]]) + SYMPATHY_S
                 if start < beat.end + SYMPATHY_S:
-                    yield Beat.of(mood, start, share * min(beat.amount, 1), max(beat.end, start))
+                    felt = Beat.of(mood, start, share * min(beat.amount, 1), max(beat.end, start))
+                    yield felt._replace(pace=1 if beat.kind == "shout" else SYMPATHY_PACE)

@@ -12,8 +12,10 @@ from .wording import Mark
 BREATH_S = 0.45  # before a phrase
 # People look away as they start to speak, and back as they hand over: in filmed meetings they look at someone
 # in 35% of a turn's first second, and 54% of its last. A pair looks more.
-OPENS_AWAY, HANDING_OVER_S, WAITING_S = 0.45, 0.75, 0.9
-NODDED, RAISED = 0.7, 0.6  # the odds for a strong accent; most accents get neither
+OPENS_AWAY, HANDING_OVER_S, WAITING_S = 0.6, 0.75, 0.9
+THINKS_AWAY = 0.35  # the odds of a glance as a later phrase starts
+BLINKS_WITH_A_LOOK = 0.4  # the odds that a large jump of the eyes brings a blink
+NODDED, RAISED = 0.55, 0.5  # the odds for a strong accent; most accents get neither
 NO_NOD_S = 0.8  # on each side of a denial or a question, where a nod would say the opposite
 SHAKES_APART_S = 1.3
 SHORTEST_AWAY_S, LONGEST_AWAY_S = 0.6, 2.2
@@ -31,6 +33,9 @@ def proposed(reading: Reading) -> Iterator[Beat]:
     for mark in marks:
         yield from _ON_MARKS.get(mark.kind, _nothing)(reading, mark)
     yield from _accents(reading, [mark for mark in marks if mark.kind in ("denial", "question")])
+    for beat in reading.directed:
+        if beat.kind == "look" and not reading.omits(beat):
+            yield from _blink_with_a_look(reading, beat.start)
     for beat in reading.voiced:
         if beat.kind == "shout" and reading.begin < beat.start < reading.end:
             yield Beat.of("no blink", beat.start, end=min(beat.end, beat.start + GLARE_S))
@@ -53,8 +58,29 @@ def _turns(reading: Reading) -> Iterator[Beat]:
         if hands_over:
             yield Beat.of("eye contact", end - HANDING_OVER_S, end=end + WAITING_S)
         room = min(end - start - HANDING_OVER_S - 0.1 if hands_over else LONGEST_AWAY_S, LONGEST_AWAY_S)
-        if dice.random() < OPENS_AWAY * manner.glances and room > SHORTEST_AWAY_S:
+        opens_away = dice.random() < OPENS_AWAY * manner.glances and room > SHORTEST_AWAY_S
+        if opens_away:
             yield glance(reading, start - 0.15, min(dice.uniform(0.9, 1.5) / manner.pace**1.5, room))
+            yield from _blink_with_a_look(reading, start - 0.15)
+        yield from _thoughts(reading, start, end, is_due=not opens_away)
+
+
+def _thoughts(reading: Reading, opening: float, close: float, is_due: bool) -> Iterator[Beat]:
+    """The eyes leave in the pause before a new thought. If that `is_due`, the first time is sure."""
+    phrases = reading.line.phrases
+    later = phrases[slice(*phrases[:, 0].searchsorted((opening, close), side="right"))].tolist()
+    for index, (start, end) in enumerate(later):
+        if not reading.begin < start < reading.end:
+            continue
+        dice, manner = reading.noise.dice("thought", start), reading.manner(start)
+        if dice.random() < (1 if is_due and not index else THINKS_AWAY) * manner.glances:
+            length = min(dice.uniform(0.8, 1.3) / manner.pace**1.5, end - start)
+            yield glance(reading, start - 0.3, max(length, SHORTEST_AWAY_S))
+
+
+def _blink_with_a_look(reading: Reading, moment: float) -> Iterator[Beat]:
+    if reading.noise.dice("look blink", moment).random() < BLINKS_WITH_A_LOOK * reading.manner(moment).blinks:
+        yield Beat.of("blink", moment)
 
 
 def _accents(reading: Reading, doubts: list[Mark]) -> Iterator[Beat]:
@@ -73,6 +99,8 @@ def _denials(reading: Reading, denials: list[Mark]) -> Iterator[Beat]:
         if is_fresh and (mark.alone or reading.noise.dice("denial", mark.start).random() < 0.75):
             vigour = reading.manner(mark.start).vigour
             yield Beat.of("shake", mark.start, (0.7 if mark.alone else 0.45) * vigour)
+        if mark.alone:  # with the eyes averted, it would read as a lie
+            yield Beat.of("eye contact", mark.start, end=mark.end)
 
 
 def _question(reading: Reading, mark: Mark) -> Iterator[Beat]:

@@ -89,11 +89,11 @@ def _quiets(beat: Beat) -> bool:
 
 
 def _offered(reading: Reading, beats: Iterable[Beat]) -> list[Beat]:
-    """At the amounts of their parts, without those that the user has dropped, and in the scene's seconds."""
+    """At the amounts of their parts, and in the scene's seconds. Those that were dropped have none."""
     kept = []
     for beat in beats:
-        amount = reading.acting.amount(beat.layer)
-        if beat.kind == "shout" or (amount and beat.amount > 0 and not reading.omits(beat)):
-            is_scaled = beat.kind not in ("blink", "shout")  # the amount of blinks is how often they come
-            kept.append(reading.styled(beat._replace(amount=beat.amount * amount) if is_scaled else beat))
+        amount = 1 if beat.kind == "shout" else reading.acting.amount(beat.layer)
+        if amount and beat.amount > 0:
+            size = 1 if beat.kind == "blink" else beat.amount * amount  # the amount of blinks is how often
+            kept.append(reading.styled(beat._replace(amount=0 if reading.omits(beat) else size)))
     return reading.line.placed(kept)

@@ -21,7 +21,9 @@ DRIFT_S, DRIFT_DEGREES = 3.7, (1.4, 2.3, 1.9)
 SWAY_S, SWAY_DEGREES = 1.5, (0.6, 0.9, 0.6)
 STIR_S, STIR_DEGREES = 0.55, (0.7, 1.1, 0.7)  # the quicker motion of a speaker
 POSE_DEGREES, POSE_CHANGE_S, POSE_FADE_S = (2.0, 3.8, 3.2), 0.55, 1.3
+LISTENING_POSE, LISTENING_LAG_S = 0.6, 0.4  # a listener settles into a smaller pose, a moment later
 MELODY_DEGREES = 3.0
+FIRST_SOUND_S = 0.12  # lips that have parted for a breath stay so into the first sound, or they would flap
 DARTS_APART_S, DART_DEGREES = 0.95, (1.2, 2.0)  # as from one of a partner's eyes to the other
 NERVOUS_DARTS_APART_S = 0.36
 BREATH_S = 3.9  # about 15 a minute
@@ -39,9 +41,10 @@ class Sway(NamedTuple):
 
 
 class Voice(NamedTuple):
-    """The character's own speech on each frame."""
+    """The character's own speech on each frame, and the poses that it takes to speak and to listen."""
 
     speaking: np.ndarray  # 0 to 1
+    mouthing: np.ndarray  # the same, but it rises only once the lips speak
     poses: np.ndarray  # frames x 3, degrees
     melody: np.ndarray
     corners: np.ndarray
@@ -70,22 +73,26 @@ def sway(stretches: Sequence[Stretch], acting: Acting, seconds: np.ndarray) -> S
 
 def voice_of(lines: Sequence[Line], acting: Acting, seconds: np.ndarray, closing_s: float) -> Voice:
     count = len(seconds)
-    speaking, melody, corners, poses = np.zeros(count), np.zeros(count), np.zeros(count), np.zeros((count, 3))
-    closing = np.zeros(count, bool)
+    speaking, mouthing, melody, corners = np.zeros((4, count))
+    poses, closing = np.zeros((count, 3)), np.zeros(count, bool)
     for line in lines:
-        near = slice(*np.searchsorted(seconds, [line.start - POSE_CHANGE_S, line.end + POSE_FADE_S + 0.5]))
-        if not line.is_own or near.start == near.stop or not len(line.phrases):
+        near = slice(*np.searchsorted(seconds, [line.start - POSE_CHANGE_S, line.end + POSE_FADE_S + 1]))
+        if near.start == near.stop or not len(line.phrases):
             continue
         delivery, clock = line.delivery, line.in_line(seconds[near])
+        if not line.is_own:
+            poses[near] += LISTENING_POSE * _poses(line, delivery.poses[::2], acting, clock - LISTENING_LAG_S)
+            continue
         own = _speaking(line.phrases, clock)
         speaking[near] = np.maximum(speaking[near], own)
+        mouthing[near] = np.maximum(mouthing[near], _speaking(line.phrases + (FIRST_SOUND_S, 0), clock))
         melody[near] += own * np.interp(clock * RATE, np.arange(len(delivery.melody)), delivery.melody)
         corners[near] += own * np.interp(clock * RATE, np.arange(len(delivery.corners)), delivery.corners)
-        poses[near] += _poses(line, acting, clock)
+        poses[near] += _poses(line, delivery.poses, acting, clock)
         is_heard = (delivery.closures[:, 1] >= line.first) & (delivery.closures[:, 0] <= line.last)
         closures = line.in_scene(delivery.closures[is_heard]) + (-closing_s, closing_s)
         closing[near] |= Spans(closures.tolist()).covers(seconds[near])
-    return Voice(speaking, poses, melody, corners, closing)
+    return Voice(speaking, mouthing, poses, melody, corners, closing)
 
 
 def _share(seconds: np.ndarray, start: float, end: float, fade: float) -> np.ndarray:
@@ -102,10 +109,9 @@ def _speaking(phrases: np.ndarray, clock: np.ndarray) -> np.ndarray:
     return np.maximum(ease(1 - since / 0.4), ease(1 - until / 0.25))
 
 
-def _poses(line: Line, acting: Acting, clock: np.ndarray) -> np.ndarray:
+def _poses(line: Line, moments: np.ndarray, acting: Acting, clock: np.ndarray) -> np.ndarray:
     """The head moves to a pose and holds it, as an animator would have it, and lets go when the turn ends."""
     poses = np.zeros((len(clock), 3))
-    moments = line.delivery.poses
     for start, end in line.turns[
         (line.turns[:, 1] + POSE_FADE_S + 0.5 > clock[0]) & (line.turns[:, 0] - 1 < clock[-1])
     ]:

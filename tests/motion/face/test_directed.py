@@ -84,6 +84,34 @@ def test_a_look_lasts_until_the_next_even_with_no_glances(studio):
     assert not gaze[studio.frame_of(8) + 2 :].any()
 
 
+def test_a_look_after_the_last_word_outlasts_a_strip_that_ends_on_a_whole_frame(studio):
+    line = studio.line(Direction("look", 12, target="down"))
+    last = 48 + int(line.delivery.duration * 24)
+    gaze = studio.play([line._replace(placement=Placement(48, 48, last))])["gaze"]
+    assert (gaze[studio.frame_of(12) + 2 : last + 20, 0] < -12).all()
+
+
+def test_a_mood_arrives_in_the_pause_before_its_word(studio):
+    anger = studio.play([studio.line(("angry", 2), text="a b / c d e")])["emotions"][:, ANGRY]
+    assert anger[studio.frame_of(2)] < 0.05 and anger[studio.frame_of(4)] > 0.8
+
+
+def test_a_sigh_takes_the_pause_before_its_word(studio):
+    face = studio.play([studio.line(("sigh", 2), text="a b / c d e")], amounts={Layer.HEAD: 0})
+    assert studio.frame_of(2) < face["head"][:, 0].argmax() < studio.frame_of(4) - 4
+
+
+@pytest.mark.parametrize("follows_speakers", [True, False])
+def test_a_look_at_someone_stays_until_the_next_turn(studio, follows_speakers):
+    looks = Direction("look", 6, target="Lamp"), Direction("look", 6, last_word=8, target="Lamp")
+    for look, is_kept in zip(looks, (True, False), strict=True):
+        said, heard = studio.line(look, addressee="Ben"), studio.line(frame=400, speaker="Ben")
+        names, chosen = attention(Conversation.of([said], [heard], np.arange(500), 24), follows_speakers)
+        assert [names[index] == "Lamp" for index in chosen[[0, studio.frame_of(7), 390, 450]]] == [
+            *(False, True, is_kept, False)
+        ]
+
+
 def test_a_direction_that_is_trimmed_off_does_nothing(studio):
     trimmed = Placement(48, studio.frame_of(6))
     lines = (studio.line(("wink", 4), ("angry", 1)), studio.line(("wink", 8)))

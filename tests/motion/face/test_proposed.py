@@ -1,17 +1,23 @@
 """What a face does with no directions."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 from lipsync_addon.analysis import Word
 from lipsync_addon.directions import EMOTIONS
 from lipsync_addon.motion import Layer
-from lipsync_addon.motion.face import beats_of
+from lipsync_addon.motion.face import Beat, beats_of
 from lipsync_addon.motion.face.heard_moods import heard_beats
+from lipsync_addon.motion.face.lines import Line
+from lipsync_addon.motion.face.moods import UsualMood
+from lipsync_addon.motion.face.staging import stage
 from lipsync_addon.motion.face.wording import marks_of
 from lipsync_addon.motion.signals import runs
 
 SEEDS = range(12)
+AUTO = UsualMood(np.array([0]), np.array([1]))
 MINUTES_3 = range(24 * 180)
 
 
@@ -45,6 +51,20 @@ def test_a_question_ends_with_the_brows_up(studio):
     for seed in SEEDS:
         asks, says = (studio.play([studio.line(text=f"a b c d e f{end}")], seed=seed) for end in "?.")
         assert (asks["raised"] - says["raised"])[studio.frame_of(6) : studio.frame_of(6) + 12].mean() > 0.35
+
+
+def test_a_question_survives_a_stress_just_before_its_end(studio):
+    face = studio.play([studio.line(("stress", 3), text="a b c d e f?")])
+    assert face["raised"][studio.frame_of(6) + 10] > 0.5
+
+
+def test_a_speaker_looks_away_for_a_new_thought_but_not_on_a_plain_no(studio):
+    def looks_away(text, word):
+        faces = (studio.play([studio.line(text=text, seed=seed)], frames=range(200)) for seed in range(20))
+        return np.mean([np.hypot(*face["gaze"][studio.frame_of(word) + 2]) > 8 for face in faces])
+
+    assert looks_away("a b c d e. / f g h i j k l m n.", 7) > 0.3
+    assert looks_away("No. a b c d e f g h.", 0) == 0
 
 
 def test_a_speaker_often_starts_away_and_ends_on_the_listener(studio):
@@ -92,6 +112,29 @@ def test_a_shout_startles_a_listener_and_the_concern_lasts(studio):
     assert not studio.play(heard=[studio.line(("shout", 0))], mood="neutral")["emotions"].any()
 
 
+def test_nobody_nods_along_to_a_shout(studio):
+    def nods(*directions):
+        lines = (studio.line(*directions, seed=seed) for seed in SEEDS)
+        talks = (stage([Line(line, False, 24)], studio.acting(), AUTO, (0, 9), {}) for line in lines)
+        return sum(beat.kind == "agree" for talk in talks for beat in talk.beats)
+
+    assert nods() > 2 and nods(("shout", 0)) == 0
+
+
+def test_anger_is_not_wiped_off_by_the_others_next_line(studio):
+    said, heard = studio.line(text="a b c d"), studio.line(("sad", 0), frame=100)
+    said = said._replace(delivery=replace(said.delivery, heard=(Beat.of("angry", 0.3, 0.75, 1.6),)))
+    anger = studio.play([said], [heard])["emotions"][:, EMOTIONS.index("angry")]
+    assert anger.max() > 0.6 and np.diff(anger).min() > -0.04
+
+
+def test_a_listener_shifts_to_a_new_speaker_and_smiles_back(studio):
+    faces = [studio.play(heard=[studio.line(("smile", 2), seed=seed)]) for seed in SEEDS]
+    start = studio.frame_of(0)
+    assert np.median([np.linalg.norm(face["head"][start + 18] - face["head"][start]) for face in faces]) > 1.5
+    assert all(0.2 < face["smile"].max() < 0.5 for face in faces)
+
+
 def test_a_listeners_lips_stir_and_never_smile_by_themselves(studio):
     faces = [studio.play(heard=[studio.line()], seed=seed) for seed in SEEDS]
     assert np.mean([(face["parted"] + face["pressed"]).max() > 0.2 for face in faces]) > 0.6
@@ -100,7 +143,7 @@ def test_a_listeners_lips_stir_and_never_smile_by_themselves(studio):
 
 def test_a_breath_comes_before_a_turn(studio):
     face, start = studio.play([studio.line()], amounts={Layer.HEAD: 0}), studio.frame_of(0)
-    assert face["parted"][start - 12 : start].max() > 0.3
+    assert face["parted"][start - 7 : start - 2].min() > 0.3  # and they do not shut again before the word
     assert face["chest"][start, 0] > face["chest"][start - 12, 0] + 0.4
 
 

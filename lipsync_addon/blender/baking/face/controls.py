@@ -26,6 +26,7 @@ from ...targets.measuring import lips
 from ...targets.measuring.head_bones import HeadRig
 from ...targets.rig import Rig
 from ...targets.target import Curve, Part, Target
+from . import grin
 from .layers import LAYERS
 from .look_targets import Sight, eye_turns
 
@@ -134,7 +135,8 @@ class FaceRig:
         """A control that a direction names adds to the layer that has it, and otherwise to the mood."""
         expressions = self._expressions(layer)
         parting = self._parting(expressions) if "closing" in played[layer].curves else ()
-        weights = face_weights(expressions, played[layer], parting)
+        spread = grin.of(self.rig, expressions.get("level", {}))
+        weights = face_weights(expressions, played[layer], parting, spread)
         for name, values in played[Layer.MOOD].curves.items():
             if (control := name.removeprefix(_OWN)) != name and self._layer_of(control) is layer:
                 weights[control] = np.minimum(weights.get(control, 0) + values, 1)
