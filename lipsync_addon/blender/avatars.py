@@ -86,7 +86,8 @@ def find(part: Object | None) -> Avatar:
             return Avatar(group, ())
     raise refusal(
         "no-shape-keys",
-        "{name} has no shape keys, bones or drawn mouths. Click a part of an avatar that has",
+        "{name} has no shape keys, bones or drawn mouths. Press Make Mouth to give it a mouth, "
+        "or click a part of an avatar that has one",
         name=part.name,
     )
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..motion import Performance
-from ..motion.viseme_table import AA, GAP_MM, JAW_OPEN_MM, PARTING
+from ..motion.viseme_table import AA, FF, GAP_MM, JAW_OPEN_MM, PARTING
 from ..track import VISEMES
 from .mapping import Mapping
 
@@ -48,6 +48,7 @@ def gains(detected: Mapping, mapping: Mapping, gaps: dict[str, float], jaw_bone_
         found = np.full(len(VISEMES), np.clip(wanted[AA], LEAST_GAIN, MOST_GAIN))
     else:
         found = np.where(opened > 0, np.clip(wanted, overall / OWN_GAIN, overall * OWN_GAIN), 1)
+        found[FF] = overall  # a bite ends at the teeth, so its gap tells nothing
     counts = np.array(
         [dict(detected.visemes.get(n, ())).keys() == dict(mapping.visemes.get(n, ())).keys() for n in VISEMES]
     )

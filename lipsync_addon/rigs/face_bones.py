@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable
+from functools import lru_cache
 
 from .names import words
 
@@ -87,8 +88,9 @@ def _is(name: str, nouns: set[str]) -> bool:
     return bool(_words(name) & nouns) and not _words(name) & _OTHER
 
 
-def _words(name: str) -> set[str]:
-    return {part for word in words(name) for part in _JOINED.get(word, [word])}
+@lru_cache(maxsize=8192)
+def _words(name: str) -> frozenset[str]:
+    return frozenset(part for word in words(name) for part in _JOINED.get(word, [word]))
 
 
 def _shortest(names: Iterable[str]) -> str:

@@ -104,7 +104,7 @@ _MICROSOFT = (
 _ROCKETBOX = "00_Sil 01_PP 02_FF 03_TH 04_DD 05_KK 06_CH 07_SS 08_nn 09_RR 10_aa 11_E 12_I 13_O 14_U"
 _DIRECT = "- B_M_P F_V TH T_L_D_N K_G_H_NG Ch_J S_Z T_L_D_N R Ah EE IH Oh W_OO"
 _DAZ = "- M F TH T K SH S L ER AA EH IY OW UW"
-_VALID = "- - FV_h TD_I_h TD_I_h KG_h SH_CH_h S_h TD_I_h H_EST_h AE_AA_h Ax_E_h TD_I_h AO_a_h UW_U_h"
+_VALID = "- - FV_h TD_I_h TD_I_h KG_h SH_CH_h S_h TD_I_h Ax_E_h AE_AA_h H_EST_h TD_I_h UH_OO_h UW_U_h"
 _PAIRS = {
     "PP": {"Explosive": 1.0},
     "FF": {"Dental_Lip": 1.0},
@@ -136,12 +136,12 @@ _BLAIR = {
     "CH": {"CH|SH": 1.6},
     "SS": {"S|SS|SZ": 1.2},
     "nn": {"L": 2.0},
-    "RR": {"WQ|QW|W": 1.5},
+    "RR": {"WQ|QW|W|R": 1.5},
     "aa": {"AI|A|AA|AH": 1.0},
     "E": {"E|EH|EE": 1.0},
     "I": {"I|IH": 1.0},
-    "O": {"O|OH": 1.4},
-    "U": {"U|OO|OU|UU": 1.0},
+    "O": {"O|OH|OO": 1.4},
+    "U": {"U|UU|OO|OU": 1.0},
 }
 _POLLY = {
     "sil": {"sil": 1.0},

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
@@ -15,6 +16,11 @@ Row = tuple[str, str, float]  # (viseme or shape, control, weight)
 
 HEAVIEST = 10.0  # the limit of a weight, either way
 JAW_DEGREES = 10.0
+# What the mapping can say of the eyes and brows, by ARKit's names.
+EXPRESSIONS = (
+    *("eyeBlinkLeft", "eyeBlinkRight"),
+    *("browInnerUp", "browOuterUpLeft", "browOuterUpRight", "browDownLeft", "browDownRight"),
+)
 JAW_ONLY, JAW_BONE = "Jaw only", "Jaw bone"  # the rigs of last resort
 MEASURED_KEYS, MEASURED_JAW = "Measured shape keys", "Measured jaw shape key"  # whose names told nothing
 
@@ -32,6 +38,7 @@ class Mapping:
     switched: bool = False  # whether one shape shows at a time, even on controls that could blend
     guessed: bool = False  # whether it rests on the order of controls that have only numbers
     measured: bool = False  # whether it was guessed from what the controls do, and not from their names
+    face: dict[str, Mix] = field(default_factory=dict)  # for `EXPRESSIONS`, in place of what is detected
 
     @classmethod
     def of_rows(
@@ -41,9 +48,11 @@ class Mapping:
         jaw_bone: str = "",
         jaw_degrees: float = JAW_DEGREES,
         rig: str = "Custom",
+        face: Iterable[Row] = (),
     ) -> Mapping:
         """A mapping from the rows of an editor. Rows without a control are passed over."""
-        return cls(rig, _mixes(visemes, VISEMES), _mixes(shapes, SHAPES), jaw_bone, jaw_degrees)
+        mouth = _mixes(visemes, VISEMES), _mixes(shapes, SHAPES)
+        return cls(rig, *mouth, jaw_bone, jaw_degrees, face=_mixes(face, EXPRESSIONS))
 
     def __bool__(self) -> bool:
         return bool(self.matched or self.jaw_bone)
@@ -73,8 +82,13 @@ class Mapping:
         return _rows(self.shapes)
 
     @property
+    def rows(self) -> dict[str, list[Row]]:
+        """All of them, by the kind of their targets."""
+        return {"viseme": self.viseme_rows, "shape": self.shape_rows, "face": _rows(self.face)}
+
+    @cached_property
     def matched(self) -> tuple[str, ...]:
-        """Every control that it names, once."""
+        """Every control that it names for the mouth, once."""
         return tuple(dict.fromkeys(control for _, control, _ in self.viseme_rows + self.shape_rows))
 
     @property

@@ -10,17 +10,17 @@ from ..errors import LipSyncError, refusal
 from ..files import read_text, write_bytes
 from ..notices import Notice, quoted
 from ..track import SHAPES, VISEMES
-from .mapping import HEAVIEST, JAW_DEGREES, Mapping, Mix, weight_table
+from .mapping import EXPRESSIONS, HEAVIEST, JAW_DEGREES, Mapping, Mix, weight_table
 
-MARK, VERSION = "lipsync_mapping", 2
+MARK, VERSION = "lipsync_mapping", 3
 WIDEST_DEGREES = 90.0
-_FIELDS = (MARK, "rig", "visemes", "shapes", "jaw_bone", "jaw_degrees", "switched")
+_FIELDS = (MARK, "rig", "visemes", "shapes", "jaw_bone", "jaw_degrees", "switched", "face")
 
 
 def write_mapping(mapping: Mapping, path: Path) -> None:
     """Write a mapping file whole or not at all. Raises `LipSyncError` if it cannot."""
     fields = {
-        MARK: VERSION if mapping.switched else 1,  # which earlier releases read too
+        MARK: 3 if mapping.face else 2 if mapping.switched else 1,  # the earliest that has all its fields
         "rig": mapping.rig,
         "visemes": _written(mapping.visemes),
         "shapes": _written(mapping.shapes),
@@ -29,6 +29,8 @@ def write_mapping(mapping: Mapping, path: Path) -> None:
     }
     if mapping.switched:
         fields["switched"] = True
+    if mapping.face:
+        fields["face"] = _written(mapping.face)
     write_bytes(Path(path), [json.dumps(fields, indent=2, ensure_ascii=False).encode(), b"\n"])
 
 
@@ -82,8 +84,8 @@ def _mapping(document: object) -> Mapping:
             "a mapping of version {version}, made by a newer Lip Sync. Update the add-on",
             version=version,
         )
-    if version not in (1, VERSION):
-        raise refusal("mapping-version", '"{mark}" must be 1 or {version}', mark=MARK, version=VERSION)
+    if version not in range(1, VERSION + 1):
+        raise refusal("mapping-version", '"{mark}" must be from 1 to {version}', mark=MARK, version=VERSION)
     fields = _named(document, _FIELDS, Notice("place-file", "the file"))
     mapping = Mapping(
         _text(fields.get("rig", "Custom"), "rig"),
@@ -92,6 +94,7 @@ def _mapping(document: object) -> Mapping:
         _text(fields.get("jaw_bone", ""), "jaw_bone"),
         _number(fields.get("jaw_degrees", JAW_DEGREES), WIDEST_DEGREES, "jaw_degrees"),
         switched=_truth(fields.get("switched", False), "switched"),
+        face=_mixes(fields.get("face", {}), EXPRESSIONS, "face"),
     )
     if not mapping:
         raise refusal("mapping-empty", "the mapping names no shape key and no jaw bone")

@@ -34,6 +34,7 @@ def words(name: str) -> list[str]:
 
 
 @lru_cache(maxsize=4096)
+@lru_cache(maxsize=8192)
 def plain(name: str) -> str:
     """A name without its case, separators and numbers."""
     return "".join(words(name))
@@ -42,6 +43,11 @@ def plain(name: str) -> str:
 def ending_in(ending: str, names: Iterable[str]) -> str:
     """The shortest of `names` that is `ending` after any prefix, or an empty string."""
     return min((name for name in names if plain(name).endswith(plain(ending))), key=len, default="")
+
+
+def on_mesh(mesh: str, shape_key: str) -> str:
+    """How a mapping names a shape key of one mesh alone."""
+    return f"{mesh}: {shape_key}"
 
 
 def is_teeth(mesh: str) -> bool:

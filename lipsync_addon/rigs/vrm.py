@@ -11,6 +11,7 @@ import numpy as np
 
 from .bindings import Weights
 from .detection import detect
+from .face import FULL_LOOK_DEGREES
 from .mapping import Mapping
 
 BINDS = "lipsync_vrm"  # a mesh's custom property. JSON: for each preset, the weight of each shape key
@@ -58,20 +59,18 @@ def is_mood(name: str) -> bool:
 
 
 def rules_of(extensions: dict[str, Any]) -> dict[str, Any]:
-    """From a file's extensions: the controls that are either on or off, and how far its eye bones turn."""
+    """From a file's extensions: the controls that are either on or off, and how far its eyes turn."""
     if new := extensions.get("VRMC_vrm"):
         presets, look = new.get("expressions", {}).get("preset", {}), new.get("lookAt", {})
         ranges = [look.get(f"rangeMap{way}", {}).get("outputScale", 0) for way in _WAYS]
-        turns_bones = look.get("type", "bone") == "bone"
     else:
         old = extensions.get("VRM", {})
         groups, look = old.get("blendShapeMaster", {}).get("blendShapeGroups", ()), old.get("firstPerson", {})
         presets = {preset_of(each.get("presetName", ""), each.get("name", "")): each for each in groups}
         ranges = [look.get(f"lookAt{way}", {}).get("yRange", 0) for way in _WAYS]
-        turns_bones = look.get("lookAtTypeName", "Bone") == "Bone"
     return {
         "binary": [control(name) for name, each in presets.items() if each.get("isBinary")],
-        "look_ranges": [float(each) for each in ranges] if turns_bones else [],
+        "look_ranges": [float(each) for each in ranges],
     }
 
 
@@ -79,7 +78,9 @@ def reach(ranges: Sequence[float]) -> tuple[float, float] | None:
     """From the degrees up, down, inwards and outwards. The eyes turn alike, so a pair's least counts."""
     if len(ranges) != len(_WAYS) or not all(0 < each <= 90 for each in ranges):
         return None
-    return min(ranges[:2]), min(ranges[2:])
+    # For eyes that look by expressions, a range is the largest weight.
+    degrees = [each if each > 1 else each * FULL_LOOK_DEGREES for each in ranges]
+    return min(degrees[:2]), min(degrees[2:])
 
 
 def with_binary(weights: Weights, binary: Collection[str]) -> Weights:

@@ -7,7 +7,7 @@ import pytest
 import lipsync_addon
 from lipsync_addon.blender import avatars
 from lipsync_addon.blender.storage import settings
-from lipsync_addon.blender.targets.kinds.shape_keys import points
+from lipsync_addon.blender.targets.measuring.meshes import points
 from lipsync_addon.rigs import Mapping
 from tests.blender.stage import (
     HEAD,

@@ -70,7 +70,7 @@ def test_a_bad_file_is_refused_with_its_name_and_the_cause(path, fields, cause):
 
 
 @pytest.mark.parametrize(
-    ("text", "cause"), [('{"lipsync_mapping": 3, "new": 0}', "newer"), ('{"mouthCues": []}', "not a mapping")]
+    ("text", "cause"), [('{"lipsync_mapping": 4, "new": 0}', "newer"), ('{"mouthCues": []}', "not a mapping")]
 )
 def test_another_kind_of_file_is_refused(path, text, cause):
     path.write_text(text)

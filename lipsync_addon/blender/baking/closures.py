@@ -35,8 +35,8 @@ def guard(scene: Scene, rig: Rig, mouth: Performance, weights: dict[Part, Weight
     gap = np.zeros(len(closed))
     for target, values in zip(parting, sample(scene, list(parting), mouth.frames[closed]), strict=True):
         gap[closed] += parting[target] * (values - target.unposed_value())
-    pressed = np.where(closed, rig.gap_of(weights) + rig.measured.rest_gap, 0)
-    left = rig.close(weights, gap, is_free=lambda t: t in ours or not is_in_use(t, mouth.span))
+    pressed = np.where(closed, rig.closers.gap_of(weights) + rig.measured.rest_gap, 0)
+    left = rig.closers.close(weights, gap, is_free=lambda t: t in ours or not is_in_use(t, mouth.span))
     if (left + np.minimum(pressed, 0)).max() <= SHUT_MM:
         return []
     return [

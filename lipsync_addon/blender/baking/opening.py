@@ -47,7 +47,7 @@ def gains(rig: Rig, mouth_settings: MouthSettings) -> Gains:
     if not mouth_settings.calibrated or rig.is_switched or not rig.measured.lips:
         return Gains()
     detected = detection.detect(rig.avatar) if rig.avatar.settings.own_mapping else rig.mapping
-    present = rig.controls[rig.face.label] if rig.face else ()
+    present = rig.mouth_controls[rig.face.label] if rig.face else ()
     gaps = rig.measured.gaps(rig.face, [c for c in detected.matched if c in present]) if rig.face else {}
     bone = rig.mapping.jaw_bone
     turned = rig.measured.gaps(rig.jaw, [bone], math.radians(detected.jaw_degrees))[bone] if rig.jaw else 0

@@ -19,7 +19,7 @@ from ..spans import merged, touches, within
 from ..storage import analysis_cache, line_directions, lines, mouth_properties
 from ..storage.bake_record import BakeRecord
 from ..targets.rig import Rig
-from ..targets.target import Curve, Part, Target
+from ..targets.target import Part, Target
 from . import opening
 
 
@@ -65,17 +65,10 @@ def blended(scene: Scene, rig: Rig, performed: list[PerformedLine], spans: list[
             yield _blend(scene, rig, [line for line in inside if touches(line.record.span, [run])], span)
 
 
-def mouth_curves(
-    scene: Scene, rig: Rig, mouth: Performance, mouth_settings: MouthSettings, fps: float
-) -> tuple[Performance, dict[Part, dict[Target, Curve]], list[Notice]]:
-    """The mouth as this head has to play it, the curves of its targets, and warnings. Nothing is keyed."""
-    return opening.solved(scene, rig, mouth, mouth_settings, fps)
-
-
 def _blend(scene: Scene, rig: Rig, group: list[PerformedLine], span: Span) -> Blended:
     mouth = motion.blend([line.mouth for line in group]) if len(group) > 1 else group[0].mouth
     first = group[0].record
-    mouth, by_part, warnings = mouth_curves(scene, rig, mouth, first.mouth_settings, first.fps)
+    mouth, by_part, warnings = opening.solved(scene, rig, mouth, first.mouth_settings, first.fps)
     frames, inside = mouth.frames, within(mouth.frames, [span])
     authors, stepped = _authors(frames, group)
     curves = {

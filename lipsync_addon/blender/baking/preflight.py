@@ -16,7 +16,7 @@ from ..keying.rewrite import CurveRange
 from ..messages import IN_THE_RIG_PANEL
 from ..storage import ledger
 from ..targets import kinds
-from ..targets.geometry import cache
+from ..targets.measuring import cache
 from ..targets.rig import Rig
 from ..targets.target import Part, Target
 
@@ -123,10 +123,10 @@ def _why_lips_fail(rig: Rig) -> Notice | None:
         return Notice(
             "lips-sealed",
             "The lips of {avatar} are joined, so the skin only stretches as it speaks. "
-            "Press Make Mouth, which cuts them apart",
+            "Press Make Mouth, which cuts them apart. Delete any viseme shape keys first",
             avatar=avatar,
         )
-    if rig.least_gap > _WIDEST_CLOSURE_MM:
+    if rig.closers.least_gap > _WIDEST_CLOSURE_MM:
         return Notice(
             "lips-do-not-meet",
             "The mouth of {avatar} is modelled open, and nothing shuts it for p, b and m. "

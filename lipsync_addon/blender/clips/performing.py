@@ -26,9 +26,9 @@ from ..baking.face.layers import LAYERS
 from ..baking.face.look_targets import Sight
 from ..sequencer import strips
 from ..storage import settings
+from ..targets.head_bones import HeadRig
 from ..targets.kinds.mixing import Mixer
 from ..targets.mapping import reporting
-from ..targets.measuring.head_bones import HeadRig
 from ..targets.rig import Rig
 from ..targets.target import Curve
 from .posing import Curves, Poser, Turns, has_mechanisms

@@ -19,11 +19,11 @@ from bpy.types import Context, PropertyGroup
 
 from ... import rigs
 from ...motion import MouthSettings
+from ...rigs.mapping import EXPRESSIONS
 from ...track import SHAPES, VISEMES
 from .. import avatars
 from ..avatars import Avatar
 from ..sequencer import strips
-from ..targets import kinds
 from ..targets.mapping import detection, pose_library
 from ..targets.rig import Rig
 from . import mouth_properties
@@ -42,11 +42,28 @@ SHAPE_LABELS = {
     "G": "G  Bite: f, v",
     "H": "H  Tongue up: l",
 }
+EXPRESSION_LABELS = dict(
+    zip(
+        EXPRESSIONS,
+        (
+            "Left Blink",
+            "Right Blink",
+            "Inner Brows Up",
+            "Left Brow Up",
+            "Right Brow Up",
+            "Left Brow Down",
+            "Right Brow Down",
+        ),
+        strict=True,
+    )
+)
 MOUTH_SHAPES: Any = [
     ("", "Visemes", ""),
     *((f"viseme {name}", name, "An Oculus viseme", n) for n, name in enumerate(VISEMES)),
     ("", "Rhubarb Shapes", ""),
     *((f"shape {name}", f"({name})", SHAPE_LABELS[name], 100 + n) for n, name in enumerate(SHAPES)),
+    ("", "Eyes and Brows", ""),
+    *((f"face {name}", EXPRESSION_LABELS[name], "", 200 + n) for n, name in enumerate(EXPRESSIONS)),
 ]
 
 
@@ -55,7 +72,7 @@ def _strip_names(self: Any, context: Context, text: str) -> list[str]:
 
 
 def _control_names(self: Any, context: Context, text: str) -> list[str]:
-    parts = kinds.controls_of(avatars.find(self.id_data))
+    parts = rig(avatars.find(self.id_data)).controls
     return list(dict.fromkeys(control for controls in parts.values() for control in controls))
 
 
@@ -123,12 +140,12 @@ def mapping(avatar: Avatar) -> rigs.Mapping:
     settings = avatar.settings
     if not settings.own_mapping:
         return detection.detect(avatar)
-    rows: dict[str, list[tuple[str, str, float]]] = {"viseme": [], "shape": []}
+    rows: dict[str, list[tuple[str, str, float]]] = {"viseme": [], "shape": [], "face": []}
     for row in settings.rows:
         kind, name = row.target.split()
         rows[kind].append((name, row.key, _double(row.weight)))
     jaw = settings.jaw_bone, _double(settings.jaw_degrees)
-    own = rigs.Mapping.of_rows(rows["viseme"], rows["shape"], *jaw, settings.rig)
+    own = rigs.Mapping.of_rows(rows["viseme"], rows["shape"], *jaw, settings.rig, rows["face"])
     return replace(own, switched=settings.switched)
 
 
@@ -139,7 +156,7 @@ def rig(avatar: Avatar) -> Rig:
 def with_library_poses(avatar: Avatar, undo: ExitStack) -> Rig:
     """The rig, after appending the poses that it lacks from the user's asset libraries."""
     found = rig(avatar)
-    if avatar.armature and (absent := found.mapping.absent_from(found.controls)):
+    if avatar.armature and (absent := found.mapping.absent_from(found.mouth_controls)):
         pose_library.fetch_named(avatar, absent, undo)
     elif avatar.armature and not avatar.settings.own_mapping and found.is_makeshift:
         pose_library.fetch_set(avatar, undo)
@@ -153,6 +170,7 @@ def mapping_hash(mapping: rigs.Mapping) -> str:
     forms = (mapping.viseme_rows, mapping.shape_rows, [("", mapping.jaw_bone, mapping.jaw_degrees)])
     rows = [sorted((name, control, f"{weight:.3f}") for name, control, weight in form) for form in forms]
     rows += [[]] if mapping.switched else []
+    rows += [[(name, control, f"{weight:.3f}")] for name, control, weight in sorted(mapping.rows["face"])]
     return f"{zlib.crc32(ascii(rows).encode()):x}"
 
 
@@ -168,7 +186,7 @@ def set_mapping(avatar: Avatar, mapping: rigs.Mapping | None) -> None:
     if mapping is not None:
         settings.rig, settings.switched = mapping.rig, mapping.switched
         settings.jaw_bone, settings.jaw_degrees = mapping.jaw_bone, mapping.jaw_degrees
-        for kind, rows in (("viseme", mapping.viseme_rows), ("shape", mapping.shape_rows)):
+        for kind, rows in mapping.rows.items():
             for name, key, weight in rows:
                 add_row(avatar, f"{kind} {name}", key, weight)
 

@@ -3,32 +3,29 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import ExitStack
 from functools import cached_property
-
-import numpy as np
 
 from ... import rigs
 from ...errors import refusal
 from ...motion import Layer, MouthSettings, Performance
-from ...motion.viseme_table import PRESS
 from ...notices import Notice, few
 from ...rigs import Weights, closing
 from ...rigs.face import controls_in, known_sets
-from ...rigs.geometry.lips import SHUT_MM
 from ...rigs.mapping import MEASURED_JAW, MEASURED_KEYS, Parts
 from ...rigs.names import is_eye, is_teeth, words
 from ...rigs.switching import DrawingSet
 from ..avatars import Avatar
 from ..messages import IN_THE_RIG_PANEL
 from . import kinds
-from .geometry import guessing
-from .geometry.body import Body
+from .closers import Closers
 from .kinds.bone_face import BoneMixer
 from .kinds.jaw_bone import JawBone
 from .kinds.shape_keys import MeshShapeKeys
-from .measured_mouth import MeasuredMouth
+from .measuring import unnamed_mouth
+from .measuring.body import Body
+from .measuring.mouth import MeasuredMouth
 from .target import Curve, Part, Target
 
 
@@ -38,7 +35,7 @@ class Rig:
         self.parts = kinds.parts_of(avatar)
         for part in self.parts.values():
             part.mapping = mapping
-        self.controls = self._find_controls()
+        self.mouth_controls = self._controls_of(part for part in self.parts.values() if part.can_speak)
         self.speaking = self._find_speaking_parts()
         self.face = self._find_face()
         self.jaw = self._find_jaw()
@@ -47,10 +44,20 @@ class Rig:
     def measured(self) -> MeasuredMouth:
         return MeasuredMouth(self.avatar, self.mapping, self.face, self.jaw)
 
+    @cached_property
+    def closers(self) -> Closers:
+        faces = rigs.face_parts(self.mapping, self.speaking)
+        return Closers(self.measured, {self.parts[label]: self.speaking[label] for label in faces})
+
+    @cached_property
+    def controls(self) -> Parts:
+        """Of every part. Lids and brows may have to be measured first, which speech alone does not need."""
+        return self._controls_of(self.parts.values())
+
     @property
     def face_controls(self) -> list[str]:
         """The mapped controls that the face has. There are none where only a jaw bone speaks."""
-        present = self.controls[self.face.label] if self.face else ()
+        present = self.mouth_controls[self.face.label] if self.face else ()
         return [name for name in self.mapping.matched if name in present]
 
     @property
@@ -64,7 +71,7 @@ class Rig:
         return not self.mapping.has_lips or self.mapping.measured or isinstance(self.face, BoneMixer)
 
     def drawings(self, part: Part) -> DrawingSet:
-        return DrawingSet(self.mapping, set(self.controls[part.label]), exclusive=part.switched)
+        return DrawingSet(self.mapping, set(self.mouth_controls[part.label]), exclusive=part.switched)
 
     def prepare(self, undo: ExitStack) -> None:
         """Make the changes that keyframes alone cannot."""
@@ -88,36 +95,9 @@ class Rig:
             weights |= {self.parts[label]: each for label, each in by_label.items()}
         if self.jaw and self.jaw not in weights:
             weights[self.jaw] = {self.mapping.jaw_bone: rigs.jaw_angles(self.mapping, mouth)}
-        if not self.is_switched and (gap := self._gap_of_a_press) > 0:
-            self.close(weights, (gap + closing.PRESS_MM) * closing.shares(mouth))
+        if not self.is_switched and (gap := self.closers.gap_of_a_press) > 0:
+            self.closers.close(weights, (gap + closing.PRESS_MM) * closing.shares(mouth))
         return weights
-
-    def close(
-        self,
-        weights: dict[Part, Weights],
-        gap: np.ndarray,
-        is_free: Callable[[Target], bool] = lambda _: True,
-    ) -> np.ndarray:
-        """Add to the weights what takes away a gap between the lips on each frame. Returns what is left."""
-        for part, control, limit, closes in self._closers:
-            if gap.max() > closing.UNSEEN_MM and all(map(is_free, part.targets([control]))):
-                before = weights.get(part, {}).get(control, np.zeros(len(gap), np.float32))
-                after, gap = closing.pressed(before, limit, closes, gap)
-                for follower in self._followers(part, control):
-                    weights.setdefault(follower, {})[control] = after
-        return gap
-
-    def gap_of(self, weights: dict[Part, Weights]) -> np.ndarray | float:
-        """How far the face's controls part the lips on each frame, in millimetres."""
-        own = weights.get(self.face, {}) if self.face else {}
-        gaps = self.measured.gaps(self.face, own) if self.face else {}
-        return sum((gap * own[name] for name, gap in gaps.items()), 0.0)
-
-    @property
-    def least_gap(self) -> float:
-        """The millimetres that stay between the lips on a p, b or m, with all that can close them."""
-        gap = self._gap_of_a_press
-        return float(self.close({}, np.array([gap]))[0]) if gap > 0 else 0.0
 
     def curves_of(self, weights: dict[Part, Weights]) -> dict[Part, dict[Target, Curve]]:
         curves = self._without_clashes({part: part.curves(each) for part, each in weights.items()})
@@ -152,7 +132,10 @@ class Rig:
         self._require_two_drawings()
 
     def unknown_names(self) -> list[str]:
-        unknown = list(self.mapping.absent_from(self.controls))
+        unknown = list(self.mapping.absent_from(self.mouth_controls))
+        if self.mapping.face:
+            present = {name for part in self.parts.values() for name in part.controls()}
+            unknown += [name for _, name, _ in self.mapping.rows["face"] if name not in present]
         bone = self.mapping.jaw_bone
         return [*unknown, bone] if bone and bone not in self.avatar.bone_names() else unknown
 
@@ -160,7 +143,7 @@ class Rig:
         """Those that show a mood are the face's to use."""
         if not self.face:
             return []
-        controls = tuple(self.controls[self.face.label])
+        controls = tuple(self.mouth_controls[self.face.label])
         moods = [] if self.face.switched else known_sets(Layer.MOOD, controls)
         acted = {name for each in moods[:1] for name in controls_in(each)}
         return [name for name in rigs.unused(self.mapping, controls) if name not in acted]
@@ -207,39 +190,6 @@ class Rig:
                 where=IN_THE_RIG_PANEL,
             )
 
-    @cached_property
-    def _gap_of_a_press(self) -> float:
-        """What the mapping's own PP leaves open of a mouth that is modelled open."""
-        if self.measured.rest_gap <= SHUT_MM:
-            return 0.0
-        mix = dict(self.mapping.visemes.get("PP") or self.mapping.shapes.get("A", ()))
-        own = {name: np.array(PRESS * mix[name]) for name in self.face_controls if name in mix}
-        return self.measured.rest_gap + float(self.gap_of({self.face: own} if self.face else {}))
-
-    @cached_property
-    def _closers(self) -> list[tuple[Part, str, float, float]]:
-        """Each control that brings the lips together, with the weight at which it does most, and that gap."""
-        found = []
-        if face := self.face:
-            named = [name for name in self.controls[face.label] if closing.is_named_to_close(name)]
-            gaps = self.measured.gaps(face, list(dict.fromkeys([*self.face_controls, *named])))
-            openers = dict(self.mapping.opener)
-            limits = {name: face.lowest(name) if name in openers else 1.0 for name in gaps}
-            found = [(face, name, limits[name], gap * limits[name]) for name, gap in gaps.items()]
-        if self.jaw:
-            bone, way = self.mapping.jaw_bone, math.copysign(1, self.mapping.jaw_degrees)
-            limit = way * self.jaw.lowest(bone)
-            step = self.measured.gaps(self.jaw, [bone], limit / 4).get(
-                bone, 0
-            )  # a turn is straight only at first
-            found.append((self.jaw, bone, limit, 4 * step))
-        return sorted((each for each in found if each[3] < -closing.UNSEEN_MM), key=lambda each: each[3])
-
-    def _followers(self, part: Part, control: str) -> list[Part]:
-        """The part itself, and a beard that has the same shape key."""
-        faces = rigs.face_parts(self.mapping, self.speaking) if isinstance(part, MeshShapeKeys) else []
-        return list({part, *(self.parts[label] for label in faces if control in self.controls[label])})
-
     def _switched_weights(
         self, mouth: Performance, mouth_settings: MouthSettings, fps: float
     ) -> dict[Part, Weights]:
@@ -265,15 +215,20 @@ class Rig:
             taken |= curves[part].keys()
         return curves
 
-    def _find_controls(self) -> Parts:
-        lost = {name for part in self.parts.values() for name in part.rewrites()} - set(self.mapping.matched)
-        return {label: [c for c in part.controls() if c not in lost] for label, part in self.parts.items()}
+    def _controls_of(self, parts: Iterable[Part]) -> Parts:
+        lost = {name: part for part in self.parts.values() for name in part.rewrites()}
+        lost = {name: part for name, part in lost.items() if name not in self.mapping.matched}
+        return {
+            part.label: [name for name in part.controls() if lost.get(name, part) == part] for part in parts
+        }
 
     def _find_speaking_parts(self) -> Parts:
         """Those that have a mapped control, and meshes, since teeth follow by shape keys of their own."""
         mapped = set(self.mapping.matched)
         guess = (
-            guessing.mouth(Body(self.avatar)) if self.mapping.rig in (MEASURED_KEYS, MEASURED_JAW) else None
+            unnamed_mouth.guess(Body(self.avatar))
+            if self.mapping.rig in (MEASURED_KEYS, MEASURED_JAW)
+            else None
         )
 
         def speaks(part: Part, names: Sequence[str]) -> bool:
@@ -283,7 +238,8 @@ class Rig:
             added = mapped - set(guess.mapping.matched) if guess else mapped
             return not guess or part.holder.name in guess.meshes or not added.isdisjoint(names)
 
-        return {label: names for label, names in self.controls.items() if speaks(self.parts[label], names)}
+        own = ((self.parts[label], names) for label, names in self.mouth_controls.items())
+        return {part.label: part.for_speech(names) for part, names in own if speaks(part, names)}
 
     def _find_jaw(self) -> JawBone | None:
         """A jaw that the face's own controls drive, as in Character Creator's add-on, needs no keyframes."""
@@ -297,7 +253,7 @@ class Rig:
         """The part with the most of the mapping's controls: a head rather than its beard."""
 
         def rank(label: str) -> tuple[int, int]:
-            return len(set(self.mapping.matched) & set(self.controls[label])), self.parts[label].size()
+            return len(set(self.mapping.matched) & set(self.mouth_controls[label])), self.parts[label].size()
 
         faces = rigs.face_parts(self.mapping, self.speaking)
         return self.parts[max(faces, key=rank)] if faces else None

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from contextlib import ExitStack
 from typing import Any, NamedTuple
 
@@ -158,6 +158,7 @@ class Part(ABC):
     is_named = True  # whether the names of its controls tell their shapes. If not, it makes a `suggestion`
     overrules_names = False  # whether that suggestion comes before any other part's names
     is_sculpted = False  # whether its controls are shape keys, or stand for them
+    can_speak = True  # whether a mouth's mapping may name its controls
     can_be_measured = True  # whether Blender alone turns its targets' values into a moving mesh
     mapping = Mapping()  # the one that it is keyed by
 
@@ -213,6 +214,10 @@ class Part(ABC):
     def rewrites(self) -> Collection[str]:
         """The names of other parts' controls on which keyframes would be lost while this part plays."""
         return ()
+
+    def for_speech(self, controls: Sequence[str]) -> Sequence[str]:
+        """Those of its controls that speech may choose from."""
+        return controls
 
     def size(self) -> int:
         """Of parts with the same controls, the largest is the face."""

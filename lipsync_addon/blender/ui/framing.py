@@ -12,7 +12,7 @@ from mathutils import Matrix, Vector
 from ...errors import refusal
 from ..avatars import Avatar
 from ..storage import settings
-from ..targets.measuring.head_bones import HeadRig
+from ..targets.head_bones import HeadRig
 from .base import AvatarOperator
 
 _VIEW_IN_EYE_DISTANCES = 5.5  # a head is nearly four of them tall

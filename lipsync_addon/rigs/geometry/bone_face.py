@@ -17,6 +17,7 @@ from .skin import Skin
 from .surface import FORWARD, LEFT, UP, Spots, Surface
 
 _LEAST_ROUNDING = 0.3  # of the wanted narrowing; bones that manage less are no lips
+_STIFFNESSES = (4.0, 1.5, 0.0)  # the smoothest fit that still rounds the lips is taken
 _MOST_BOOST = 1.3  # a fit falls short where weights are soft, and is scaled up by at most this
 
 
@@ -41,31 +42,42 @@ class _Mouth:
 
     def lip_moves(self) -> dict[str, BoneMoves]:
         middle, width = self.lips.middle, self.lips.width
+        acrosses = middle[LEFT] + np.linspace(-1.1, 1.1, 24) * width
         seen = visible(
             self.surface,
-            middle[LEFT] + np.linspace(-1.1, 1.1, 24) * width,
+            acrosses,
             middle[UP] + np.linspace(-0.8, 0.6, 36) * width,
         )
         bones = self.is_of_the_face & ~self.is_inside & (np.linalg.norm(self.centres, axis=1) < 0.9)
+        if not (bones & (self.skin.can_shift | self.skin.can_turn)).any():
+            return {}
         is_far = np.linalg.norm(self._from_the_mouth(self.points), axis=1) > 1.1
         spots = Spots.joined(
             [seen, some_of(is_far & (self.skin.share(self.skin.carries[bones].any(axis=0)) > 0.05))]
         )
         fit = BoneFit(self.skin, self.points, self.pivots, bones, spots, turning=False)
+        fit.link_grid(len(seen.vertices), acrosses[1] - acrosses[0])
         lower = self.skin.share(self.is_lower)
         wanted, at_lips = (
             _lip_fields(self._from_the_mouth(each.of(self.points)), each.of(lower))
             for each in (spots, self.lips.spots)
         )
+
+        def fitted(control: str) -> tuple[np.ndarray, np.ndarray]:
+            """The bones' amounts, and how they move the lips."""
+            amounts = fit.solve(wanted[control] * width)
+            return amounts, fit.result(amounts, self.lips.spots) / width
+
+        for stiffness in _STIFFNESSES:
+            fit.stiffness = stiffness
+            if _narrowing(fitted("Lips Round")[1]) >= _LEAST_ROUNDING * _narrowing(at_lips["Lips Round"]):
+                break
+        else:
+            return {}
         moves = {}
-        for control, field in wanted.items():
-            amounts = fit.solve(field * width)
-            moved = fit.result(amounts, self.lips.spots) / width
-            narrowing = [
-                each[RIGHT_CORNER, LEFT] - each[LEFT_CORNER, LEFT] for each in (moved, at_lips[control])
-            ]
-            if control == "Lips Round" and narrowing[0] < _LEAST_ROUNDING * narrowing[1]:
-                return {}
+        for control in wanted:
+            fit.stiffness = stiffness if control in ("Lips Round", "Lips Wide") else 0  # only those fold
+            amounts, moved = fitted(control)
             achieved = self._share_achieved(moved, at_lips[control])
             moves[control] = fit.moves(amounts / np.clip(achieved, 1 / _MOST_BOOST, _MOST_BOOST))
         return moves
@@ -122,6 +134,10 @@ class _Mouth:
     def _share_achieved(moved: np.ndarray, wanted: np.ndarray) -> float:
         """On the lips and their corners."""
         return float((moved[:4] * wanted[:4]).sum() / (wanted[:4] ** 2).sum())
+
+
+def _narrowing(moves: np.ndarray) -> float:
+    return float(moves[RIGHT_CORNER, LEFT] - moves[LEFT_CORNER, LEFT])
 
 
 def _lip_fields(places: np.ndarray, lower: np.ndarray) -> dict[str, np.ndarray]:

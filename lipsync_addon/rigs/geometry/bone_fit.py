@@ -55,12 +55,25 @@ class BoneFit:
         ways = np.column_stack([skin.can_shift, skin.can_turn & (turning | ~skin.can_shift)]) & bones[:, None]
         self._freedoms = np.argwhere(ways)  # a bone, and 0 to shift or 1 to turn
         self._effects = self._effects_on(spots)
+        self._neighbours, self.stiffness = np.zeros((2, 0), int), 0.0
+
+    def link_grid(self, count: int, step: float) -> None:
+        """The first spots are a grid. With `stiffness`, folds between its neighbours count as errors."""
+        places = self.places[:count].astype(np.float32)
+        misses = sum(
+            (places[:, None, axis] + offset - places[:, axis]) ** 2
+            for axis, offset in enumerate((0, step, 0))
+        )
+        has_one = np.flatnonzero(np.min(misses, axis=1) < (0.9 * step) ** 2)
+        self._neighbours = np.array([has_one, np.argmin(misses, axis=1)[has_one]])
 
     def solve(self, wanted: np.ndarray) -> np.ndarray:
         """The amounts of each freedom that move the spots most nearly so."""
+        rows = self._with_differences(self._effects.reshape(len(wanted), 3, -1, 3))
+        wanted = self._with_differences(wanted)
         kept, amounts = np.ones(len(self._freedoms), bool), np.zeros((len(self._freedoms), 3))
         for _ in range(2 if wanted.any() and len(kept) else 0):
-            effects = self._effects[:, kept].reshape(wanted.size, -1)
+            effects = rows[:, :, kept].reshape(wanted.size, -1)
             gram = effects.T @ effects
             leverage = gram.diagonal().reshape(-1, 3).mean(axis=1)
             ridge = np.diag(_RIDGE * (leverage + self._typical(leverage, kept)).repeat(3) + 1e-20)
@@ -80,6 +93,10 @@ class BoneFit:
             if amount.any():
                 found.setdefault(self._skin.names[bone], np.zeros((2, 3)))[way] = amount
         return {name: BoneMove(*each) for name, each in found.items()}
+
+    def _with_differences(self, by_spot: np.ndarray) -> np.ndarray:
+        one, other = self._neighbours
+        return np.concatenate([by_spot, self.stiffness * (by_spot[one] - by_spot[other])])
 
     def _typical(self, leverage: np.ndarray, kept: np.ndarray) -> np.ndarray:
         """Of shifts or of turns. Without it, a bone that barely touches the spots would be flung far."""

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 
 from ..mapping import Mix
+from .lips import Lips
+from .skin import Skin
 from .surface import FORWARD, LEFT, UP, Spots, Surface
 
 HUMAN_REACH = (18.0, 30.0)  # degrees up or down, and sideways, before a person would turn the head
@@ -17,6 +20,7 @@ _EYEBALL_RADIUS = 0.2
 _LID_DEPTH = 0.1  # a lid is no farther behind the iris
 _BROW_MOVES = 0.025  # a control that raises a brow less is not for the brows
 
+_SMALLEST_EYE = 0.08  # its opening, in mouth widths
 _SIDES = ("Left", "Right")
 
 
@@ -64,6 +68,52 @@ def find_lids(skin: Surface, eye: Eye) -> Lids | None:
     return Lids(profile.spots.picked([above[2], below[-3]]), opening) if opening > 0.03 * eye.size else None
 
 
+def under_lid(
+    skin: Surface, drops: np.ndarray, place: np.ndarray, lips: Lips
+) -> tuple[list[Eye], list[Lids]] | None:
+    """Both eyes, if these `drops` of the vertices shut the left one near a `place`.
+
+    A lid ends at an edge, below which nothing follows it. A brow takes the skin beneath it along.
+    """
+    heights = place[UP] + np.linspace(-0.7, 0.3, 201) * lips.width
+    profile = skin.profile(place[LEFT], heights)
+    seen = profile.spots.of(drops)
+    if len(seen) < 20 or (opening := float(seen.max())) < _SMALLEST_EYE * lips.width:
+        return None
+    edge = int((seen > 0.6 * opening).argmax())
+    if edge < 3 or seen[max(edge - 6, 0)] > 0.4 * opening:
+        return None
+    top, apart = profile.heights[edge], place[LEFT] - lips.middle[LEFT]
+    irises = [
+        np.array([profile.fronts[edge], lips.middle[LEFT] + way * apart, top - opening / 2])
+        for way in (1, -1)
+    ]
+    rims = [skin.profile(iris[LEFT], heights) for iris in irises]
+    if not all(len(rim.heights) for rim in rims):
+        return None
+    rim_heights = top + opening / 8, top - 1.1 * opening
+    lids = [Lids(rim.spots.picked(list(map(rim.nearest, rim_heights))), opening) for rim in rims]
+    return [Eye(iris, iris, 2 * apart) for iris in irises], lids
+
+
+def eyeball_bones(skin: Skin, points: np.ndarray, lips: Lips) -> tuple[str, ...]:
+    """The left and the right bone that each turn a ball above the mouth, or none."""
+    places = (skin.pivots @ lips.axes.T - lips.middle) / lips.width
+    forward, across, up = places.T
+    is_placed = (forward > -2) & (np.abs(across) > 0.2) & (np.abs(across) < 1.8) & (up > 0.5) & (up < 3)
+
+    def is_ball(bone: int) -> bool:
+        own = skin.bones == bone
+        radii = np.linalg.norm(points[skin.vertices[own]] - skin.pivots[bone], axis=1)
+        return bool(own.any() and skin.weights[own].mean() > 0.9 and radii.std() < radii.mean() / 3)
+
+    balls = list(filter(is_ball, np.flatnonzero(is_placed).tolist()))
+    for left, right in product(balls, repeat=2):
+        if across[left] > 0 and np.linalg.norm(places[left] * (1, -1, 1) - places[right]) < 0.15:
+            return skin.names[left], skin.names[right]
+    return ()
+
+
 def brow_spots(skin: Surface, eye: Eye, outwards: int) -> Spots | None:
     """The inner end of the brow and the outer one. `outwards` is 1 for the left eye, and -1 for the right."""
     height = np.array([eye.iris[UP] + 0.3 * eye.size])
@@ -100,9 +150,7 @@ def expression_mixes(shapes: dict[str, EyeShape]) -> dict[str, Mix]:
     def choose(control: str, side: int, scores: np.ndarray, least: float) -> None:
         best = int(scores[:, side].argmax())
         if scores[best, side] > least:
-            # One that moves both sides is shared by the controls of the two.
-            is_shared = control.endswith(_SIDES) and scores[:, 1 - side].argmax() == best
-            mixes.setdefault(control, {})[str(names[best])] = 0.5 if is_shared else 1.0
+            mixes.setdefault(control, {})[str(names[best])] = 1.0
 
     blinks = np.minimum(shut, 1) - np.abs(squint) / 2 - 3 * np.abs(brows).max(axis=2)
     is_brow = np.abs(shut).max(axis=1, keepdims=True) < 0.35
@@ -111,4 +159,10 @@ def expression_mixes(shapes: dict[str, EyeShape]) -> dict[str, Mix]:
         choose("browInnerUp", side, brows[:, :, 0] * is_brow, _BROW_MOVES)
         choose(f"browOuterUp{ending}", side, brows[:, :, 1] * is_brow, _BROW_MOVES)
         choose(f"browDown{ending}", side, -brows.mean(axis=2) * is_brow, _BROW_MOVES / 2)
-    return {control: tuple(mix.items()) for control, mix in mixes.items()}
+    # One side alone would wink, or look lopsided.
+    paired = (
+        name
+        for name in mixes
+        if name.replace("Left", "Right") in mixes and name.replace("Right", "Left") in mixes
+    )
+    return {name: tuple(mixes[name].items()) for name in paired}

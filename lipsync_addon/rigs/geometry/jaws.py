@@ -13,7 +13,7 @@ from .skin import Skin
 from .surface import FORWARD, UP, Surface
 
 _LEAST_HOLD = 0.4  # how much more of the lower lip than of the upper a jaw holds
-_MOST_TRIED = 4
+_MOST_TRIED = 6
 
 
 class Jaw(NamedTuple):
@@ -25,13 +25,23 @@ class Jaw(NamedTuple):
 def find_jaw(skin: Skin, surface: Surface, up: np.ndarray, named: str) -> Jaw | None:
     """`named` is the bone that names suggest, if any. It is tried first."""
     first = [skin.names.index(named)] if named else []
+    # In Rigify's exports the jaw holds only the chin, whose edge would pass for the line between the lips.
+    lower_lips = skin.carries[list(map(face_bones.is_lower_lip, skin.names))].any(axis=0) & (skin.masses > 0)
+    are_adrift = bool(first) and lower_lips.any() and not (lower_lips & skin.carries[first[0]]).any()
+    if are_adrift and (lips := _lips(skin, surface, up, lower_lips)):
+        return Jaw(first[0], lips, holds_the_lip=_hold(skin, lips, first[0]) >= _LEAST_HOLD)
     for bone in (each for group in (first, _candidates(skin, surface, up)) for each in group):
         lips = _lips(skin, surface, up, skin.carries[bone])
-        if lips and _hold(skin, lips, bone) >= _LEAST_HOLD and _is_hinged_behind(skin, lips, bone):
+        if (
+            lips
+            and (bone in first or not lips.is_sealed)
+            and _hold(skin, lips, bone) >= _LEAST_HOLD
+            and _is_hinged_behind(skin, lips, bone)
+        ):
             return Jaw(bone, lips, holds_the_lip=True)
-    for is_named in (face_bones.is_lower_lip, face_bones.is_lower_face) if first else ():
-        if lips := _lips(skin, surface, up, skin.carries[list(map(is_named, skin.names))].any(axis=0)):
-            return Jaw(first[0], lips, holds_the_lip=_hold(skin, lips, first[0]) >= _LEAST_HOLD)
+    lower_face = skin.carries[list(map(face_bones.is_lower_face, skin.names))].any(axis=0)
+    if first and (lips := _lips(skin, surface, up, lower_face)):
+        return Jaw(first[0], lips, holds_the_lip=_hold(skin, lips, first[0]) >= _LEAST_HOLD)
     return None
 
 
@@ -62,8 +72,8 @@ def _candidates(skin: Skin, surface: Surface, up: np.ndarray) -> Iterator[int]:
         own = profile.spots.blend(skin.table(profile.spots.vertices))
         held = own[0 if head else len(own) // 2 :] @ skin.carries.T
         for bone in np.flatnonzero(is_possible & held.any(axis=0)).tolist():
-            jump = largest_jump(held[:, bone])
-            if jump.is_sharp and jump.size >= _LEAST_HOLD:
+            # Inside a mouth that is modelled open, the hold may fade slowly.
+            if largest_jump(held[:, bone], len(held) // 10).size >= _LEAST_HOLD:
                 found.add(bone)
     yield from sorted(found, key=lambda bone: (-round(skin.carries[bone] @ skin.masses, 3), bone))[
         :_MOST_TRIED

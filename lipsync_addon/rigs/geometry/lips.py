@@ -46,6 +46,11 @@ class LipShape(NamedTuple):
     chin: float = 0.0  # its drop
     skew: float = 0.0  # the mouth's shift to the left
     tilt: float = 0.0  # of the left corner above the right
+    lean: float = 0.0  # how much more the left half moves than the right
+
+    @property
+    def unevenness(self) -> float:
+        return abs(self.skew) + abs(self.tilt) + abs(self.lean)
 
 
 @dataclass(frozen=True)

@@ -13,16 +13,16 @@ from ..mapping import Mix
 from .lips import LipShape
 
 # Measured on Ready Player Me's visemes, for which motion is worked out. Their gaps are GAP_MM. Their corners
-# rise twice as far, which reads as a grin.
+# rise twice as far, which reads as a grin, and their consonants lift the lip where other heads lower the jaw.
 WANTED = {
     "PP": LipShape(gap=-3, pout=-1.7, bite=-1, sneer=-2),
     "FF": LipShape(width=1.2, pout=-0.8, smile=1.5, bite=5.3, sneer=7.5, chin=-1),
     "TH": LipShape(width=2.6, pout=-0.8, smile=0.8, bite=4, sneer=7.4, chin=2.6),
-    "DD": LipShape(width=-1.1, pout=1.8, smile=0.7, bite=2.3, sneer=7.4),
-    "kk": LipShape(width=-1.1, pout=2.1, smile=0.7, bite=1.7, sneer=7.4),
-    "CH": LipShape(width=-2, pout=3, smile=0.5, bite=2.1, sneer=7.3),
+    "DD": LipShape(width=-1.1, pout=1.8, smile=0.7, bite=2.3, sneer=5, chin=4),
+    "kk": LipShape(width=-1.1, pout=2.1, smile=0.7, bite=1.7, sneer=5, chin=5),
+    "CH": LipShape(width=-2, pout=3, smile=0.5, bite=2.1, sneer=5, chin=3),
     "SS": LipShape(width=4.3, pout=-2.8, smile=1.3, bite=1.1, sneer=3.7),
-    "nn": LipShape(width=-1.1, pout=1.5, smile=0.7, bite=2.8, sneer=7.4),
+    "nn": LipShape(width=-1.1, pout=1.5, smile=0.7, bite=2.8, sneer=5, chin=4),
     "RR": LipShape(width=-4, pout=2, bite=2.8, sneer=5.2, chin=3.1),
     "aa": LipShape(width=0.5, pout=-3.4, smile=-1.7, bite=5.9, sneer=0.5, chin=13.7),
     "E": LipShape(width=6.6, pout=-4, smile=1.9, bite=1.8, sneer=5.1, chin=4.7),
@@ -32,11 +32,11 @@ WANTED = {
 }
 # How much an error in each shows. A lopsided mouth is worse than a wrong one.
 _IMPORTANCE = np.array(
-    LipShape(gap=2, width=1.2, pout=1, smile=0.8, bite=0.4, sneer=0.4, chin=0.4, skew=3, tilt=2)
+    LipShape(gap=2, width=1.2, pout=1, smile=0.8, bite=0.4, sneer=0.4, chin=0.4, skew=3, tilt=2, lean=2)
 )
-_MIRROR = np.array(LipShape(1, 1, 1, 1, 1, 1, 1, skew=-1, tilt=-1))
+_MIRROR = np.array(LipShape(1, 1, 1, 1, 1, 1, 1, skew=-1, tilt=-1, lean=-1))
 _MOST_CONTROLS = 3  # or pairs, in one mix; more would be hard to edit
-_COST_OF_A_CONTROL = 10.0  # square millimetres of error that one more must save
+_COST_OF_A_CONTROL = 20.0  # square millimetres of error that one more must save
 _HEAVIEST = 1.3  # visemes seldom pass 0.8, and a control stops at 1
 _DEEPEST_BITE = 12.0  # on a face that slopes back to its chin, any opening measures as more
 _SWEEPS = 40
@@ -70,9 +70,7 @@ def shape_of(mix: Mix, shapes: dict[str, LipShape]) -> LipShape:
 
 
 def _mirrored_pairs(shapes: dict[str, LipShape]) -> Iterator[Group]:
-    lopsided = {
-        name: np.array(shape) for name, shape in shapes.items() if abs(shape.skew) + abs(shape.tilt) > 1
-    }
+    lopsided = {name: np.array(shape) for name, shape in shapes.items() if shape.unevenness > 1}
     for one, other in combinations(lopsided, 2):
         if np.linalg.norm(lopsided[one] - lopsided[other] * _MIRROR) < 0.3 * np.linalg.norm(lopsided[one]):
             yield one, other

@@ -21,9 +21,8 @@ from ...avatars import Avatar
 from ...keying import rest_values
 from ...storage import face_properties, settings
 from ...targets.bones import additive_rotation
+from ...targets.head_bones import HeadRig
 from ...targets.kinds.shape_keys import MeshShapeKeys, ShapeKeyValue
-from ...targets.measuring import lips
-from ...targets.measuring.head_bones import HeadRig
 from ...targets.rig import Rig
 from ...targets.target import Curve, Part, Target
 from . import grin
@@ -149,10 +148,10 @@ class FaceRig:
 
     def _parting(self, expressions: Expressions) -> list[str]:
         names, face = controls_in(expressions), self.rig.face
-        if not isinstance(face, MeshShapeKeys):
+        if not (isinstance(face, MeshShapeKeys) and self.rig.measured.lips):
             return names
-        gaps = lips.gaps(face, lips.wide_vowel(face, self.rig.mapping))
-        return [name for name in names if gaps.get(name, 0) > _PARTS_THE_LIPS]
+        gaps = self.rig.measured.gaps(face, [name for name in names if name in self.rig.controls[face.label]])
+        return [name for name in names if gaps.get(name, 0) > _PARTS_THE_LIPS * self.rig.measured.widest_gap]
 
     def _curves(self, parts: Iterable[Part], weights: Weights) -> dict[Part, dict[Target, Curve]]:
         """On every part that has the controls: lashes blink too, and a beard smiles."""

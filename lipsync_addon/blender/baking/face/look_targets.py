@@ -14,7 +14,7 @@ from ....notices import few
 from ... import avatars
 from ...avatars import Avatar
 from ...storage import face_properties, settings
-from ...targets.measuring.head_bones import HeadRig
+from ...targets.head_bones import HeadRig
 from . import world_transforms
 from .dialogue import Dialogue
 

@@ -16,7 +16,7 @@ from ....track import Cue
 from ...avatars import Avatar
 from ...sequencer import strips
 from ...storage import settings
-from ...targets.measuring.head_bones import HeadRig
+from ...targets.head_bones import HeadRig
 from ...transaction import assign
 from ..loaded_avatar import LoadedAvatar
 from . import skins

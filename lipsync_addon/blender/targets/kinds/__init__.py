@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from ....rigs.mapping import Parts
 from ...animation.actions import Owner
 from ...avatars import Avatar
 from ..bones import additive_rotation
@@ -12,7 +11,7 @@ from .bone_face import BoneEyes, BoneMouth
 from .cutouts import Cutouts
 from .eye_drawings import EyeDrawings
 from .grease_pencil import PencilDrawings, PencilLayers
-from .measured_keys import MeasuredExpressions
+from .mapped_expressions import MappedExpressions
 from .poses import Poses
 from .properties import Sliders, WholeNumber
 from .rigify import RigifyFace
@@ -23,7 +22,7 @@ from .vrm import AddonPresets, ImportedPresets
 # Of parts that suggest a mapping, the first is taken.
 PARTS: list[type[Part]] = [
     *(MeshShapeKeys, AddonPresets, ImportedPresets, Poses, RigifyFace, Sliders),
-    *(BoneMouth, BoneEyes, MeasuredExpressions),
+    *(BoneMouth, BoneEyes, MappedExpressions),
     *(PencilDrawings, PencilLayers, Cutouts, ImageSequence, SpriteSheet, WholeNumber),
     EyeDrawings,
 ]
@@ -33,10 +32,6 @@ TARGETS: list[type[Target]] = [ShapeKeyValue, BoneChannel]
 def parts_of(avatar: Avatar) -> dict[str, Part]:
     """The parts that have named controls, by label."""
     return {part.label: part for kind in PARTS for part in kind.find(avatar)}
-
-
-def controls_of(avatar: Avatar) -> Parts:
-    return {label: part.controls() for label, part in parts_of(avatar).items()}
 
 
 def owners_of(avatar: Avatar) -> list[Owner]:

@@ -19,8 +19,8 @@ from ....rigs.geometry import bone_face
 from ....rigs.geometry.bone_fit import BoneMove, BoneMoves
 from ...avatars import Avatar
 from ..bones.channels import channels, components_of, default_of, rotation_path, why_at_rest_position
-from ..geometry import features, meshes
-from ..geometry.body import Body
+from ..measuring import features, meshes
+from ..measuring.body import Body
 from ..target import Part, Target
 from .mixing import Mixer, Moves
 
@@ -98,6 +98,8 @@ class BoneMouth(BoneMixer):
 
 class BoneEyes(BoneMixer):
     """Blinks and brows, under ARKit's names."""
+
+    can_speak = False
 
     @classmethod
     def find(cls, avatar: Avatar) -> Iterable[Part]:

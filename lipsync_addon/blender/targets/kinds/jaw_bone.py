@@ -14,8 +14,8 @@ from ....rigs import Weights
 from ....rigs.geometry.surface import LEFT, nearest_axis
 from ...avatars import Avatar
 from ..bones.channels import channels, components_of, rotation_path, turn_of, why_at_rest_position
-from ..geometry import features
-from ..geometry.body import Body
+from ..measuring import features
+from ..measuring.body import Body
 from ..sampling import sample
 from ..target import Curve, Part, Target
 

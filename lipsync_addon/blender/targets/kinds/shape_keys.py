@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -11,15 +11,17 @@ from bpy.types import Object, Scene, ShapeKey
 from ....notices import Notice
 from ....rigs import Weights
 from ....rigs.mapping import Mix
+from ....rigs.names import on_mesh
 from ... import avatars
 from ...animation.actions import Owner
 from ...avatars import Avatar
 from ..driven import driven_keys, drivers
 from ..driven.driven_keys import Lever
-from ..geometry.meshes import offsets
-from ..geometry.meshes import points as points
+from ..measuring.meshes import offsets
 from ..sampling import sample
 from ..target import Curve, Part, Target, why_override_is_locked
+
+MADE_MOUTH = "lipsync_made_mouth"  # the custom property by which Make Mouth marks its work
 
 
 class ShapeKeyValue(Target):
@@ -78,10 +80,16 @@ class MeshShapeKeys(Part):
         return len(self.key_blocks[0].points)
 
     def controls(self) -> list[str]:
-        return self.key_blocks.keys()[1:]  # all but the basis
+        """All but the basis. A mapping may single the mesh out, since two meshes' Key 1 may differ."""
+        keys, mapped = self.key_blocks.keys()[1:], self.mapping.matched
+        own = [name for name in mapped if name not in keys and self._key_name(name) in keys]
+        return [*own, *(key for key in keys if key not in mapped)] if own else keys
+
+    def shape_key(self, control: str) -> ShapeKey:
+        return self.key_blocks.get(control) or self.key_blocks[self._key_name(control)]
 
     def target(self, name: str) -> Target:
-        return ShapeKeyValue(avatars.shape_keys(self.holder), self.key_blocks[name].path_from_id("value"))
+        return ShapeKeyValue(avatars.shape_keys(self.holder), self.shape_key(name).path_from_id("value"))
 
     def curves(self, weights: Weights) -> dict[Target, Curve]:
         """A driven key is moved by its control. One that has none stays, for preflight to explain."""
@@ -96,14 +104,14 @@ class MeshShapeKeys(Part):
         """A driver may also read the body, whose keyframes are no edit, so each key stands for itself."""
         return list(map(self.target, controls))
 
-    def lowest(self, control: str) -> float:
-        return max(self.key_blocks[control].slider_min, -1)
+    def for_speech(self, controls: Sequence[str]) -> Sequence[str]:
+        """Teeth prefer mouthOpen, but the visemes that Make Mouth gives them also move the tongue."""
+        if MADE_MOUTH not in self.holder or "mouthOpen" in self.mapping.matched:
+            return controls
+        return [name for name in controls if name != "mouthOpen"]
 
-    def is_any_sculpted(self, controls: Collection[str]) -> bool:
-        """Or may do its work through drivers."""
-        animation = (self.avatar.root.animation_data, avatars.shape_keys(self.holder).animation_data)
-        has_drivers = any(each and each.drivers for each in animation)
-        return has_drivers or any(offsets(key).any() for key in self.key_blocks if key.name in controls)
+    def lowest(self, control: str) -> float:
+        return max(self.shape_key(control).slider_min, -1)
 
     def present(self) -> Mix:
         return tuple((key.name, round(key.value, 3)) for key in self.key_blocks[1:] if abs(key.value) > 0.005)
@@ -154,6 +162,9 @@ class MeshShapeKeys(Part):
             "Sculpt them, check their vertex group, or map others",
             subject=self.holder.name,
         )
+
+    def _key_name(self, control: str) -> str:
+        return control.removeprefix(on_mesh(self.holder.name, ""))
 
     def _deforms(self, shape_key: ShapeKey) -> bool:
         moved = np.flatnonzero(offsets(shape_key).any(axis=1)).tolist()

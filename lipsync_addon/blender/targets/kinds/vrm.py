@@ -107,19 +107,12 @@ class AddonPresets(_Presets):
 
 
 def eye_reach(avatar: Avatar) -> tuple[float, float] | None:
-    """The degrees up or down, and sideways, that a VRM allows its eye bones."""
+    """The degrees up or down, and sideways, that a VRM allows its eyes."""
     if not (extension := _extension(avatar)) or not _expressions(avatar):
         return vrm.reach(_noted_rules(avatar).get("look_ranges", ()))
     if extension.spec_version == "0.0":
-        look = extension.vrm0.first_person
-        ranges = [getattr(look, f"look_at_{way}").y_range for way in _WAYS]
-        return vrm.reach(ranges) if look.look_at_type_name == "Bone" else None
-    look = extension.vrm1.look_at
-    return (
-        vrm.reach([getattr(look, f"range_map_{way}").output_scale for way in _WAYS])
-        if look.type == "bone"
-        else None
-    )
+        return vrm.reach([getattr(extension.vrm0.first_person, f"look_at_{way}").y_range for way in _WAYS])
+    return vrm.reach([getattr(extension.vrm1.look_at, f"range_map_{way}").output_scale for way in _WAYS])
 
 
 def _noted_rules(avatar: Avatar) -> dict[str, Any]:
@@ -127,8 +120,8 @@ def _noted_rules(avatar: Avatar) -> dict[str, Any]:
 
 
 def _disturbs(expression: Any) -> bool:
-    overrides = (getattr(expression, f"override_{what}", "none") for what in ("mouth", "blink", "look_at"))
-    return expression.is_binary or "block" in overrides
+    mouth, *eyes = (getattr(expression, f"override_{what}", "none") for what in ("mouth", "blink", "look_at"))
+    return expression.is_binary or mouth != "none" or "block" in eyes
 
 
 def _extension(avatar: Avatar) -> Any:

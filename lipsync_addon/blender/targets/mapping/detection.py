@@ -9,12 +9,13 @@ from .... import rigs
 from ....rigs import Mapping
 from ....rigs.mapping import JAW_BONE
 from ....rigs.names import is_mouth
+from ...animation.actions import Owner
 from ...avatars import Avatar
 from .. import kinds
-from ..geometry import features, guessing
-from ..geometry.body import Body
 from ..kinds.bone_face import BoneMouth
 from ..kinds.shape_keys import MeshShapeKeys
+from ..measuring import features, unnamed_mouth
+from ..measuring.body import Body
 from ..target import Part
 
 _Names = tuple[
@@ -25,11 +26,11 @@ _Names = tuple[
 def detect(avatar: Avatar) -> Mapping:
     """The first mapping that has lips. Failing that, a jaw; and it is false if there is none.
 
-    Names come first, so that a rig is only measured if they tell nothing or lead to empty shape keys.
+    Names come first, so that a rig is only searched if they tell nothing, or measuring proves them wrong.
     """
     parts = list(kinds.parts_of(avatar).values())
     named = _by_names(avatar, (part for part in parts if not part.switched))
-    usable = Mapping("") if _is_unsculpted(avatar, parts, named) else named
+    usable = _checked(avatar, parts, named)
     with_lips = (mapping for mapping in _offers(avatar, parts, usable) if mapping and mapping.has_lips)
     return next(with_lips, None) or next(filter(None, _jaws(avatar, usable)), named)
 
@@ -59,19 +60,36 @@ def _jaws(avatar: Avatar, named: Mapping) -> Iterator[Mapping | None]:
 
 
 def _guessed_keys(avatar: Avatar) -> Mapping | None:
-    return guess.mapping if avatar.meshes and (guess := guessing.mouth(Body(avatar))) else None
+    return guess.mapping if avatar.meshes and (guess := unnamed_mouth.guess(Body(avatar))) else None
 
 
-def _is_unsculpted(avatar: Avatar, parts: list[Part], named: Mapping) -> bool:
-    """Whether the names are only those of empty shape keys, as an exporter or a template may leave them."""
+def _checked(avatar: Avatar, parts: list[Part], named: Mapping) -> Mapping:
+    """An exporter or a template may leave named shape keys empty, and a user may mix their names up."""
     mapped = set(named.matched)
     having = [part for part in parts if not part.switched and not mapped.isdisjoint(part.controls())]
-    keyed = [part for part in having if isinstance(part, MeshShapeKeys)]
-    if named.jaw_bone or not keyed or len(keyed) < len(having):
-        return False
-    return Body(avatar).remembered(
-        ("unsculpted", named.matched), lambda: not any(part.is_any_sculpted(mapped) for part in keyed)
+    are_keys = having and all(isinstance(part, MeshShapeKeys) for part in having)
+    if named.jaw_bone or not are_keys or any(_has_drivers(owner) for part in having for owner in part.owners):
+        return named
+    if _has_drivers(avatar.root):  # a shape key may do its work by turning a bone
+        return named
+    body, labels = Body(avatar), {part.label: part.controls() for part in having}
+    faces = [part for part in having if part.label in rigs.face_parts(named, labels)]
+    face = max(
+        faces, key=lambda part: (len(mapped.intersection(labels[part.label])), part.size())
+    ).holder.name
+    if face not in body.meshes or not unnamed_mouth.names_mislead(body, face, named):
+        return named
+    if (guess := _guessed_keys(avatar)) and guess.has_lips:
+        return guess
+    keys = [(name, key) for name in body.meshes for key in body.shape_keys(name) if key in mapped]
+    is_sculpted = body.remembered(
+        ("sculpted", named.matched), lambda: any(body.key_moves(*each).any() for each in keys)
     )
+    return named if is_sculpted else Mapping("")
+
+
+def _has_drivers(owner: Owner) -> bool:
+    return bool(owner.animation_data and owner.animation_data.drivers)
 
 
 def _is_mouth(part: Part) -> bool:

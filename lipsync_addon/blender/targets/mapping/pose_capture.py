@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
 from contextlib import ExitStack
 from dataclasses import replace
@@ -13,7 +14,8 @@ from bpy.types import Context
 
 from .... import rigs
 from ....errors import refusal
-from ....rigs.mapping import Mix
+from ....rigs.known import OPENING, VISEME_OF_SHAPE
+from ....rigs.mapping import EXPRESSIONS, Mix
 from ....rigs.switching import VISEMES_OF_SHAPE
 from ...animation import actions
 from ..bones.channels import channels, default_of, rotation_path
@@ -26,7 +28,12 @@ TAKEN = "lipsync_shape"  # a custom property of the poses that the editor made
 
 
 def show(rig: Rig, kind: str, shape: str) -> None:
-    """Give the face one viseme or shape. Animation takes it back on the next change of frame."""
+    """Give the face one viseme, shape or expression. Animation takes it back on the next change of frame."""
+    if kind == "face":
+        for part in (part for part in rig.parts.values() if not part.switched):
+            own = (name for name in EXPRESSIONS if name in rig.controls[part.label])
+            _pose(part, {name: float(name == shape) for name in own})
+        return
     mapping = rig.mapping
     mix = dict((mapping.shapes if kind == "shape" else mapping.visemes).get(shape, ()))
     for label in rigs.face_parts(mapping, rig.speaking):
@@ -36,9 +43,17 @@ def show(rig: Rig, kind: str, shape: str) -> None:
             shapes = (each for each, visemes in VISEMES_OF_SHAPE.items() if shape in visemes)
             stand_in = rig.drawings(part).of_shape(shape if kind == "shape" else next(shapes, "B"))
             weights |= dict(stand_in)
-        for target, curve in part.curves({name: np.array([each]) for name, each in weights.items()}).items():
-            target.set_value(float(curve.values[0]))
-            target.owner.update_tag()
+        _pose(part, weights)
+    if rig.jaw:
+        viseme = VISEME_OF_SHAPE[shape] if kind == "shape" else shape
+        _pose(rig.jaw, {mapping.jaw_bone: OPENING.get(viseme, 0) * math.radians(mapping.jaw_degrees)})
+
+
+def _pose(part: Part, weights: dict[str, float]) -> None:
+    curves = part.curves({name: np.array([each]) for name, each in weights.items()}) if weights else {}
+    for target, curve in curves.items():
+        target.set_value(float(curve.values[0]))
+        target.owner.update_tag()
 
 
 def take(context: Context, rig: Rig, shape: str, is_rest: bool, undo: ExitStack) -> Mix:
@@ -113,8 +128,10 @@ def _posed(context: Context, rig: Rig) -> Iterator[Target]:
 
 def mapping_with(rig: Rig, kind: str, shape: str, mix: Mix) -> rigs.Mapping:
     """The rig's mapping with one shape changed. A jaw that was only a last resort gives way."""
+    if kind == "face":
+        return replace(rig.mapping, face=rig.mapping.face | {shape: mix})
     mapping = rig.mapping if rig.mapping.has_lips else rigs.Mapping()
-    rows = {"viseme": mapping.viseme_rows, "shape": mapping.shape_rows}
+    rows = mapping.rows
     rows[kind] = [row for row in rows[kind] if row[0] != shape] + [(shape, *each) for each in mix]
     changed = rigs.Mapping.of_rows(rows["viseme"], rows["shape"], mapping.jaw_bone, mapping.jaw_degrees)
-    return replace(changed, switched=mapping.switched)
+    return replace(changed, switched=mapping.switched, face=rig.mapping.face)

@@ -1,1 +1,1 @@
-"""Where a character's lips, eyes and head are, and what its controls do to them."""
+"""Finding the lips, lids and eyes on a character's meshes, and what each control does to them."""

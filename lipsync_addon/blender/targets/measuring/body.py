@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterator
+import zlib
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from typing import Any, NamedTuple, TypeVar
 
 import bpy
 import numpy as np
 
+from ....rigs.geometry.lips import Lips, find_lips
 from ....rigs.geometry.skin import Skin
 from ....rigs.geometry.surface import Surface
 from ...avatars import Avatar
@@ -38,14 +40,19 @@ class Body:
 
     def __init__(self, avatar: Avatar) -> None:
         skins = meshes.skins_of(avatar)
-        self.avatar, self._known = avatar, cache.answers(avatar, skins)
+        self.avatar, self._known = avatar, cache.measurements(avatar, skins)
         self.meshes: dict[str, Any] = {mesh.name: mesh for mesh in skins}
 
     def remembered(self, question: Hashable, measure: Callable[[], T]) -> T:
         """The result must hold none of Blender's data, which an undo frees."""
-        if question not in self._known:
-            self._known[question] = measure()
-        return self._known[question]
+        if question not in self._known.answers:
+            self._known.answers[question] = measure()
+        return self._known.answers[question]
+
+    def lips(self, opening: np.ndarray, *names: str) -> Lips | None:
+        """Those that these moves of the vertices part, on these meshes or on all."""
+        question = ("lips", names, zlib.adler32(opening.data))
+        return self.remembered(question, lambda: find_lips(self.surface(*names), opening, self.up))
 
     @property
     def up(self) -> np.ndarray:
@@ -68,6 +75,10 @@ class Body:
         """Of these meshes, or of all. Its points are always the whole body's."""
         return self.remembered(("surface", names), lambda: self._read_surface(names or tuple(self.meshes)))
 
+    def shape_keys(self, name: str) -> list[str]:
+        """Of a mesh, but for its basis."""
+        return list(meshes.key_blocks(self.meshes[name]).keys())[1:]
+
     def vertices_of(self, name: str) -> np.ndarray:
         return np.concatenate([np.arange(p.first, p.first + p.count) for p in self._pieces if p.mesh == name])
 
@@ -87,29 +98,36 @@ class Body:
     def no_moves(self, vertices: np.ndarray | None = None) -> np.ndarray:
         return np.zeros((len(self.points), 3) if vertices is None else (*vertices.shape, 3), np.float32)
 
-    def moves(self, name: str, local: np.ndarray, vertices: np.ndarray | None = None) -> np.ndarray:
-        """Moves of one mesh in its own space, as those of the body's vertices: all of them, or some."""
+    def moves(
+        self, name: str, ends: np.ndarray, vertices: np.ndarray | None, starts: np.ndarray
+    ) -> np.ndarray:
+        """From places of one mesh in its own space, the moves of the body's vertices: some, or all."""
         found = self.no_moves(vertices)
         for piece in (piece for piece in self._pieces if piece.mesh == name):
-            turn = piece.matrix[:3, :3].T.astype(np.float32)
+            turn = np.ascontiguousarray(piece.matrix[:3, :3].T, np.float32)
             if vertices is None:
-                found[piece.vertices] = local @ turn
+                found[piece.vertices] = (ends - starts) @ turn
             else:
                 inside = self._inside(piece, vertices)
-                found[inside] = local[vertices[inside] - piece.first] @ turn
+                own = vertices[inside] - piece.first
+                found[inside] = (ends.take(own, axis=0) - starts.take(own, axis=0)) @ turn
         return found
 
     def key_moves(self, name: str, key: str, vertices: np.ndarray | None = None) -> np.ndarray:
         """How a shape key of a mesh moves them at a value of 1."""
-        block = meshes.key_blocks(self.meshes[name])[key]
+        mesh = self.meshes[name]
+        block = meshes.key_blocks(mesh)[key]
         relative = block.relative_key
-        start = self.remembered(("key", name, relative.name), lambda: meshes.points(relative))
-        shaped = meshes.points(block)
-        if block.vertex_group in self.meshes[name].vertex_groups:
+        start = self.remembered(("key", name, relative.name), lambda: self._known.shape_key(mesh, relative))
+        shaped = self._known.shape_key(mesh, block)
+        if block.vertex_group in mesh.vertex_groups:
             shaped = start + (shaped - start) * self._group(name, block.vertex_group)[:, None]
-        if vertices is None:
-            return self.moves(name, shaped - start)
-        return self.moves(name, shaped, vertices) - self.moves(name, start, vertices)
+        return self.moves(name, shaped, vertices, start)
+
+    def mix_moves(self, name: str, mix: Iterable[tuple[str, float]]) -> np.ndarray:
+        """The same for those of some weighted shape keys that the mesh has, which stop at 1."""
+        own = ((key, weight) for key, weight in mix if key in meshes.key_blocks(self.meshes[name]))
+        return sum((np.float32(min(w, 1)) * self.key_moves(name, key) for key, w in own), self.no_moves())
 
     def held_by(self, bone: str, near: np.ndarray) -> np.ndarray:
         """Those of the vertices `near` that mostly follow a bone. It reads no other weights."""
@@ -121,6 +139,7 @@ class Body:
             if self._parent_bone(mesh) in family:
                 held.append(own + piece.first)
             elif groups:
+                self._known.watch_weights(mesh)
                 vertices, group, weights = meshes.weights(mesh, own.tolist())
                 held.append(vertices[np.isin(group, groups) & (weights > 0.5)] + piece.first)
         return np.concatenate([near[:0], *held])
@@ -183,6 +202,7 @@ class Body:
         return masked
 
     def _weights(self, name: str) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        self._known.watch_weights(self.meshes[name])
         return self.remembered(("weights", name), lambda: meshes.weights(self.meshes[name]))
 
     def _group(self, name: str, group: str) -> np.ndarray:

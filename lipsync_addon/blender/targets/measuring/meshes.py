@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -79,7 +80,7 @@ def offsets(shape_key: ShapeKey) -> np.ndarray:
     return points(shape_key) - points(shape_key.relative_key)
 
 
-def set_sliders(mesh: Any) -> dict[str, float]:
+def _set_sliders(mesh: Any) -> dict[str, float]:
     """The shape keys that are raised, and neither animated nor driven."""
     raised = (key for key in list(key_blocks(mesh).values())[1:] if key.value and not key.mute)
     targets = {key: Target(key.id_data, key.path_from_id("value")) for key in raised}
@@ -92,8 +93,13 @@ def set_sliders(mesh: Any) -> dict[str, float]:
 
 def body_shapes(mesh: Any) -> dict[str, float]:
     """The raised shape keys that make the body what it is. MakeHuman's and Daz's move most of a mesh."""
-    raised = set_sliders(mesh).items()
-    return {name: value for name, value in raised if offsets(key_blocks(mesh)[name]).any(axis=1).mean() > 0.5}
+
+    def moves_most(name: str) -> bool:
+        moves = offsets(key_blocks(mesh)[name])
+        travels = np.abs(moves[:: 1 + len(moves) // 2000]).max(axis=1)
+        return bool(np.median(travels) > travels.max() / 50)
+
+    return {name: value for name, value in _set_sliders(mesh).items() if moves_most(name)}
 
 
 def rest_points(mesh: Any) -> np.ndarray:
@@ -107,8 +113,8 @@ def weights(mesh: Any, vertices: Iterable[int] | None = None) -> tuple[np.ndarra
     """The vertex, the group and the weight of each membership."""
     every = mesh.data.vertices
     chosen = enumerate(every) if vertices is None else ((index, every[index]) for index in vertices)
-    rows = [(index, each.group, each.weight) for index, vertex in chosen for each in vertex.groups]
-    table = np.array(rows).reshape(-1, 3)
+    rows = ((index, each.group, each.weight) for index, vertex in chosen for each in vertex.groups)
+    table = np.fromiter(chain.from_iterable(rows), float).reshape(-1, 3)
     table = table[table[:, 1] < len(mesh.vertex_groups)]
     return table[:, 0].astype(int), table[:, 1].astype(int), table[:, 2]
 

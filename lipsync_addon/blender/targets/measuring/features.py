@@ -34,7 +34,16 @@ def eye_bones(avatar: Avatar) -> tuple[Any, ...]:
     """The left pose bone and the right, or none."""
     bones: Any = avatar.armature.pose.bones if avatar.armature and avatar.armature.pose else {}
     moving = [name for name, bone in bones.items() if bone.bone.use_deform or bone.bone.children]
-    return tuple(bones[name] for name in face_bones.eye_bones(moving))
+    if is_exported_rigify(avatar):
+        moving = [name for name in moving if name.startswith("DEF-")]
+    names = face_bones.eye_bones(moving) or (_unnamed_eye_bones(Body(avatar)) if bones else ())
+    return tuple(bones[name] for name in names)
+
+
+def is_exported_rigify(avatar: Avatar) -> bool:
+    """An export keeps the controls and drops their constraints, so only the deform bones move anything."""
+    bones: Any = avatar.armature.pose.bones if avatar.armature and avatar.armature.pose else {}
+    return "MCH-ROT-head" in bones and not bones["MCH-ROT-head"].constraints
 
 
 def eyes_of(body: Body) -> Eyes | None:
@@ -60,6 +69,13 @@ def skin_around(body: Body, found: Eyes, name: str) -> Surface:
     is_eyeball = np.zeros(len(body.points), bool)
     is_eyeball[found.eyeballs] = True
     return body.surface(name).without(is_eyeball).along(found.axes)
+
+
+def _unnamed_eye_bones(body: Body) -> tuple[str, ...]:
+    found = jaw(body)
+    return body.remembered(
+        "eye bones", lambda: eyes.eyeball_bones(body.skin, body.points, found.lips) if found else ()
+    )
 
 
 def _find_eyes(body: Body) -> Eyes | None:

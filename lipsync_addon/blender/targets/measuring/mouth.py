@@ -8,14 +8,14 @@ from functools import cached_property
 
 import numpy as np
 
-from ...rigs import Mapping
-from ...rigs.geometry.lips import Lips, find_lips
-from ..avatars import Avatar
-from .geometry import meshes, probe
-from .geometry.body import Body
-from .geometry.probe import Change
-from .kinds.shape_keys import MeshShapeKeys
-from .target import Part
+from ....rigs import Mapping
+from ....rigs.geometry.lips import SHUT_MM, Lips
+from ...avatars import Avatar
+from ..target import Part
+from . import meshes, probe
+from .body import Body
+from .probe import Change
+from .unnamed_mouth import lip_shapes
 
 
 class MeasuredMouth:
@@ -74,12 +74,28 @@ class MeasuredMouth:
             known[key] = float(lips.shape(lips.spots.blend(moves)).gap)
         return [known[key] for key in wanted]
 
-    def expressions_of(self, part: MeshShapeKeys) -> list[str]:
+    def expressions_of(self, part: Part) -> list[str]:
         """Its shape keys, but for those that the lips were measured with already."""
         body_shapes = self._body.remembered(
             ("body shapes", part.holder.name), lambda: meshes.body_shapes(part.holder)
         )
         return [name for name in part.controls() if name not in body_shapes]
+
+    def closing_keys(self) -> list[str]:
+        """The face's shape keys that shut a mouth which is modelled open, and do little else."""
+        if not (self.face and self._is_on_one_mesh and (lips := self.lips) and self.rest_gap > SHUT_MM):
+            return []
+        mesh = self.face.holder.name
+        shapes, _ = self._body.remembered(
+            ("lip shapes", self._identity), lambda: lip_shapes(self._body, mesh, lips)
+        )
+        return [
+            key for key, s in shapes.items() if -s.gap > 2 * (abs(s.width) + abs(s.smile) + s.unevenness) + 1
+        ]
+
+    @property
+    def _is_on_one_mesh(self) -> bool:
+        return bool(self.face and self.face.is_sculpted and self.face.holder.name in self._body.meshes)
 
     @cached_property
     def _identity(self) -> object:
@@ -115,9 +131,9 @@ class MeasuredMouth:
     def _find_lips(self) -> Lips | None:
         """On a head rather than on its beard or teeth. A robot's jaw may be a mesh of its own."""
         body = self._body
-        is_sculpted = isinstance(self.face, MeshShapeKeys) and not self.jaw
+        is_sculpted = self._is_on_one_mesh and not self.jaw
         names = [self.face.holder.name] if self.face and is_sculpted else body.tallest_first()
         (moves,) = probe.moves(body, [self._opening], names)
         moving = [name for name in names if np.abs(moves[body.vertices_of(name)]).max(initial=0) > 0]
         trials = [(name,) for name in moving] + ([()] if moving and not is_sculpted else [])
-        return next(filter(None, (find_lips(body.surface(*each), moves, body.up) for each in trials)), None)
+        return next(filter(None, (body.lips(moves, *each) for each in trials)), None)

@@ -69,7 +69,7 @@ def _tried(
 
     changed, at_rest = shown(1), shown(0)
     for name, (points, keys), (rest_points, rest_keys) in zip(names, changed, at_rest, strict=True):
-        yield body.moves(name, points - rest_points, vertices)
+        yield body.moves(name, points, vertices, rest_points)
         for key in (key for key in keys if keys[key] != rest_keys[key]):
             yield np.float32(keys[key] - rest_keys[key]) * body.key_moves(name, key, vertices)
 

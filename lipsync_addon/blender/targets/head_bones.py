@@ -8,19 +8,19 @@ from typing import Any
 
 import numpy as np
 
-from ....motion import Layer
-from ....rigs import face_bones
-from ....rigs.face import known_sets
-from ....rigs.geometry import eyes as eye_geometry
-from ....rigs.geometry.surface import nearest_axis
-from ....rigs.names import is_eye
-from ... import avatars
-from ..geometry import features, meshes
-from ..geometry.body import Body
-from ..geometry.meshes import offsets, points
-from ..kinds import vrm
-from ..kinds.shape_keys import MeshShapeKeys
-from ..rig import Rig
+from ...motion import Layer
+from ...rigs import face_bones
+from ...rigs.face import FULL_LOOK_DEGREES, known_sets
+from ...rigs.geometry import eyes as eye_geometry
+from ...rigs.geometry.surface import nearest_axis
+from ...rigs.names import is_eye
+from .. import avatars
+from .bones.channels import BoneChannel
+from .kinds import vrm
+from .kinds.shape_keys import MeshShapeKeys
+from .measuring import features
+from .measuring.body import Body
+from .rig import Rig
 
 
 @dataclass(frozen=True)
@@ -40,10 +40,12 @@ class HeadRig:
         bones = armature.pose.bones if armature and armature.pose else {}
         eyes = features.eye_bones(rig.avatar)
         head = bones.get(face_bones.head_bone(bones.keys())) or _carrier_of(eyes)
-        eyes = eyes if head else ()
-        pupils = np.array([eye.bone.head_local for eye in eyes]) if eyes else _pupils_on_meshes(rig)
-        middle = _mouth(rig) if pupils is None else pupils.mean(axis=0)
-        return cls(head, eyes, pupils, middle, _axes(rig, head, middle), rig.avatar)
+        if features.is_exported_rigify(rig.avatar):  # no one bone turns both the skull and the face
+            head = None
+        body = Body(rig.avatar)
+        pupils = np.array([eye.bone.head_local for eye in eyes]) if eyes else _pupils_on_meshes(rig, body)
+        middle = _mouth(rig, body, head) if pupils is None else pupils.mean(axis=0)
+        return cls(head, eyes, pupils, middle, _axes(rig, body, head, middle), rig.avatar)
 
     @property
     def eye_distance(self) -> float | None:
@@ -76,14 +78,15 @@ class HeadRig:
         """How many degrees the eyes can turn up or down, and sideways."""
         if stated := vrm.eye_reach(self.avatar):
             return stated
-        found = features.eyes_of(Body(self.avatar)) if self.eyes else None
-        return eye_geometry.reach(found.both[0]) if found else eye_geometry.HUMAN_REACH
+        if found := features.eyes_of(Body(self.avatar)):
+            return eye_geometry.reach(found.both[0])
+        return eye_geometry.HUMAN_REACH[0], FULL_LOOK_DEGREES  # where a shape key for a look ends
 
     @property
     def _is_rigify(self) -> bool:
         """Its controls are joined by constraints, and not by parents."""
         parent = self.head.parent
-        return bool(parent and parent.name == "MCH-ROT-head" and parent.constraints)
+        return bool(parent and parent.name == "MCH-ROT-head")
 
     def _carriers(self) -> list[Any]:
         """The head's parents, as far as it inherits their rotation."""
@@ -96,55 +99,58 @@ class HeadRig:
         return turns @ self.axes @ np.array(bone.bone.matrix_local)[:3, :3]
 
 
-def in_root_space(rig: Rig, mesh: Any, places: np.ndarray) -> np.ndarray:
-    matrix = np.array(rig.avatar.root.matrix_world.inverted_safe() @ mesh.matrix_world)
-    return places @ matrix[:3, :3].T + matrix[:3, 3]
-
-
 def _carrier_of(eyes: tuple[Any, ...]) -> Any:
     """A head may have any name, but both eyes hang from it, and it from a body."""
     shared = [bone for bone in eyes[0].parent_recursive if bone in eyes[1].parent_recursive] if eyes else []
     return shared[0] if len(shared) > 1 else None
 
 
-def _pupils_on_meshes(rig: Rig) -> np.ndarray | None:
+def _pupils_on_meshes(rig: Rig, body: Body) -> np.ndarray | None:
     """The middles of two eyeballs, or else of what each eyelid's shape key moves."""
-    balls = [mesh for mesh in rig.avatar.meshes if is_eye(avatars.label(mesh))]
-    if len(balls) == 2:
-        return np.array([in_root_space(rig, mesh, _centre(mesh)) for mesh in balls])
+    balls = [_points(body, mesh.name) for mesh in rig.avatar.meshes if is_eye(avatars.label(mesh))]
+    if len(balls) == 2 and all(map(len, balls)):
+        return np.array([(ball.min(axis=0) + ball.max(axis=0)) / 2 for ball in balls])
     if isinstance(rig.face, MeshShapeKeys):
         for blinks in known_sets(Layer.BLINKS, tuple(rig.face.controls())):
             if len(blinks["lids"]) == 2:
-                return np.array([_moved_middle(rig, rig.face, [name]) for name in blinks["lids"]])
+                return np.array([_moved_middle(body, rig.face, (name,)) for name in blinks["lids"]])
     return None
 
 
-def _centre(mesh: Any) -> np.ndarray:
-    """At rest. An object's bounding box is that of its pose at the playhead."""
-    places = np.zeros((len(mesh.data.vertices), 3), np.float32)
-    mesh.data.vertices.foreach_get("co", places.ravel())
-    return (places.min(axis=0) + places.max(axis=0)) / 2 if len(places) else np.zeros(3)
-
-
-def _mouth(rig: Rig) -> np.ndarray:
+def _mouth(rig: Rig, body: Body, head: Any) -> np.ndarray:
     if isinstance(rig.face, MeshShapeKeys):
-        return _moved_middle(rig, rig.face, rig.face_controls)
-    head = rig.avatar.armature and face_bones.head_bone(rig.avatar.bone_names())
-    return np.array(rig.avatar.root.data.bones[head].head_local if head else (0, 0, 0))  # type: ignore[union-attr]
+        return _moved_middle(body, rig.face, tuple(rig.face_controls))
+    if jaw := features.jaw(body):
+        return jaw.lips.middle @ jaw.lips.axes
+    targets = rig.face.curves_at_rest(rig.face_controls) if rig.face and not rig.face.switched else ()
+    bones = [head] if head else [target.struct() for target in targets if isinstance(target, BoneChannel)]
+    return np.mean([bone.bone.head_local for bone in bones], axis=0) if bones else np.zeros(3)
 
 
-def _moved_middle(rig: Rig, face: MeshShapeKeys, names: list[str]) -> np.ndarray:
-    travel = sum((offsets(face.key_blocks[name]) ** 2).sum(axis=1) for name in names) + 1e-20
-    return in_root_space(rig, face.holder, np.average(points(face.key_blocks[0]), axis=0, weights=travel))
+def _points(body: Body, mesh: str) -> np.ndarray:
+    return body.points[body.vertices_of(mesh)] if mesh in body.meshes else np.zeros((0, 3))
 
 
-def _axes(rig: Rig, head: Any, middle: np.ndarray) -> np.ndarray:
+def _moved_middle(body: Body, face: MeshShapeKeys, controls: tuple[str, ...]) -> np.ndarray:
+    def measure() -> np.ndarray:
+        own = body.vertices_of(mesh)
+        moves = (body.key_moves(mesh, face.shape_key(name).name)[own] for name in controls)
+        travels = sum(np.einsum("vi,vi->v", each, each) for each in moves) + 1e-20
+        return np.average(body.points[own], axis=0, weights=travels).astype(float)
+
+    mesh = face.holder.name
+    return body.remembered(("middle", mesh, controls), measure) if mesh in body.meshes else np.zeros(3)
+
+
+def _axes(rig: Rig, body: Body, head: Any, middle: np.ndarray) -> np.ndarray:
     """Characters are built along axes, but imported bones point anywhere, so places are what counts."""
-    up = meshes.up_of(rig.avatar)
+    if not head and (found := features.eyes_of(body) or ((jaw := features.jaw(body)) and jaw.lips)):
+        return found.axes
+    up = body.up
     if head:
         ahead = middle - np.array(head.bone.head_local)
     elif isinstance(rig.face, MeshShapeKeys):
-        ahead = middle - in_root_space(rig, rig.face.holder, points(rig.face.key_blocks[0]).mean(axis=0))
+        ahead = middle - _points(body, rig.face.holder.name).mean(axis=0)
     else:
         ahead = np.zeros(3)
     ahead = ahead - (ahead @ up) * up
