@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 
-from ...targets.geometry.body import Body
 from ...targets.kinds.shape_keys import MeshShapeKeys
+from ...targets.measuring.body import Body
 from ...targets.rig import Rig
 
 _LEAST_FROWN_MM = 0.5  # a frown that lowers the corners less can undo nothing
