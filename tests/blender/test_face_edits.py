@@ -7,6 +7,7 @@ from collections import namedtuple
 import bpy
 import numpy as np
 import pytest
+import soundfile
 from bpy.props import BoolProperty
 from mathutils import Quaternion
 
@@ -19,6 +20,7 @@ from lipsync_addon.blender.storage import analysis_settings, face_properties, se
 from tests.blender.stage import (
     HEAD,
     activate,
+    add_strip,
     assert_refused,
     curve,
     delete_keyframes,
@@ -31,6 +33,7 @@ from tests.blender.stage import (
     play,
     push_down,
     reopen,
+    set_strip,
     shape_keys,
     snapshot,
     speak,
@@ -122,6 +125,11 @@ def test_own_keyframes_among_ours_own_their_span(actor, line):
     np.testing.assert_allclose(after[65:116], 1, atol=1e-5)
     np.testing.assert_allclose(after[170:], before[170:], atol=0.05)
     assert not has_work(actor)
+    for point in [each for each in curve(BROW).keyframe_points if each.type != "GENERATED"]:
+        point.co.x += 30.5
+    curve(BROW).update()
+    lipsync.bake_scene()
+    np.testing.assert_allclose(one(BROW, range(97, 146)), 1, atol=1e-5)
 
 
 def test_own_blinks_stay_and_ours_go_on_between_them(actor, cue_file):
@@ -199,6 +207,32 @@ def test_the_take_and_its_edits_move_with_the_line(actor, scene, line):
     lipsync.bake_scene()
     np.testing.assert_allclose(face_of(actor, range(125, 240)), before, atol=0.06)
     assert one(BROW, [frame + 100])[0] == 1 and one(BROW, [frame])[0] < 0.8
+
+
+def test_edits_come_back_with_a_line_that_was_muted_and_moved(actor, voice):
+    strip = add_strip(voice, 21)
+    lipsync.bake()
+    frame = nudge(BROW, highest(BROW, FRAMES[30:130]), 1)
+    lipsync.bake_face()
+    before, strip.mute = one(BROW, range(25, 140)), True
+    lipsync.bake_scene()
+    assert one(BROW, [frame])[0] < 0.8
+    set_strip(strip, content_start=71, mute=False)
+    lipsync.bake_scene(hand_keys="KEEP")
+    np.testing.assert_allclose(one(BROW, range(75, 190)), before, atol=0.05)
+
+
+def test_edited_keyframes_find_their_words_in_a_new_recording(actor, voice):
+    strip = add_strip(voice, 21)
+    lipsync.bake()
+    edits = {name: nudge(name, highest(name, FRAMES[40:130]), 0.93) for name in (BROW, "viseme_aa")}
+    samples, rate = soundfile.read(voice)
+    soundfile.write(again := voice.with_name("again.wav"), np.append(np.zeros(rate // 2), samples), rate)
+    strip.sound = bpy.data.sounds.load(str(again))
+    lipsync.bake_scene(hand_keys="KEEP")
+    for name, frame in edits.items():
+        assert [p.co.x for p in curve(name).keyframe_points if abs(p.co.y - 0.93) < 1e-6] == [frame + 12]
+    assert not has_work(actor)
 
 
 def test_keyframes_that_were_moved_with_their_line_are_no_edits(actor, scene, line):
@@ -345,6 +379,40 @@ def test_a_moved_camera_is_out_of_date_only_if_it_is_looked_at(actor, scene, lin
     assert has_work(actor)
     lipsync.bake_scene()
     assert np.median(turns(actor)[:, 2]) > 20
+
+
+def test_whatever_moves_a_look_target_is_out_of_date_but_not_the_playhead(actor, scene, cue_file):
+    bpy.ops.curve.primitive_bezier_circle_add(location=(0, -3, 1.6))
+    path, target = bpy.context.object, bpy.data.objects.new("Bird", None)
+    scene.collection.objects.link(target)
+    follows = target.constraints.new("FOLLOW_PATH")
+    follows.target, path["height"] = path, 0.0
+    follows.keyframe_insert("offset", frame=1)
+    noise = fcurves(target)[0].modifiers.new("NOISE")
+    flight = push_down(target).strips[0]
+    driver = target.driver_add("location", 2).driver
+    source = driver.variables.new().targets[0]
+    source.id, source.data_path, driver.expression = path, '["height"]', "var + frame / 500"
+    actor.lipsync.look_at, actor.lipsync.look_object, flight.blend_in = "object", target, 0.5
+    activate(actor.name)
+    speak(cue_file)
+    scene.frame_set(77)
+    assert not has_work(actor)
+    for owner, name, value in [
+        (target.delta_location, "x", 1),
+        (follows, "influence", 0.5),
+        (noise, "strength", 9),
+        (flight, "use_reverse", True),
+        (driver, "expression", "var"),
+        (path, '["height"]', 1.0),
+        (path.data, "path_duration", 20),
+        (path.data.splines[0].bezier_points[0].co, "z", 1),
+    ]:
+        before = path["height"] if "[" in name else getattr(owner, name)
+        setattr(owner, name, value)
+        assert has_work(actor), name
+        setattr(owner, name, before)
+        assert not has_work(actor), name
 
 
 def test_removing_a_line_in_one_scene_leaves_the_face_in_another(actor, scene, line, cue_file):

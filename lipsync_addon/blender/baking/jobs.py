@@ -71,7 +71,7 @@ def bake_track(
         else:
             number = lines.for_file(scene, avatar, name, frame)
         line = lines.numbered(scene, number)
-        with line_edits.carried(line, hand_keys):
+        with line_edits.carried(line, hand_keys, undo):
             analysis_cache.keep(line, motion.analysis_of(track))
         captures.keep(line, track.capture)
         return steps.finish(bake_lines(scene, avatar, [number], hand_keys, undo))
@@ -152,7 +152,7 @@ def bake_lines(
             if strip:
                 share = _ANALYSING / len(numbers)
                 warnings += yield from steps.scaled(
-                    _hear(line, strip, hand_keys, improve), done * share, share
+                    _hear(line, strip, hand_keys, improve, undo), done * share, share
                 )
             timing, fps = bake_record.place(line, strip)
             retiming = _retiming(line, strip) if strip else ()
@@ -193,8 +193,8 @@ def left_as_it_was(name: str, error: LipSyncError) -> Notice:
     return Notice("not-baked", "{name} was not baked: {cause}", name=name, cause=error.notice)
 
 
-def _hear(line: Line, strip: strips.Strip, hand_keys: HandKeys, improve: bool) -> BakeSteps:
-    with line_edits.carried(line, hand_keys):
+def _hear(line: Line, strip: strips.Strip, hand_keys: HandKeys, improve: bool, undo: ExitStack) -> BakeSteps:
+    with line_edits.carried(line, hand_keys, undo):
         warnings = yield from analysing.analyse(line, strip, improve)
     line.name, line.frame = strip.name, int(strips.timing_in(line.id_data, strip).first)
     return warnings

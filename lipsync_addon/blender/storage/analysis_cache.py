@@ -41,9 +41,9 @@ def keep(line: Line, analysis: Analysis) -> None:
         stored.name, stored.data = line.analysis, base64.b64encode(packed).decode()
 
 
-def as_heard(line: Line) -> Analysis:
-    """Without its retimed words."""
-    return _unpacked(base64.b64decode(_stored(line)[line.analysis].data))
+def as_heard(line: Line, earlier: str = "") -> Analysis:
+    """Without its retimed words. `earlier` names one that the line had when this job began."""
+    return _unpacked(base64.b64decode(_stored(line)[earlier or line.analysis].data))
 
 
 def analysis(line: Line) -> Analysis:

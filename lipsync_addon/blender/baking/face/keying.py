@@ -105,7 +105,7 @@ def _remove(scene: Scene, avatar: Avatar, dialogue: Dialogue, undo: ExitStack, r
 
 
 def _moves(last: FaceRecord, now: FaceRecord, dialogue: Dialogue, request: Request) -> Moves:
-    """The edits of a line that is muted or removed stay where they are, since the face goes on there."""
+    """A muted line's edits are parked. Those of a removed one stay, since the face goes on there."""
     before, overhang = (
         {n: heard.timeline for n, heard in last.lines.items()},
         math.ceil(2 * OVERHANG_S * now.fps),
@@ -117,6 +117,9 @@ def _moves(last: FaceRecord, now: FaceRecord, dialogue: Dialogue, request: Reque
             slides.append(Slide(number, number, to))
         if number not in before and request.split_from.get(number) in before:
             slides.append(Slide(number, request.split_from[number], to))
+    if (silent := before.keys() - now.lines.keys()) and not request.is_removal:
+        stored = lines.store(dialogue.scene).lines
+        slides += [Slide(line.number, line.number, None) for line in stored if line.number in silent]
     own = {turn.line.number for turn in dialogue.turns if turn.speaker == dialogue.root}
     return Moves(now.fps, before, own | request.lines, slides)
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import math
+import zlib
 from functools import cache, lru_cache
 from typing import NamedTuple
 
@@ -11,6 +12,7 @@ from bpy.types import Object, Scene
 
 from ....motion import MOTION_VERSION, Placement, Span
 from ....motion.face import REACH_S
+from ...animation import keyframes
 from ...avatars import Avatar
 from ...hashes import named_hash
 from ...keying.hand_edits import edits
@@ -113,7 +115,7 @@ def changed_frames(last: FaceRecord, now: FaceRecord, also: frozenset[int] = fro
 
 
 def curves_hash(avatar: Avatar) -> str:
-    """It changes when an action or an empty is lost, and when the animator adds keyframes among ours."""
+    """It changes when an action or an empty is lost, and with the animator's keyframes among ours."""
     counts = dict.fromkeys(LAYERS, 0)
     inserted = 0
     for target, listing in edits.listings(kinds.owners_of(avatar)).items():
@@ -121,7 +123,9 @@ def curves_hash(avatar: Avatar) -> str:
             counts[listing.layer] += bool(fcurve.keyframe_points) and not additive_rotation.is_idle(
                 target.owner
             )
-            inserted += max(len(fcurve.keyframe_points) - len(listing.entries), 0)
+            if len(fcurve.keyframe_points) > len(listing.entries):
+                found = keyframes.read(fcurve, keyframes.MAIN_FIELDS)
+                inserted += zlib.crc32(found["co"][found["type"] != keyframes.GENERATED].tobytes())
     return named_hash(inserted=inserted, **{layer.value: count for layer, count in counts.items()})
 
 
