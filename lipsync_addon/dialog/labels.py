@@ -22,7 +22,7 @@ MOST_LABEL_WORDS = 7  # "Man in the hat"
 
 _TIME = r"[\[(]?\d{1,3}(?:[:;]\d\d){1,3}(?:[.,]\d{1,3})?(?: ?[AP]M)?[\])]?"
 _TIMES = rf"{_TIME}(?: ?[-–>]{{1,3}} ?{_TIME})?"
-_LINE_NUMBER = r"\(?(?:\d{1,5}(?:\.\d{1,3})*[.)]?|[a-z]\))\s+|[A-Z]{1,3}[_-]?\d{3,6}\s+(?=\w)"
+_LINE_NUMBER = r"\(?(?:\d{1,5}(?:\.\d{1,3})*[.)]?|[a-z]\))\s+(?:\| )?|[A-Z]{1,3}[_-]?\d{3,6}\s+(?=\w)"
 # What may stand before a label: a bullet or a dash, a line's number, and its time.
 _LEAD = re.compile(rf"(?:[-–—>#•\s]|\* ){{0,80}}+(?:{_LINE_NUMBER})?(?:(?P<time>{_TIMES})[-–—|\s]{{0,9}})?")
 _LEADING_TIME = re.compile(rf"\s{{0,80}}{_TIMES}(?:(?<=\])|(?!\S))")
@@ -62,7 +62,7 @@ _NEXT_LABEL = re.compile(
 )
 _SCREENPLAY_TERM = re.compile(
     r"(?i)(?:int|ext)\b.*|fade (?:in|out)|.*\b(?:cut|dissolve|fade) to|the end|title"
-    r"|(?:scene|act|chapter)(?: [\dIVX].*)?"
+    r"|(?:scene|act|chapter|episode|part)(?: [\dIVX].*)?"
 )
 _COMMON_WORD = re.compile("(?i)well|yes|no|oh|ah|ok|okay|so|but|and|wait|hey|now|i|you|it|um|uh|author")
 _SIGNS_AROUND = re.compile(r"^[^\w?]+|[^\w?\u0900-\u0e7f]+$")  # Indic and Thai names end in vowel marks

@@ -8,7 +8,7 @@ from unicodedata import normalize
 
 from ..errors import refusal
 from ..notices import Notice, few
-from . import Passage, labels, no_speakers, praat, styled_subtitles, subtitles, tags
+from . import Passage, labels, no_speakers, praat, screenplay, styled_subtitles, subtitles, tags
 from .turns import includes, names_in, plain_name
 
 MOST_CHARACTERS = 1_000_000  # of the words, without a TextGrid's or a subtitle's layout
@@ -73,7 +73,7 @@ def _blocks(text: str, warnings: list[Notice]) -> list[Passage]:
         return styled_subtitles.passages(text, format_name)
     if subtitles.are_subtitles(text):
         return subtitles.passages(text, warnings)
-    return [Passage(text)]
+    return [Passage(screenplay.with_action_aside(text))]
 
 
 def _composed(block: Passage) -> Passage:

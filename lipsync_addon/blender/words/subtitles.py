@@ -18,6 +18,7 @@ from .labels import Label, Tagged
 _TAG = "lipsync_words"  # a custom property
 _CHANNELS = 128
 _MARGIN, _LETTER_HEIGHT = 0.06, 0.05  # of the picture's height
+_NARROW_HEIGHT = 0.036  # of its width: with larger letters, a whole line does not fit a square picture
 _ROW_HEIGHT = 2.6 * _LETTER_HEIGHT  # where two speak at once, one subtitle stands above the other
 
 
@@ -70,14 +71,16 @@ def _add(scene: Scene, label: Label, channel: int, look: dict[str, Any]) -> Stri
 
 def _first_look(scene: Scene) -> dict[str, Any]:
     return {
-        "font_size": scene.render.resolution_y * _LETTER_HEIGHT,
+        "font_size": min(
+            scene.render.resolution_y * _LETTER_HEIGHT, scene.render.resolution_x * _NARROW_HEIGHT
+        ),
         "location": (0.5, _MARGIN),
         "anchor_y": "BOTTOM",
         "align_y": "BOTTOM",  # its name before Blender 4.4
         "use_shadow": True,
         "use_box": True,  # a dark band keeps white letters readable on any picture
         "box_color": (0.0, 0.0, 0.0, 0.6),
-        "wrap_width": 0.94,  # a square or upright picture is too narrow for a whole line
+        "wrap_width": 0.94,
         "alignment_x": "CENTER",
     }
 
