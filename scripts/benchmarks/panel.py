@@ -2,7 +2,7 @@
 
     blender --python scripts/benchmarks/panel.py
 
-A redraw is the time in our own drawing code, the median of 30. For the sidebar it is that of the slowest
+A redraw is the time in our own drawing code, the median of 9. For the sidebar it is that of the slowest
 tab. A survey is what the panel works out once after each edit. The band is timed at several zooms.
 """
 
@@ -27,7 +27,7 @@ avatars, demo_head, overview, panels, drawing = (
     for name in ("avatars", "headless.demo.demo_head", "ui.overview", "ui.panels", "ui.band.drawing")
 )
 LINE = Path(str(demo_head.__file__)).with_name("line") / "hello.ogg"
-LINE_FRAMES, REDRAWS = 160, 30
+LINE_FRAMES, REDRAWS = 160, 9
 LINES_IN_VIEW = (1, 3, 12, 200)  # with 3 the band is at its fullest, and 12 is the most that show words
 
 lipsync: Any = bpy.ops.lipsync  # type: ignore[attr-defined]
@@ -105,6 +105,7 @@ def survey() -> None:
 
 
 def session() -> Iterator[None]:
+    bpy.context.preferences.system.viewport_aa = "OFF"  # or the rest of the window takes long to draw
     bpy.data.batch_remove(bpy.data.objects)
     with bpy.context.temp_override(window=window, area=view):
         demo_head.build_head().lipsync.face = True
@@ -116,11 +117,11 @@ def session() -> Iterator[None]:
             edit_s = min(seconds_of(partial(lipsync.change_cue, index=3, shape=shape)) for shape in "FGD")
         redraw_s = yield from sidebar()
         print(f"{count} lines: sidebar {redraw_s * 1000:.2f} ms, survey {survey_s * 1000:.0f} ms,", end=" ")
-        print(f"a cue edit {edit_s * 1000:.0f} ms")
+        print(f"a cue edit {edit_s * 1000:.0f} ms", flush=True)
     bpy.types.SpaceDopeSheetEditor.draw_handler_add(timed(drawing.draw), (), "WINDOW", "POST_PIXEL")
     for lines_in_view in LINES_IN_VIEW:
         redraw_s = yield from band(lines_in_view)
-        print(f"band, {lines_in_view} of {count} lines in view: {redraw_s * 1000:.2f} ms")
+        print(f"band, {lines_in_view} of {count} lines in view: {redraw_s * 1000:.2f} ms", flush=True)
 
 
 def advance(steps: Iterator[None]) -> float:
