@@ -15,7 +15,7 @@ def draw(layout: UILayout, context: Context, avatar: Avatar) -> None:
     known, line = overview.of(context, avatar), current.current_line(context, avatar)
     fields = context.scene.lipsync_fields  # type: ignore[attr-defined]
     row = layout.row()
-    row.template_list("LIPSYNC_UL_lines", "", lines.store(context.scene), "lines", fields, "row", rows=8)
+    row.template_list("LIPSYNC_UL_lines", "", lines.store(context.scene), "lines", fields, "row", rows=7)
     side = row.column(align=True)
     side.menu("LIPSYNC_MT_add_lines", text="", icon="ADD")
     remove = side.row(align=True)
@@ -25,6 +25,9 @@ def draw(layout: UILayout, context: Context, avatar: Avatar) -> None:
     side.menu("LIPSYNC_MT_more", text="", icon="DOWNARROW_HLT")
     if line and not line.strip_id:
         layout.prop(line, "frame")
+    export = layout.row()
+    export.enabled = bool(known.statuses)
+    export.operator("lipsync.export_clips", icon="EXPORT")
     if known.can_improve:
         paragraph(layout, context, wording("This version of Lip Sync can improve some lines"), "SHADERFX")
         layout.operator("lipsync.improve")

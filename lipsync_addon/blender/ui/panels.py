@@ -9,9 +9,10 @@ from bpy.props import EnumProperty
 from bpy.types import Context, Panel, UILayout
 
 from ...errors import LipSyncError
+from .. import make_mouth
 from ..avatars import Avatar
 from ..messages import shown
-from ..storage import lines
+from ..storage import lines, settings
 from . import (
     advanced_panel,
     cue_panel,
@@ -38,12 +39,22 @@ class Tab(NamedTuple):
 
 def _draw_rig(layout: UILayout, context: Context, avatar: Avatar) -> None:
     rig_panel.draw(layout, context, avatar)
-    make_mouth_operators.draw_buttons(layout, context)
+    if overview.remembered(context, avatar, _may_change_mouth):
+        make_mouth_operators.draw_buttons(layout, context)
+
+
+def _may_change_mouth(avatar: Avatar) -> bool:
+    """A character without lips is offered a mouth further up."""
+    try:
+        make_mouth.speechless_meshes(avatar.root)
+    except LipSyncError:
+        return make_mouth.has_made_mouth(avatar.root)
+    return bool((mapping := settings.mapping(avatar)) and mapping.has_lips)
 
 
 # One is shown at a time, so that the sidebar fits a low window.
 TABS = {
-    "Lines": Tab(lines_panel.draw, "All that this avatar says"),
+    "Lines": Tab(lines_panel.draw, "All that this character says"),
     "Directions": Tab(direction_panel.draw, "Nods, smiles, moods and looks on the words of this line"),
     "Face": Tab(face_panel.draw, "The mood, the gaze, and each part of the face"),
     "Mouth": Tab(mouth_panel.draw, "The style and the size of the mouth's motion"),
@@ -66,7 +77,7 @@ def draw(layout: UILayout, context: Context) -> None:
         lines.require_known_version(context.scene, avatar)
         overview.of(context, avatar)
     except LipSyncError as error:
-        layout.menu("LIPSYNC_MT_avatars", text="Choose Avatar", icon="OUTLINER_OB_ARMATURE")
+        layout.menu("LIPSYNC_MT_avatars", text="Choose Character", icon="OUTLINER_OB_ARMATURE")
         paragraph(layout, context, shown(error.notice), "INFO")
         make_mouth_operators.draw_buttons(layout, context)
         return
