@@ -64,11 +64,13 @@ class Avatar:
 def find(part: Object | None) -> Avatar:
     """The avatar that an object belongs to. Raises `LipSyncError` if there is none."""
     if part is None or not part.users_scene:
-        raise refusal("no-avatar-selected", "No avatar is selected. Click any part of one, or its armature")
+        raise refusal(
+            "no-avatar-selected", "No character is selected. Click any part of one, or its armature"
+        )
     if part.instance_collection:
         raise refusal(
             "collection-instance",
-            "{name} is an instance of a collection, which cannot be keyed. "
+            "{name} is an instance of a collection, which cannot be keyframed. "
             "Use Object > Library Override > Make, or Object > Apply > Make Instances Real",
             name=part.name,
         )
@@ -86,8 +88,8 @@ def find(part: Object | None) -> Avatar:
             return Avatar(group, ())
     raise refusal(
         "no-shape-keys",
-        "{name} has no shape keys, bones or drawn mouths. Press Make Mouth to give it a mouth, "
-        "or click a part of an avatar that has one",
+        "{name} has no shape keys, bones or drawn mouths. "
+        "Press Make Mouth to give it a mouth, or click a part of a character that has one",
         name=part.name,
     )
 
@@ -110,7 +112,7 @@ def _nearest(part: Object, candidates: list[Avatar]) -> Avatar | None:
     if len(below) > 1:
         raise refusal(
             "several-avatars-below",
-            "{name} holds several avatars. Click a part of the one that speaks",
+            "{name} holds several characters. Click a part of the one that speaks",
             name=part.name,
         )
     return below[0] if below else None

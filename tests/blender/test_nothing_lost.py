@@ -115,7 +115,7 @@ def test_an_edited_line_is_not_baked_over(avatar, cue_file, track, edit):
     else:
         hand_key("viseme_aa", {point.co.x + (edit == "insert") / 2: 0.99})
     assert lines()[0].edited
-    assert_refused("hand-made keys", lipsync.bake_line)
+    assert_refused("hand-made keyframes", lipsync.bake_line)
     lipsync.bake_line(hand_keys="REPLACE")
     assert not lines()[0].edited
     assert_speaks(track, FRAMES)
@@ -137,7 +137,7 @@ def test_deleted_keys_are_an_edit_too(avatar, cue_file, capsys):
 
 def test_keys_that_hold_the_mouth_shut_are_hand_made_too(avatar, cue_file):
     hand_key("viseme_aa", {10: 0, 16: 0})
-    assert_refused("hand-made keys on viseme_aa", lipsync.import_file, filepath=str(cue_file))
+    assert_refused("hand-made keyframes on viseme_aa", lipsync.import_file, filepath=str(cue_file))
     speak(cue_file, hand_keys="KEEP")
     assert not one("viseme_aa", range(10, 17)).any()
 
@@ -166,7 +166,7 @@ def test_keys_moved_along_with_their_strip_are_replaced_when_asked(voice, spoken
     for point in curve("viseme_aa").keyframe_points:
         point.co.x += 300
     set_strip(strip, content_start=21)
-    assert_refused("hand-made keys", lipsync.bake_all)
+    assert_refused("hand-made keyframes", lipsync.bake_all)
     lipsync.bake_all(hand_keys="REPLACE")
     assert_speaks(spoken, range(450), origin=21)
 

@@ -79,7 +79,7 @@ def test_single_keys_that_cannot_move_are_named(avatar, cue_file, capsys):
     said = capsys.readouterr().out
     assert "Wolf3D_Head: viseme_O is muted" in said
     assert "Wolf3D_Teeth: a driver controls mouthOpen" in said
-    assert "the curve of viseme_U is muted or locked" in said
+    assert "the F-curve of viseme_U is muted or locked" in said
     assert one("viseme_aa", [13])[0] > 0.3
     assert one("mouthOpen", [13], TEETH)[0] == pytest.approx(0.25)
     assert len(curve("viseme_U").keyframe_points) == 1

@@ -63,7 +63,7 @@ def test_another_scenes_line_is_not_baked_over_unasked(scene, first, second, cue
         "says in the scene Scene.*hand_keys", lipsync.import_file, filepath=str(cue_file), frame=20
     )
     speak(cue_file, 20, hand_keys="KEEP")
-    assert "so it has no keys" in capsys.readouterr().out and states() == ["NEW"]
+    assert "so it has no keyframes" in capsys.readouterr().out and states() == ["NEW"]
     assert_intact(scene, first)
 
 

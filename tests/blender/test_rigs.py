@@ -216,4 +216,4 @@ def test_a_mapping_of_rhubarb_shapes_for_unnamed_keys(avatar, cue_file, capsys):
     assert "names typo" in capsys.readouterr().out
     np.testing.assert_allclose(play([13, 28], names=["Key 1", "Key 2"]), np.eye(2), atol=0.05)
     key("Key 1").name, key("Key 2").name = "one", "two"
-    assert_refused("none of the mapping's keys", lipsync.bake_all)
+    assert_refused("none of the mapping's controls", lipsync.bake_all)

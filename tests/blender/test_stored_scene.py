@@ -109,7 +109,7 @@ def test_its_lines_bake_again_with_their_edits_and_need_no_analysis(full_scene, 
     nudged = max(one("viseme_aa", range(200, 350)))
     for line in scene.lipsync.lines[1:]:
         line.frame += 1000
-    assert_refused("hand-made keys", lipsync.bake_all)
+    assert_refused("hand-made keyframes", lipsync.bake_all)
     lipsync.bake_all(hand_keys="KEEP")
     assert "deleted by hand have come back" in capsys.readouterr().out
     scene.lipsync.line_index = 0

@@ -68,7 +68,7 @@ def test_each_shell_example_runs_cleanly_and_writes_something(studio, here, requ
     assert ran.returncode == 0, ran.stderr
     warnings = re.findall("warning: .*", ran.stderr)
     if "bpy" in sys.modules and not sys.modules["bpy"].app.build_options.audaspace:
-        warnings = [warning for warning in warnings if "cannot play the sound" not in warning]
+        warnings = [warning for warning in warnings if "cannot play the audio" not in warning]
     assert not warnings
     assert {path: path.stat().st_mtime_ns for path in here.rglob("*")} != before
 

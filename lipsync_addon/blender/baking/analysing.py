@@ -51,7 +51,7 @@ def sound_of(strip: Strip) -> Sound:
     if not strip.sound:
         raise refusal(
             "strip-without-sound",
-            "The strip {strip} has no sound. Choose one in its Source panel",
+            "The strip {strip} has no audio. Choose one in its Source panel",
             strip=strip.name,
         )
     return strip.sound
@@ -125,7 +125,7 @@ def _do_without_the_sound(line: Line, path: Path, wanted_hash: str) -> Notice:
     if not line.analysis or (line.sound_name, line.text_hash) != (path.name, wanted_hash):
         raise refusal(
             "sound-missing",
-            "{path}: the sound is missing. Use File > External Data > Find Missing Files",
+            "{path}: the audio is missing. Use File > External Data > Find Missing Files",
             path=path,
         )
     return Notice("stored-analysis-used", "{path} is missing, so its stored analysis was used", path=path)

@@ -39,7 +39,7 @@ def _settle_nla(avatar: Avatar, spliced: dict[Target, Spliced], hand_keys: HandK
         raise HandKeysInTheWay(
             Notice(
                 "nla-in-the-way",
-                "{avatar} has NLA strips that move {names}, and new keys would cover them",
+                "{avatar} has NLA strips that move {names}, and new keyframes would cover them",
                 avatar=avatar.name,
                 names=_names(covering),
             )
@@ -59,7 +59,7 @@ def _settle_keyframes(avatar: Avatar, spliced: dict[Target, Spliced], hand_keys:
         raise HandKeysInTheWay(
             Notice(
                 "hand-keys-in-the-way",
-                "{avatar} has hand-made keys on {names}, starting at frame {frame:g}",
+                "{avatar} has hand-made keyframes on {names}, starting at frame {frame:g}",
                 avatar=avatar.name,
                 names=_names(starts),
                 frame=min(starts.values()),
@@ -76,12 +76,14 @@ def _settle_deletions(avatar: Avatar, spliced: dict[Target, Spliced], hand_keys:
         raise HandKeysInTheWay(
             Notice(
                 "deletions-in-the-way",
-                "{avatar} has keys on {names} that were deleted by hand",
+                "{avatar} has keyframes on {names} that were deleted by hand",
                 avatar=avatar.name,
                 names=_names(thinned),
             )
         )
-    return [Notice("deletions-kept", "Keys deleted by hand from {names} stay deleted", names=_names(thinned))]
+    return [
+        Notice("deletions-kept", "Keyframes deleted by hand from {names} stay deleted", names=_names(thinned))
+    ]
 
 
 def _warn_of_parked(spliced: dict[Target, Spliced]) -> list[Notice]:
@@ -92,7 +94,7 @@ def _warn_of_parked(spliced: dict[Target, Spliced]) -> list[Notice]:
     return [
         Notice(
             "hand-keys-parked",
-            "Hand-made keys on {names} belong to sound that is not heard now. They come back when it is",
+            "Hand-made keyframes on {names} belong to audio that is not heard now. They come back when it is",
             names=_names(fewer),
         )
     ]
@@ -106,13 +108,15 @@ def settle_unlisted_deletions(line: Line, hand_keys: HandKeys) -> list[Notice]:
         raise HandKeysInTheWay(
             Notice(
                 "old-deletions-in-the-way",
-                "Keys of {line} were deleted by hand, and would come back",
+                "Keyframes of {line} were deleted by hand, and would come back",
                 line=line.name,
             )
         )
     return [
         Notice(
-            "old-deletions-lost", "Keys of {line} that were deleted by hand have come back", line=line.name
+            "old-deletions-lost",
+            "Keyframes of {line} that were deleted by hand have come back",
+            line=line.name,
         )
     ]
 
@@ -121,7 +125,7 @@ def settle_other_scene(line: Line, other: Line, hand_keys: HandKeys) -> Notice:
     """A line falls on one of another scene. With Keep it is left out; with Replace the other is."""
     clash = Notice(
         "other-scene-in-the-way",
-        "{line} falls on the keys of {other}, which {avatar} says in the scene {scene}",
+        "{line} falls on the keyframes of {other}, which {avatar} says in the scene {scene}",
         line=line.name,
         other=other.name,
         avatar=line.avatar.name,
@@ -130,12 +134,12 @@ def settle_other_scene(line: Line, other: Line, hand_keys: HandKeys) -> Notice:
     if hand_keys == "ASK":
         raise HandKeysInTheWay(clash)
     if hand_keys == "KEEP":
-        return Notice("other-scene-kept", "{clash}, so it has no keys", clash=clash)
-    return Notice("other-scene-replaced", "{clash}. Those keys were replaced", clash=clash)
+        return Notice("other-scene-kept", "{clash}, so it has no keyframes", clash=clash)
+    return Notice("other-scene-replaced", "{clash}. Those keyframes were replaced", clash=clash)
 
 
 def _kept(targets: Iterable[Target]) -> Notice:
-    return Notice("hand-keys-kept", "Hand-made keys on {names} were kept", names=_names(targets))
+    return Notice("hand-keys-kept", "Hand-made keyframes on {names} were kept", names=_names(targets))
 
 
 def _names(targets: Iterable[Target]) -> str:

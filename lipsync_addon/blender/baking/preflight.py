@@ -99,7 +99,7 @@ def warn_of_a_still_mouth(
     return [
         Notice(
             "mapping-moves-nothing",
-            "The mapping moves nothing of {avatar} in this speech. Mend it {where}",
+            "The mapping moves nothing of {avatar} in this speech. Fix it {where}",
             avatar=rig.avatar.name,
             where=IN_THE_RIG_PANEL,
         )
@@ -179,7 +179,7 @@ def _why_target_is_blocked(target: Target, part: Part) -> Notice | None:
         return Notice(
             "target-driven",
             "{subject}: a driver controls {names}. It reads nothing that moves it. "
-            "Mend the driver, or map other keys",
+            "Fix the driver, or map other shape keys",
             subject=subject,
             names=target.name(),
         )
@@ -192,7 +192,7 @@ def _why_fcurve_is_blocked(target: Target, subject: str) -> Notice | None:
     if fcurve.mute or fcurve.lock or (fcurve.group and (fcurve.group.mute or fcurve.group.lock)):
         return Notice(
             "fcurve-locked",
-            "{subject}: the curve of {names} is muted or locked. Free it in the Graph Editor",
+            "{subject}: the F-curve of {names} is muted or locked. Free it in the Graph Editor",
             subject=subject,
             names=target.name(),
         )
@@ -200,7 +200,8 @@ def _why_fcurve_is_blocked(target: Target, subject: str) -> Notice | None:
     if fcurve.sampled_points or (repeats and not keyframes.is_flat(keyframes.read(fcurve, ("co",)))):
         return Notice(
             "fcurve-cyclic",
-            "{subject}: the curve of {names} is cyclic or sampled. Make it plain keys in the Graph Editor",
+            "{subject}: the F-curve of {names} is cyclic or sampled. "
+            "Make it plain keyframes in the Graph Editor",
             subject=subject,
             names=target.name(),
         )

@@ -81,7 +81,7 @@ class Scope:
                 warnings.append(
                     Notice(
                         "stale-neighbour",
-                        "{line} was moved or cut, and its old keys blend in. Press Bake All",
+                        "{line} was moved or cut, and its old keyframes blend in. Press Bake All",
                         line=found[number].name,
                     )
                 )
@@ -137,12 +137,12 @@ def timelines(records: dict[int, BakeRecord]) -> dict[int, Timeline]:
 
 
 def unheard(name: str) -> Notice:
-    return Notice("line-unheard", "{line}: its strip is muted or deleted, so it has no keys", line=name)
+    return Notice("line-unheard", "{line}: its strip is muted or deleted, so it has no keyframes", line=name)
 
 
 def line_pushed_down(name: str) -> LipSyncError:
     return refusal(
         "line-pushed-down",
-        "The keys of {line} were pushed down to an NLA strip. Mute or delete that strip first",
+        "The keyframes of {line} were pushed down to an NLA strip. Mute or delete that strip first",
         line=name,
     )

@@ -31,7 +31,7 @@ class State(Enum):
     CURRENT = "Up to date"
     NEW = "Not baked yet"
     MOVED = "Out of date: moved or cut"
-    REPLACED = "Out of date: the sound has changed"
+    REPLACED = "Out of date: the audio has changed"
     TRANSCRIPT = "Out of date: the transcript has changed"
     SETTINGS = "Out of date: the settings have changed"
     MUTED = "Its strip is muted"

@@ -108,7 +108,7 @@ class LoadedAvatar:
                 cleanup.callback(strips.remove, strip)
             elif sound:
                 warnings.append(
-                    Notice("sound-left-out", "this Blender cannot play the sound, so it is left out")
+                    Notice("sound-left-out", "this Blender cannot play the audio, so it is left out")
                 )
             told = {warning.code for warning in track.warnings}  # the caller has the track's own
             notices = self._bake(track, strip)

@@ -29,7 +29,7 @@ def decode(source: Path, target: Path, sound: Sound | None = None) -> None:
         if strip is None:
             raise refusal(
                 "cannot-decode-without-sound",
-                "{path}: this Blender was built without sound. Convert the file to WAV",
+                "{path}: this Blender was built without audio. Convert the file to WAV",
                 path=source,
             )
         if sound:
@@ -92,7 +92,7 @@ def _at_even_speed(strip: StandIn, duration: float) -> tuple[np.ndarray, np.ndar
     if not strip.speed or strip.speed == 1:  # then it is a meta strip around it that is retimed
         raise refusal(
             "retimed-in-scene-strip",
-            "{strip} is retimed, in a scene strip. Put its sound on a strip of this scene",
+            "{strip} is retimed, in a scene strip. Put its audio on a strip of this scene",
             strip=strip.name,
         )
     seconds = np.array([0, duration])

@@ -154,7 +154,7 @@ def add(scene: Scene, path: Path, frame: int = 1) -> Strip | None:
     if not bpy.app.build_options.audaspace:  # type: ignore[attr-defined]
         return None
     if not path.is_file() or valid_name(str(path.absolute())) != str(path.absolute()):  # as Blender sees it
-        raise refusal("no-such-sound", "{path}: no such file. Choose a sound file", path=path)
+        raise refusal("no-such-sound", "{path}: no such file. Choose an audio file", path=path)
     channel = max((strip.channel for strip in everything(scene)), default=0) + 1
     if not scene.sequence_editor:
         scene.sequence_editor_create()
@@ -163,7 +163,7 @@ def add(scene: Scene, path: Path, frame: int = 1) -> Strip | None:
         remove(strip)
         raise refusal(
             "no-sound-in-file",
-            "{path}: Blender finds no sound in this file. Choose a sound or video file",
+            "{path}: Blender finds no audio in this file. Choose an audio or video file",
             path=path,
         )
     strip.show_waveform = True

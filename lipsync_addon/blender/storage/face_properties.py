@@ -23,7 +23,7 @@ _LIVE: Any = {"update": mouth_properties.announcing("face"), **FIXED}
 _LOOK_AT = [
     ("speaker", "Speaker", "Whoever speaks or is spoken to. With nobody there, straight ahead"),
     ("camera", "Camera", "The scene's camera"),
-    ("object", "Object", "An object, or another avatar's eyes"),
+    ("object", "Object", "An object, or another character's eyes"),
     ("ahead", "Ahead", "Wherever the body points the head"),
 ]
 
@@ -47,7 +47,7 @@ def _amount(description: str) -> Any:
 class AvatarActing:
     face: BoolProperty(
         name="Act with the Whole Face",
-        description="Also key blinks, gaze, brows, head and mood, in lines and between them",
+        description="Also keyframe blinks, gaze, brows, head, mood and breath, in lines and between them",
         **FIXED,
     )
     seed: IntProperty(name="Take", description="Another number gives another take of the face", **_LIVE)

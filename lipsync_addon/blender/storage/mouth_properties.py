@@ -26,7 +26,7 @@ LINE_FIELDS = ("directed", *SETTINGS, "mood", "mood_strength", "seed")
 # "mouth", "face" or "directed".
 on_change: list[Callable[[Any, str], None]] = []
 
-_AS_THE_AVATAR = ("avatar", "As the Avatar", "The avatar's mood", 100)
+_AS_THE_AVATAR = ("avatar", "As the Character", "The character's mood", 100)
 _MOOD_ITEMS: Any = [
     ("auto", "Auto", "As the voice suggests, and neutral when in doubt", 0),
     *((name, name.title(), "", number) for number, name in enumerate(MOODS) if number),
@@ -113,7 +113,7 @@ class LineMouth:
         ),
         "directed": BoolProperty(
             name="This Line Only",
-            description="Play this line with settings of its own, in place of the avatar's",
+            description="Play this line with settings of its own, in place of the character's",
             update=announcing("directed"),
             **FIXED,
         ),

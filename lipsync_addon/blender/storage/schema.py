@@ -39,7 +39,7 @@ def require_known(version: int) -> None:
     if version > VERSION:
         raise refusal(
             "scene-too-new",
-            "This file was saved with a newer Lip Sync. Update the add-on; the keys play as they are",
+            "This file was saved with a newer Lip Sync. Update the add-on; the keyframes play as they are",
         )
 
 
@@ -83,7 +83,7 @@ class LipSyncLine(LineMouth, LineSpeech, LineCapture, PropertyGroup):
     )
     language: StringProperty(
         name="Language",
-        description="The transcript's language, such as es. If empty, the text and the sound decide",
+        description="The transcript's language, such as es. If empty, the text and the audio decide",
         search=lambda line, context, typed: _LANGUAGES,
     )
     speaker: StringProperty(
@@ -91,8 +91,8 @@ class LipSyncLine(LineMouth, LineSpeech, LineCapture, PropertyGroup):
         description="Say only the lines that the transcript gives to this name, as in ANNA: Hello",
     )
     channel: StringProperty(
-        name="Sound Channel",
-        description="Hear one channel of the sound alone: left, right or its number",
+        name="Audio Channel",
+        description="Analyse one channel of the audio alone: left, right or its number",
         search=lambda line, context, typed: ("left", "right"),
     )
     word_starts: StringProperty()  # JSON, once words have been retimed
@@ -130,10 +130,10 @@ class LipSyncScene(PropertyGroup):
     has_paused_sequencer: BoolProperty()  # for rendering, while our subtitles are its only pictures
     quality: EnumProperty(
         name="Quality",
-        description="How new sounds are heard. Lines that are baked keep their analysis",
+        description="How new audio is analysed. Lines that are baked keep their analysis",
         items=[
-            ("best", "Best", "Finds more lip sounds, above all in noise and in languages other than English"),
-            ("fast", "Fast", "Several times quicker, for hours of sound or a first pass"),
+            ("best", "Best", "Finds more phonemes, above all in noise and in languages other than English"),
+            ("fast", "Fast", "Several times quicker, for hours of audio or a first pass"),
         ],
         options=set(),
     )

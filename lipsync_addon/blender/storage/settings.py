@@ -84,10 +84,15 @@ class LipSyncMappingRow(PropertyGroup):
     target: EnumProperty(
         name="Mouth Shape", description="The viseme or Rhubarb shape to show", items=MOUTH_SHAPES, **_FIXED
     )
-    key: StringProperty(name="Shape Key", description="A key that shows it", search=_control_names, **_FIXED)
+    key: StringProperty(
+        name="Shape Key",
+        description="A shape key, pose or drawing that shows it",
+        search=_control_names,
+        **_FIXED,
+    )
     weight: FloatProperty(
         name="Weight",
-        description="The key's value when the mouth has fully taken this shape",
+        description="Its value when the mouth has fully taken this shape",
         default=1,
         min=-rigs.HEAVIEST,
         max=rigs.HEAVIEST,

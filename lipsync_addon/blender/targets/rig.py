@@ -113,7 +113,7 @@ class Rig:
         elif self.mapping:
             raise refusal(
                 "mapping-unmatched",
-                "{avatar} has none of the mapping's keys ({names}). Mend it {where}",
+                "{avatar} has none of the mapping's controls ({names}). Fix it {where}",
                 avatar=self.avatar.name,
                 names=few(self.unknown_names()),
                 where=IN_THE_RIG_PANEL,
@@ -162,7 +162,8 @@ class Rig:
             if is_head and member not in self.avatar.meshes and not self.avatar.settings.own_mapping:
                 raise refusal(
                     "head-without-shape-keys",
-                    "{head} has no shape keys, so only {part} would move. Import the avatar again with them",
+                    "{head} has no shape keys, so only {part} would move. "
+                    "Import the character again with them",
                     head=member.name,
                     part=face.holder.name,
                 )
@@ -172,7 +173,7 @@ class Rig:
         if self.face and not self.face.is_sculpted and (unknown := self.unknown_names()):
             raise refusal(
                 "mapping-incomplete",
-                "The mapping names {names}, which {avatar} does not have. Mend it {where}",
+                "The mapping names {names}, which {avatar} does not have. Fix it {where}",
                 names=few(unknown),
                 avatar=self.avatar.name,
                 where=IN_THE_RIG_PANEL,
@@ -182,7 +183,7 @@ class Rig:
         if self.face and self.is_switched and not (drawings := self.drawings(self.face)).can_open:
             raise refusal(
                 "mapping-one-drawing",
-                "The mapping of {avatar} needs a drawing for {shape} too. Mend it {where}",
+                "The mapping of {avatar} needs a drawing for {shape} too. Fix it {where}",
                 avatar=self.avatar.name,
                 shape=Notice("open-mouth", "an open mouth (D)")
                 if drawings.can_shut

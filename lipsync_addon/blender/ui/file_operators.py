@@ -89,7 +89,7 @@ def with_suffix_of_format(operator: Any, suffixes: Collection[str]) -> bool:
 class LIPSYNC_OT_import_file(FileOperator):
     bl_idname = "lipsync.import_file"
     bl_label = "Import Lip Sync"
-    bl_description = "Make the avatar speak an .adxlip or Rhubarb file"
+    bl_description = "Make the character speak an .adxlip or Rhubarb file"
 
     filepath: file_path()
     filter_glob: StringProperty(default=";".join(f"*{suffix}" for suffix in formats.READABLE), options=HIDDEN)

@@ -64,7 +64,7 @@ class _Baking(JobOperator):
 class LIPSYNC_OT_bake(_Baking):
     bl_idname = "lipsync.bake"
     bl_label = "Bake Lip Sync"
-    bl_description = "Make the avatar speak the sound strip"
+    bl_description = "Make the character speak the sound strip"
 
     strip: StringProperty(description="The name of a strip, in place of the chosen one", options=HIDDEN)
     filepath: file_path()
@@ -106,7 +106,7 @@ class LIPSYNC_OT_bake_line(_Baking):
 class LIPSYNC_OT_bake_all(_Baking):
     bl_idname = "lipsync.bake_all"
     bl_label = "Bake All Lines"
-    bl_description = "Bake the avatar's lines. Those that are up to date and edited by hand are left alone"
+    bl_description = "Bake the character's lines. Those that are up to date and edited by hand are left alone"
 
     hand_keys: hand_keys()
 
@@ -123,7 +123,7 @@ class LIPSYNC_OT_bake_all(_Baking):
 class LIPSYNC_OT_bake_scene(_Baking):
     bl_idname = "lipsync.bake_scene"
     bl_label = "Bake Scene"
-    bl_description = "Bake every line that is new or out of date, of all the scene's avatars"
+    bl_description = "Bake every line that is new or out of date, of all the scene's characters"
 
     hand_keys: hand_keys()
 
@@ -174,7 +174,7 @@ class LIPSYNC_OT_improve(_Baking):
 class LIPSYNC_OT_add_lines(AvatarOperator):
     bl_idname = "lipsync.add_lines"
     bl_label = "Add Lines"
-    bl_description = "Give the avatar sound strips to speak, without baking them yet"
+    bl_description = "Give the character sound strips to speak, without baking them yet"
 
     channel: IntProperty(description="A whole channel; with 0, the selected strips", min=0, options=HIDDEN)
 
@@ -241,7 +241,7 @@ class LIPSYNC_OT_remove_line(_Removal):
 class LIPSYNC_OT_remove_all(_Removal):
     bl_idname = "lipsync.remove_all"
     bl_label = "Remove All Lines"
-    bl_description = "Remove all the avatar's lines and the keyframes that they made. Strips stay"
+    bl_description = "Remove all the character's lines and the keyframes that they made. Strips stay"
 
     hand_keys: hand_keys("KEEP")
 
@@ -313,7 +313,7 @@ def _add_sound(
     if strip is None:
         raise refusal(
             "built-without-sound",
-            "This Blender was built without sound. Analyse on the command line, and import the result",
+            "This Blender was built without audio. Analyse on the command line, and import the result",
         )
     undo.callback(strips.remove, strip)
     if not strip.sound.library:

@@ -24,7 +24,7 @@ class LIPSYNC_OT_edit_mapping(AvatarOperator):
     bl_idname = "lipsync.edit_mapping"
     bl_label = "Edit Mapping"
     bl_description = (
-        "Choose the keys and weights of each mouth shape yourself, starting from what was detected"
+        "Choose the shape keys and weights of each mouth shape yourself, starting from what was found"
     )
 
     def run(self, context: Context, avatar: Avatar) -> None:
@@ -35,7 +35,7 @@ class LIPSYNC_OT_edit_mapping(AvatarOperator):
 class LIPSYNC_OT_reset_mapping(AvatarOperator):
     bl_idname = "lipsync.reset_mapping"
     bl_label = "Detect Again"
-    bl_description = "Discard this mapping, and go by the names of the avatar's keys"
+    bl_description = "Discard this mapping, and go by what Lip Sync finds on the character"
 
     def run(self, context: Context, avatar: Avatar) -> None:
         with baking.changing(context.scene, avatar):
@@ -44,8 +44,8 @@ class LIPSYNC_OT_reset_mapping(AvatarOperator):
 
 class LIPSYNC_OT_add_mapping_row(AvatarOperator):
     bl_idname = "lipsync.add_mapping_row"
-    bl_label = "Add Key"
-    bl_description = "Give a mouth shape one more key"
+    bl_label = "Add Control"
+    bl_description = "Give a mouth shape one more shape key, pose or drawing"
     bl_options = {"UNDO", "INTERNAL"}
 
     def run(self, context: Context, avatar: Avatar) -> None:
@@ -57,7 +57,7 @@ class LIPSYNC_OT_add_mapping_row(AvatarOperator):
 
 class LIPSYNC_OT_remove_mapping_row(AvatarOperator):
     bl_idname = "lipsync.remove_mapping_row"
-    bl_label = "Remove Key"
+    bl_label = "Remove Control"
     bl_description = "Take the chosen row out of the mapping"
     bl_options = {"UNDO", "INTERNAL"}
 
@@ -71,7 +71,7 @@ class LIPSYNC_OT_remove_mapping_row(AvatarOperator):
 class LIPSYNC_OT_load_mapping(FileOperator):
     bl_idname = "lipsync.load_mapping"
     bl_label = "Load Mapping"
-    bl_description = "Give the avatar the mapping in a file"
+    bl_description = "Give the character the mapping in a file"
 
     filepath: file_path()
     filter_glob: StringProperty(default="*.json", options=HIDDEN)
@@ -88,7 +88,7 @@ class LIPSYNC_OT_load_mapping(FileOperator):
 class LIPSYNC_OT_save_mapping(FileOperator):
     bl_idname = "lipsync.save_mapping"
     bl_label = "Save Mapping"
-    bl_description = "Write the mapping to a file, for other avatars or the command line"
+    bl_description = "Write the mapping to a file, for other characters or the command line"
     bl_options = set()
 
     filepath: file_path()
@@ -105,7 +105,7 @@ class LIPSYNC_OT_save_mapping(FileOperator):
 class LIPSYNC_OT_show_shape(AvatarOperator):
     bl_idname = "lipsync.show_shape"
     bl_label = "Show Shape"
-    bl_description = "Put this mouth shape on the avatar, to check it. Nothing is keyed"
+    bl_description = "Put this mouth shape on the character, to check it. Nothing is keyframed"
     bl_options = {"UNDO", "INTERNAL"}
 
     target: EnumProperty(items=settings.MOUTH_SHAPES, options=HIDDEN)

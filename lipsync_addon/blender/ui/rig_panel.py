@@ -42,7 +42,7 @@ def draw(layout: UILayout, context: Context, avatar: Avatar) -> None:
     if view.name:
         layout.label(text=view.name, icon="CHECKMARK", translate=False)
     elif not own.own_mapping:
-        paragraph(layout, context, wording("No known mouth keys. Map yours with Edit Mapping"), "ERROR")
+        paragraph(layout, context, wording("No known mouth rig. Map yours with Edit Mapping"), "ERROR")
     for note in view.notes:
         paragraph(layout, context, note)
     for problem in view.problems:
@@ -89,7 +89,7 @@ def _draw_rows(layout: UILayout, avatar: Avatar, view: _View) -> None:
     if view.can_blend:
         layout.prop(own, "switched")
     header, body = layout.panel("lipsync_rows", default_closed=True)
-    header.label(text="Keys and Weights")
+    header.label(text="Controls and Weights")
     if not body:
         return
     row = body.row()

@@ -16,8 +16,8 @@ from .base import HIDDEN, AvatarOperator, Outcome
 
 class LIPSYNC_OT_choose_avatar(Operator):
     bl_idname = "lipsync.choose_avatar"
-    bl_label = "Choose Avatar"
-    bl_description = "Select this avatar"
+    bl_label = "Choose Character"
+    bl_description = "Select this character"
     bl_options = {"UNDO", "INTERNAL"}
 
     name: StringProperty(options=HIDDEN)

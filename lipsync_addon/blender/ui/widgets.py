@@ -123,7 +123,7 @@ class LIPSYNC_UL_mapping(UIList):
 
 
 class LIPSYNC_MT_avatars(Menu):
-    bl_label = "Avatar"
+    bl_label = "Character"
     bl_description = "The character that speaks. Clicking any part of one chooses it too"
 
     def draw(self, context: Context) -> None:
@@ -141,7 +141,7 @@ class LIPSYNC_MT_avatars(Menu):
 
 
 class LIPSYNC_MT_sounds(Menu):
-    bl_label = "Sound"
+    bl_label = "Audio"
     bl_description = "The audio that the panel works on. Clicking a strip in the Sequencer chooses it too"
     bl_options = {"SEARCH_ON_KEY_PRESS"}
 
@@ -161,7 +161,7 @@ class LIPSYNC_MT_sounds(Menu):
 
 class LIPSYNC_MT_more(Menu):
     bl_label = "More"
-    bl_description = "Import, export, and what works on all of the avatar's lines"
+    bl_description = "Import, export, and what works on all of the character's lines"
 
     def draw(self, context: Context) -> None:
         layout, line = self.layout, current.current_line(context, redrawing.avatar(context))
@@ -177,7 +177,7 @@ class LIPSYNC_MT_more(Menu):
 
 class LIPSYNC_MT_add_lines(Menu):
     bl_label = "Add Lines"
-    bl_description = "Give the avatar a whole channel, the selected strips, or a file to speak"
+    bl_description = "Give the character a whole channel, the selected strips, or a file to speak"
 
     def draw(self, context: Context) -> None:
         scene = strips.edit_scene(context)

@@ -158,7 +158,7 @@ class MeshShapeKeys(Part):
             return None
         return Notice(
             "shape-keys-empty",
-            "The mouth keys of {subject} move no vertex. "
+            "The mouth's shape keys of {subject} move no vertex. "
             "Sculpt them, check their vertex group, or map others",
             subject=self.holder.name,
         )
