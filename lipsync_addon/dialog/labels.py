@@ -225,9 +225,11 @@ def _heading(label: _Label, following: str, starts_paragraph: bool) -> _Label | 
         return None
     if label.name.isupper() and following != following.upper():
         return label._replace(is_strong=True)
-    # A list of words, or a wrapped sentence, also has lines of one word.
+    if label.is_strong or starts_paragraph:
+        return label
+    # A list or a wrapped sentence also has short lines, and without capitals any line looks like a name.
     is_mid_text = following.strip()[0].islower() or (next_label and next_label.form == "heading")
-    is_likely = label.is_strong or starts_paragraph or not (is_mid_text or following.isupper())
+    is_likely = label.name[0].isupper() and not (is_mid_text or following.isupper())
     return label if is_likely else label._replace(form="word")
 
 

@@ -235,6 +235,20 @@ def test_other_layouts_of_two_turns(text):
     ]
 
 
+@pytest.mark.parametrize(
+    "cues",
+    [
+        ["今日は天気が\nいいですね。", "明日は雨が\n降るそうです。"],
+        ["Yesterday\nit rained.", "Today\nit snows."],
+        ["WE WENT\nTO TOWN.", "AND THEN\nWE LEFT."],
+        ["It was simple: we left.", "At 10:30 - or so. Note: late."],
+    ],
+)
+def test_subtitles_without_names_have_no_speakers(cues):
+    text = "".join(f"00:0{at}.000 --> 00:0{at}.900\n{cue}\n\n" for at, cue in enumerate(cues))
+    assert passages.speakers(passages.read(text, [])) == []
+
+
 def test_a_voice_generators_speakers_are_not_tags():
     assert said("[S1] One. [S2] Two.") == [("S1", None, "One."), ("S2", None, "Two.")]
 
