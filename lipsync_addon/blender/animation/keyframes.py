@@ -83,7 +83,8 @@ def exchange(fcurve: FCurve, new: Keyframes, earlier: int, later: int) -> None:
         points.remove(points[earlier + len(new)], fast=True)
     for index, (frame, value, interpolation) in enumerate(_brief(new), earlier):
         if index == len(points) - later:
-            points.insert(frame, value, options={"FAST"}, keyframe_type="GENERATED")
+            # Blender 4.3 mixes up the arguments `options` and `keyframe_type`.
+            points.insert(frame, value, options={"FAST"}).type = "GENERATED"
             for name in _SELECTIONS:
                 setattr(points[index], name, False)
         point = points[index]
