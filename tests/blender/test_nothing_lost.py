@@ -6,8 +6,9 @@ import pytest
 
 import lipsync_addon
 from lipsync_addon.blender import avatars, baking
-from lipsync_addon.blender.animation import actions, keyframes
+from lipsync_addon.blender.animation import actions
 from lipsync_addon.blender.headless.demo.demo_head import build_head
+from lipsync_addon.blender.keying import commit
 from lipsync_addon.blender.storage import lines as stored_lines
 from tests.blender.stage import (
     HEAD,
@@ -289,7 +290,7 @@ def test_an_error_in_the_middle_leaves_the_scene_intact(
 ):
     if earlier_line:
         baking.bake_track(scene, avatar, track, frame=20)
-    before, write, calls = snapshot(), keyframes.write, []
+    before, write, calls = snapshot(), commit._write_fcurve, []
 
     def fail_once(*arguments):
         write(*arguments)
@@ -297,7 +298,7 @@ def test_an_error_in_the_middle_leaves_the_scene_intact(
         if len(calls) == 4:
             raise failure
 
-    monkeypatch.setattr(keyframes, "write", fail_once)
+    monkeypatch.setattr(commit, "_write_fcurve", fail_once)
     with pytest.raises(failure):
         baking.bake_track(scene, avatar, track)
     assert snapshot() == before
