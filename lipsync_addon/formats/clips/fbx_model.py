@@ -146,6 +146,7 @@ class FbxModel:
 
     def _stand_ins(self, moving: set[int]) -> dict[int, Record]:
         """What moves and all that it belongs to. A shape key needs a mesh: a triangle with no size."""
+        moving = moving.union(*map(self._shape_keys_before, moving))
         kept, waiting = set(), list(moving or self._below(0, "Model")[:1])
         while waiting:
             kept.add(number := waiting.pop())
@@ -154,6 +155,13 @@ class FbxModel:
         kept.update(*(self._below(number, "NodeAttribute") for number in kept))
         kept.update(*(self._below(number, "Geometry") for number in moving))
         return {number: _with_no_size(each) for number, each in self._objects.items() if number in kept}
+
+    def _shape_keys_before(self, number: int) -> list[int]:
+        """three.js binds a shape key by its place on the mesh, so those before it must be there too."""
+        if self._objects[number].value(2) != "BlendShapeChannel":
+            return []
+        keys = self._below(self._parents[number][0], "Deformer")
+        return keys[: keys.index(number)]
 
     def _with(self, objects: list[Record], links: list[_Link], takes: list[Record]) -> list[bytes]:
         """The file with other content."""

@@ -1,6 +1,6 @@
 """Keying the face beyond the mouth: through a character's lines, others' lines, and between them."""
 
-from .controls import lacking, posed
+from .controls import lacking
 from .dialogue import beats
 from .keying import Request, update, update_all
 from .look_targets import look_target_name
@@ -12,7 +12,6 @@ __all__ = [
     "is_out_of_date",
     "lacking",
     "look_target_name",
-    "posed",
     "update",
     "update_all",
 ]

@@ -19,7 +19,7 @@ from ....rigs.names import is_eye, is_teeth
 from ...animation import keyframes
 from ...avatars import Avatar
 from ...keying import rest_values
-from ...storage import face_properties, settings
+from ...storage import settings
 from ...targets.bones import additive_rotation
 from ...targets.head_bones import HeadRig
 from ...targets.kinds.shape_keys import MeshShapeKeys, ShapeKeyValue
@@ -164,17 +164,6 @@ class FaceRig:
 
 def lacking(avatar: Avatar) -> list[Layer]:
     return FaceRig(settings.rig(avatar)).lacking
-
-
-def posed(face_rig: FaceRig, played: dict[Layer, Performance]) -> Posed:
-    """The layers that are on, for a body at rest that looks straight ahead. Nothing is keyed."""
-    whole, parts = Posed({}, {}), face_rig.fitted(face_properties.of_avatar(face_rig.rig.avatar)).parts
-    for layer in (layer for layer in LAYERS if layer in parts):
-        curves, turns = face_rig.posed(layer, played, Sight.ahead(len(played[layer])), whole.turns)
-        whole.turns.update(turns)
-        for part, own in curves.items():
-            whole.curves.setdefault(part, {}).update(own)
-    return whole
 
 
 def _shows(part: Part, target: Target) -> bool:

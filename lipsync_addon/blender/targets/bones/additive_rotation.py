@@ -107,10 +107,6 @@ def keyed_turns(empty: Object, frames: np.ndarray) -> np.ndarray:
     )
 
 
-def rest_value(target: Target) -> float:
-    return channels.default_of(target.data_path, target.array_index)
-
-
 def matrices(turns: np.ndarray) -> np.ndarray:
     """Rotation vectors as 3 x 3 matrices, by Rodrigues' formula."""
     angles = np.linalg.norm(turns, axis=1)[:, None, None]
