@@ -69,7 +69,8 @@ class Performer:
             )
         self.rig, self.fps = rig, strips.frame_rate(bpy.context.scene)
         self._rig_warnings, self._warnings = reporting.warnings(rig), list[Notice]()
-        self._face_rig, self._poser = FaceRig(rig), Poser(rig.avatar)
+        self._face_rig = FaceRig(rig)
+        self._poser = Poser(rig.avatar, self._face_rig.head_rig.head)
 
     def line(self, script: Script) -> Performed:
         own = [direction for direction in script.directions if not direction.actor]
@@ -97,7 +98,7 @@ class Performer:
 
     def clip(self, name: str, performed: Performed, track: Track | None = None) -> Clip:
         """With no track, it is a loop."""
-        weights, bones = self._poser.pose(performed.curves, performed.turns)
+        weights, bones = self._poser.pose(performed.curves, performed.turns, performed.frames)
         seconds = np.arange(performed.frames) / self.fps
         return Clip(name, seconds, weights, bones, track.words if track else (), is_loop=not track)
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from contextlib import ExitStack
+from functools import cache
 from typing import Any
 
 import bpy
@@ -17,7 +18,8 @@ from ..avatars import Avatar
 from ..keying import rest_values
 from ..targets import kinds
 from ..targets.bones import additive_rotation
-from ..targets.bones.channels import BoneChannel, default_of
+from ..targets.bones.channels import BoneChannel, default_of, rotation_path
+from ..targets.bones.channels import channels as channels_of
 from ..targets.kinds.shape_keys import ShapeKeyValue
 from ..targets.target import Target
 from ..transaction import assign
@@ -30,12 +32,16 @@ Posed = tuple[dict[str, dict[str, np.ndarray]], dict[Bone, BoneMotion]]  # a cli
 class Poser:
     """It remembers what it has looked up, so make a new one when the avatar changes."""
 
-    def __init__(self, avatar: Avatar) -> None:
+    def __init__(self, avatar: Avatar, head: Any) -> None:
         self._avatar, self._has_mechanisms = avatar, has_mechanisms(avatar)
         self._structs: dict[Target, Any] = {}
-        self._rests: dict[Any, Transform] = {}
+        self._rests, self._unkeyed = cache(lambda bone: _parts(_rest_in_parent(bone))), cache(_unkeyed)
+        # Poses may share a neutral face that is not the armature's rest. It has no curves, and stays on.
+        self._held = {
+            bone: paths for bone in (head.children_recursive if head else ()) if (paths := _posed_paths(bone))
+        }
 
-    def pose(self, curves: Curves, turns: Turns) -> Posed:
+    def pose(self, curves: Curves, turns: Turns, frames: int) -> Posed:
         """Only what moves, or stays away from its rest."""
         turns = {bone: each for bone, each in turns.items() if np.abs(each).max() > STILL}
         is_direct = all(isinstance(target, BoneChannel | ShapeKeyValue) for target in curves)
@@ -55,25 +61,23 @@ class Poser:
                     weights[mesh.name][self._structs[target].name] = target.clipped(values)
         bones = {
             _named(bone): BoneMotion(
-                self._posed(bone, channels[bone]),
+                self._posed(bone, channels[bone], frames),
                 quaternions.of_vectors(turns[bone]) if bone in turns else None,
             )
-            for bone in dict.fromkeys([*channels, *turns])
+            for bone in dict.fromkeys([*channels, *turns, *self._held])
         }
         return dict(weights), bones
 
-    def _posed(self, bone: Any, curves: Curves) -> Transform:
-        """The parts of a bone's transform that have curves. Their other components are at rest."""
-        if bone not in self._rests:
-            self._rests[bone] = _parts(_rest_in_parent(bone))
-        rest, properties = self._rests[bone], dict[str, np.ndarray]()
+    def _posed(self, bone: Any, curves: Curves, frames: int) -> Transform:
+        """The parts of a bone's transform that have curves or are held."""
+        paths = {target: target.data_path.rpartition(".")[2] for target in curves}
+        properties = {
+            name: np.tile(self._unkeyed(bone, name), (frames, 1))
+            for name in dict.fromkeys([*paths.values(), *self._held.get(bone, ())])
+        }
         for target, values in curves.items():
-            name = target.data_path.rpartition(".")[2]
-            if name not in properties:
-                resting = [default_of(name, index) for index in range(len(getattr(bone, name)))]
-                properties[name] = np.tile(resting, (len(values), 1))
-            properties[name][:, target.array_index] = values
-        posed = {}
+            properties[paths[target]][:, target.array_index] = values
+        rest, posed = self._rests(bone), {}
         for name, values in properties.items():
             if name.startswith("rotation"):
                 posed["rotation"] = quaternions.product(rest["rotation"], _turns(values, bone.rotation_mode))
@@ -88,6 +92,23 @@ def rest_of(target: Target) -> float:
     """Its value with no animation."""
     noted = rest_values.of_target(target)
     return default_of(target.data_path, target.array_index) if noted is None else noted
+
+
+def _unkeyed(bone: Any, path: str) -> list[float]:
+    """The components of a bone's property while no animation plays."""
+    return [
+        rest_of(target) if target.fcurve() or target.nla_fcurves() else target.value()
+        for target in channels_of(bone, path)
+    ]
+
+
+def _posed_paths(bone: Any) -> list[str]:
+    """Those of its properties that stay away from the armature's rest."""
+    return [
+        path
+        for path in ("location", rotation_path(bone), "scale")
+        if any(abs(value - default_of(path, i)) > STILL for i, value in enumerate(_unkeyed(bone, path)))
+    ]
 
 
 def has_mechanisms(avatar: Avatar) -> bool:
@@ -144,15 +165,18 @@ def _evaluated(avatar: Avatar, curves: Curves, turns: Turns) -> Posed:
 def _moving_bones(avatar: Avatar, matrices: np.ndarray) -> dict[Bone, BoneMotion]:
     """`matrices` has the rest pose, and then each frame."""
     bones, shown = _bones(avatar), _shown_bones(avatar)
+    matrices, bones = (
+        matrices[:, [bone in shown for bone in bones]],
+        [bone for bone in bones if bone in shown],
+    )
     local = _in_parents(bones, matrices)
     size = np.abs(matrices[0]).max(initial=1)  # a rig may be in centimetres, with noise to match
     moving = {}
     for index in np.flatnonzero(np.ptp(local, axis=0).max(axis=(1, 2), initial=0) > STILL):
-        if bones[index] in shown:
-            posed = _parts(local[:, index])
-            if np.ptp(posed["translation"], axis=0).max() < STILL * size:
-                del posed["translation"]
-            moving[_named(bones[index])] = BoneMotion({path: values[1:] for path, values in posed.items()})
+        posed = _parts(local[:, index])
+        if np.ptp(posed["translation"], axis=0).max() < STILL * size:
+            del posed["translation"]
+        moving[_named(bones[index])] = BoneMotion({path: values[1:] for path, values in posed.items()})
     return moving
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -65,7 +65,25 @@ def loop_name(loop: str, mood: str = "", strength: float | None = None) -> str:
     return "_".join(filter(None, (loop, mood, percent)))
 
 
-def keyframes(values: np.ndarray) -> np.ndarray:
-    """The frames that need a keyframe: the first, the last, and those off the line between neighbours."""
-    bends = np.abs(np.diff(values.reshape(len(values), -1), 2, axis=0)).max(axis=1) > 1e-7
-    return np.flatnonzero(np.concatenate([[True], bends, [True]])[: len(values)])
+def tolerances(tracks: Iterable[tuple[str, np.ndarray]]) -> dict[str, float]:
+    """By path: how far a player may be off without it showing. Lengths have no known unit."""
+    travel = max(
+        (np.ptp(values, axis=0).max() for path, values in tracks if path == "translation"), default=0
+    )
+    return {"weights": 1e-7, "translation": 0.004 * travel, "rotation": 2e-4, "scale": 2e-3}
+
+
+def keyframes(values: np.ndarray, tolerance: float) -> np.ndarray:
+    """The frames that need a keyframe, so that straight lines between them stay within the tolerance."""
+    values, last = values.reshape(len(values), -1), len(values) - 1
+    if np.ptp(values, axis=0).max() <= tolerance:
+        return np.unique([0, last])
+    frames, is_needed = np.arange(len(values)), np.ones(len(values), bool)
+    for length in (2, 4, 8, 16, 32):  # of the blocks that may lose all but their ends
+        starts = frames - frames % length
+        ends = np.minimum(starts + length, last)
+        shares = ((frames - starts) / np.maximum(ends - starts, 1))[:, None]
+        errors = np.abs(values[starts] + (values[ends] - values[starts]) * shares - values).max(axis=1)
+        is_straight = np.maximum.reduceat(errors, frames[::length])[frames // length] <= tolerance
+        is_needed &= ~is_straight | (frames == starts) | (frames == last)
+    return frames[is_needed]

@@ -10,13 +10,14 @@ from typing import NamedTuple
 import numpy as np
 
 from . import fbx, quaternions
-from .clip import STILL, Clip, Transform, keyframes
+from .clip import STILL, Clip, Transform, keyframes, tolerances
 from .fbx import Record
 
 _TICKS_PER_S = 46_186_158_000
 _WEIGHT = "DeformPercent"
 _PROPERTIES = {"translation": "Lcl Translation", "rotation": "Lcl Rotation", "scale": "Lcl Scaling"}
 _CURVE_NODE_NAMES = {"Lcl Translation": "T", "Lcl Rotation": "R", "Lcl Scaling": "S"}
+_TOLERANCES = {"weights": 1e-3, "rotation": 0.02}  # FBX has them in percent and in degrees
 _LINEAR = 0x4  # a keyframe's flag
 _CURVE_VERSION = 4008
 
@@ -205,8 +206,11 @@ class _Animation:
         stack = self._new("AnimationStack", clip.name, [Record("Properties70", (), stops)])
         layer = self._new("AnimationLayer", clip.name)
         self.links.append(_Link(layer, stack))
+        paths = {name: path for path, name in _PROPERTIES.items()} | {_WEIGHT: "weights"}
+        tolerance = tolerances((paths[name], values) for (_, name), values in tracks.items()) | _TOLERANCES
         for channel, values in tracks.items():
-            self._add_track(layer, channel, ticks, values)
+            frames = keyframes(values, tolerance[paths[channel[1]]])
+            self._add_track(layer, channel, ticks[frames], values[frames])
         spans = [Record.of(f"{name}Time", "LL", 0, end) for name in ("Local", "Reference")]
         file_name = Record.of("FileName", "S", f"{clip.name}.tak")
         self.takes.append(Record.of("Take", "S", clip.name, children=[file_name, *spans]))
@@ -220,14 +224,13 @@ class _Animation:
         name = _CURVE_NODE_NAMES.get(channel[1], _WEIGHT)
         node = self._new("AnimationCurveNode", name, [Record("Properties70", (), defaults)])
         self.links += [_Link(node, layer), _Link(node, *channel)]
-        frames = keyframes(values / 100)
-        times = Record.of("KeyTime", "l", ticks[frames])
+        times = Record.of("KeyTime", "l", ticks)
         interpolation = [
             Record.of("KeyAttrFlags", "i", [_LINEAR]),
             Record.of("KeyAttrDataFloat", "f", [0, 0, 0, 0]),
-            Record.of("KeyAttrRefCount", "i", [len(frames)]),
+            Record.of("KeyAttrRefCount", "i", [len(ticks)]),
         ]
-        for component, column in zip(components, values[frames].T, strict=True):
+        for component, column in zip(components, values.T, strict=True):
             start = [Record.of("Default", "D", column[0]), Record.of("KeyVer", "I", _CURVE_VERSION)]
             keys = [times, Record.of("KeyValueFloat", "f", column)]
             self.links.append(

@@ -4,18 +4,19 @@ from __future__ import annotations
 
 import json
 import struct
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
 
 from ...errors import refusal
-from .clip import keyframes
+from .clip import keyframes, tolerances
 
 Json = dict[str, Any]
 
 _HEADER = struct.Struct("<4sIII4s")  # of the file, and of its first chunk
 _CHUNK = struct.Struct("<I4s")
+_WORTH_THINNING = 0.7  # a track with more of its frames is smaller if it shares the times of all
 _LARGEST = 2**32 - 1
 _COMPONENT_TYPES = {"uint8": 5121, "float32": 5126}
 
@@ -57,14 +58,17 @@ class Writer:
         return len(accessors) - 1
 
     def add_animation(
-        self, name: str, seconds: np.ndarray, tracks: Iterable[tuple[int, str, np.ndarray]], extras: Json
+        self, name: str, seconds: np.ndarray, tracks: Sequence[tuple[int, str, np.ndarray]], extras: Json
     ) -> None:
         """Each track is a node, the path of what moves on it, and a row of values for each frame."""
         channels: list[Json] = []
         samplers: list[Json] = []
         times: dict[bytes, int] = {}
+        tolerance = tolerances((path, values) for _, path, values in tracks)
         for node, path, values in tracks:
-            frames = keyframes(values)
+            frames = keyframes(values, tolerance[path])
+            if len(frames) > _WORTH_THINNING * len(seconds):
+                frames = np.arange(len(seconds))
             if frames.tobytes() not in times:
                 times[frames.tobytes()] = self.store(seconds[frames], bounded=True)
             output = self.store(values[frames].ravel() if path == "weights" else values[frames])

@@ -181,7 +181,8 @@ class GltfModel:
 
 def _bare(node: Json, numbers: dict[int, int]) -> Json:
     """A node's name and place, with those of its children that have a new number."""
-    bare = {field: node[field] for field in ("name", "matrix", *_AT_REST) if field in node}
+    bare = {field: np.round(node[field], 7).tolist() for field in ("matrix", *_AT_REST) if field in node}
+    bare |= {"name": node["name"]} if "name" in node else {}
     children = [numbers[child] for child in node.get("children", ()) if child in numbers]
     return bare | ({"children": children} if children else {})
 
