@@ -153,9 +153,17 @@ class FbxModel:
             kept.add(number := waiting.pop())
             owners = (each for each in self._parents[number] if each and each not in kept)
             waiting += [each for each in owners if self._objects[each].value(2) != "Cluster"]  # of a skin
+            waiting += [each for each in self._one_bone_of_skin(number) if each not in kept]
         kept.update(*(self._below(number, "NodeAttribute") for number in kept))
         kept.update(*(self._below(number, "Geometry") for number in moving))
         return {number: _with_no_size(each) for number, each in self._objects.items() if number in kept}
+
+    def _one_bone_of_skin(self, geometry: int) -> list[int]:
+        """A cluster and its bone. Godot puts only a skinned mesh under the skeleton, and binds by paths."""
+        deformers = self._below(geometry, "Deformer")
+        skins = [each for each in deformers if self._objects[each].value(2) == "Skin"]
+        clusters = [cluster for skin in skins for cluster in self._below(skin, "Deformer")]
+        return [clusters[0], *self._below(clusters[0], "Model")] if clusters else []
 
     def _shape_keys_before(self, number: int) -> list[int]:
         """three.js binds a shape key by its place on the mesh, so those before it must be there too."""
@@ -200,10 +208,12 @@ class _Animation:
     def add(self, clip: Clip, tracks: dict[Channel, np.ndarray]) -> None:
         ticks = np.rint(clip.seconds * _TICKS_PER_S).astype(np.int64)
         end = int(ticks[-1])
-        stops = [
-            Record.of("P", "SSSSL", f"{n}Stop", "KTime", "Time", "", end) for n in ("Local", "Reference")
+        limits = [  # Godot takes a clip that lacks its start as having no length
+            Record.of("P", "SSSSL", name + limit, "KTime", "Time", "", tick)
+            for name in ("Local", "Reference")
+            for limit, tick in (("Start", 0), ("Stop", end))
         ]
-        stack = self._new("AnimationStack", clip.name, [Record("Properties70", (), stops)])
+        stack = self._new("AnimationStack", clip.name, [Record("Properties70", (), limits)])
         layer = self._new("AnimationLayer", clip.name)
         self.links.append(_Link(layer, stack))
         paths = {name: path for path, name in _PROPERTIES.items()} | {_WEIGHT: "weights"}
@@ -263,6 +273,9 @@ def _with_no_size(record: Record) -> Record:
         content = [record.child("Version"), *moved]
     elif record.value(2) == "BlendShapeChannel":
         content = [record.child("Version"), record.child(_WEIGHT), Record.of("FullWeights", "d", [100])]
+    elif record.value(2) == "Cluster":
+        content = [child for child in record.children if child.name not in ("Indexes", "Weights")]
+        content += [Record.of("Indexes", "i", [0, 1, 2]), Record.of("Weights", "d", np.ones(3))]
     else:
         return record
     return record._replace(children=content)

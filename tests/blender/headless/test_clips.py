@@ -54,10 +54,14 @@ def test_a_clip_alone_plays_on_the_avatar_as_it_does_inside_it(suffix, head_file
     assert not any(track.endswith((".position", ".scale")) for track in found["clips"]["line"]["tracks"])
 
 
-@pytest.mark.parametrize("suffix", ["glb", "fbx"])
-def test_four_seconds_of_a_real_avatar_are_small(suffix, shared, line, baked):
+@pytest.mark.parametrize(
+    ("name", "suffix"),
+    [("avatars/rpm-full.glb", "glb"), ("avatars/rpm-full.glb", "fbx"), ("characters/luke.glb", "glb")],
+)
+def test_four_seconds_of_a_real_avatar_are_small(name, suffix, shared, demo_line, baked):
     words = "--face", "--mood", "angry", "--animation-only", "--fps", 30
-    assert baked(shared / "avatars/rpm-full.glb", line, f"line.{suffix}", *words).stat().st_size < 150_000
+    assert lipsync_addon.analyze(demo_line).duration >= 4
+    assert baked(shared / name, demo_line, f"line.{suffix}", *words).stat().st_size < 150_000
 
 
 @pytest.mark.parametrize("name", ["luke.glb", "rpm-no-glasses.glb"])
@@ -91,6 +95,7 @@ def test_an_fbx_of_clips_alone_plays_as_the_glb_does(tmp_path, head_files, baked
             assert clip["weights"]["Wolf3D_Head"][key] == pytest.approx(values, abs=1e-4), key
         turns = [turn_degrees(each["bones"]["Head"]) for each in (clip, glb[name])]
         assert turns[0] == pytest.approx(turns[1], abs=0.1)
+    assert b"LocalStart" in fbx.read_bytes() and b"Cluster" in fbx.read_bytes()  # or Godot plays nothing
     in_blender = played(fbx, 24)["Wolf3D_Head"]["viseme_aa"]
     assert in_blender == pytest.approx(glb["ah"]["weights"]["Wolf3D_Head"]["viseme_aa"][:24], abs=1e-4)
 
