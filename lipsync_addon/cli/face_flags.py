@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from ..directions import MOODS
+from ..directions import ALIASES, MOODS
 from ..errors import refusal
 from ..formats.options import FaceOptions
 from ..motion.face.acting import MOST
@@ -66,11 +66,13 @@ def capture(args: argparse.Namespace) -> CaptureOptions:
 
 
 def mood(text: str) -> str:
-    if text.lower() not in MOODS:
+    """Also by a word that stands for it in a direction, such as "excited"."""
+    name = ALIASES[text.lower()].split()[0] if text.lower() in ALIASES else text.lower()
+    if name not in MOODS:
         raise refusal(
             "mood-unknown", "the mood must be one of {moods}, not {text!r}", moods=", ".join(MOODS), text=text
         )
-    return text.lower()
+    return name
 
 
 def mood_strength(text: str) -> float:

@@ -12,26 +12,28 @@ from ..notices import Notice
 from ..rigs import arkit_curves
 from ..rigs.face import arkit_face_curves
 from ..track import VISEMES, Track
-from .options import FaceOptions
+from .options import FaceOptions, FileOptions
 
 
-def directed(track: Track, options: FaceOptions) -> Track:
-    """With the mouth that its text's directions and its mood ask for."""
-    acting, directions = _acting(options), track.analysis.directions if track.analysis else ()
+def directed(track: Track, options: FileOptions) -> Track:
+    """With the mouth that its directions and its mood ask for."""
+    if options.is_mouth_final:
+        return track
+    acting, directions = _acting(options.face), track.analysis.directions if track.analysis else ()
     own = [direction for direction in directions if not direction.actor]
-    return directed_mouth(track, own, acting.mood if options.face else "", acting.mood_strength)
+    return directed_mouth(track, own, acting.mood if options.face.face else "", acting.mood_strength)
 
 
-def mouth(track: Track, options: FaceOptions, fps: float) -> Performance:
+def mouth(track: Track, options: FileOptions, fps: float) -> Performance:
     """From frame 0, on which it is at rest, until it is back at rest."""
     return motion.perform(directed(track, options), Placement(0), fps, MouthSettings()).starting_on(0)
 
 
-def face(track: Track, options: FaceOptions, fps: float, frames: int) -> dict[Layer, Performance]:
+def face(track: Track, options: FileOptions, fps: float, frames: int) -> dict[Layer, Performance]:
     """Each layer on so many frames from 0, or none if only the mouth is to move."""
-    if not (options.face or track.capture):
+    if not (options.face.face or track.capture):
         return {}
-    return held_for(act_alone(track, _acting(options), fps=fps), frames)
+    return held_for(act_alone(track, _acting(options.face), seed=options.line_seed, fps=fps), frames)
 
 
 def held_for(layers: dict[Layer, Performance], frames: int) -> dict[Layer, Performance]:

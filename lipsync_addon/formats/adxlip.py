@@ -43,6 +43,10 @@ class _Header:
 def encode(track: Track, options: FileOptions) -> Iterator[bytes]:
     name = " ".join(track.sound_file.replace("\0", "").splitlines()) or f"{_NO_SOUND} Lip Sync"
     yield f"// input: {name}\n// framerate: {RATE} [fps]\n{_COLUMN_LINE}\n".encode(errors="replace")
+    if track.analysis and track.analysis.directions:
+        from . import acted  # slow to import, and most lines have none
+
+        track = acted.directed(track, options)
     frames = np.arange(len(track.vowels))
     columns = [
         frames,

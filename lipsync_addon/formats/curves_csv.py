@@ -7,17 +7,15 @@ from collections.abc import Iterator
 import numpy as np
 
 from ..track import RATE, VISEMES, Track
+from . import acted, live_link
 from .number_rows import encode_rows
 from .options import FileOptions
 
 
 def encode(track: Track, options: FileOptions) -> Iterator[bytes]:
     if options.live_link:
-        from . import live_link
-
         return live_link.encode(track, options)
-    visemes = {f"viseme_{name}": track.visemes[:, index] for index, name in enumerate(VISEMES)}
-    return _rows(_arkit(track, options) if options.arkit else visemes, len(track.visemes))
+    return _rows(_arkit(track, options) if options.arkit else _visemes(track, options), len(track.visemes))
 
 
 def _rows(curves: dict[str, np.ndarray], frames: int) -> Iterator[bytes]:
@@ -25,9 +23,12 @@ def _rows(curves: dict[str, np.ndarray], frames: int) -> Iterator[bytes]:
     yield from encode_rows([np.arange(frames) / RATE, *curves.values()], [2] + [4] * len(curves))
 
 
-def _arkit(track: Track, options: FileOptions) -> dict[str, np.ndarray]:
-    from . import acted
+def _visemes(track: Track, options: FileOptions) -> dict[str, np.ndarray]:
+    visemes = acted.directed(track, options).visemes
+    return {f"viseme_{name}": visemes[:, index] for index, name in enumerate(VISEMES)}
 
-    mouth = acted.directed(track, options.face)
-    layers = acted.face(track, options.face, RATE, len(mouth.visemes))
+
+def _arkit(track: Track, options: FileOptions) -> dict[str, np.ndarray]:
+    mouth = acted.directed(track, options)
+    layers = acted.face(track, options, RATE, len(mouth.visemes))
     return acted.as_arkit(mouth.visemes, mouth.jaw, layers)

@@ -52,8 +52,8 @@ def parse(text: str, options: FileOptions) -> Track:
 
 
 def encode(track: Track, options: FileOptions) -> Iterator[bytes]:
-    mouth = acted.mouth(track, options.face, FPS)
-    layers = acted.face(track, options.face, FPS, len(mouth))
+    mouth = acted.mouth(track, options, FPS)
+    layers = acted.face(track, options, FPS, len(mouth))
     curves = acted.as_arkit(mouth["visemes"], mouth["jaw"], layers)
     weights = np.column_stack([curves.get(name, np.zeros(len(mouth))) for name in ARKIT])
     head, eye = np.zeros((2, len(mouth), 3))

@@ -36,4 +36,6 @@ class FileOptions(NamedTuple):
     speaker: str = ""  # read only this speaker of a TextGrid or a .pgo
     face: FaceOptions = FaceOptions()  # for the formats that can hold a whole face
     live_link: bool = False  # write a .csv as Live Link Face does
+    line_seed: int = 0  # a line of a scene has a take of its own, besides the character's
+    is_mouth_final: bool = False  # it was read from keyframes, which directions and moods have shaped already
     clip_name: str = ""  # of a .vrma's animation; by default, the audio file's name

@@ -40,8 +40,8 @@ for _side, _x in (("left", 1), ("right", -1)):
 
 
 def encode(track: Track, options: FileOptions) -> list[bytes]:
-    mouth = acted.mouth(track, options.face, _FPS)
-    layers = acted.face(track, options.face, _FPS, len(mouth))
+    mouth = acted.mouth(track, options, _FPS)
+    layers = acted.face(track, options, _FPS, len(mouth))
     weights = dict(zip(_VOWELS, mouth["vowels"].T, strict=True)) | _expressions(layers)
     turns = _turns(layers)
 

@@ -1,4 +1,6 @@
-"""A Live Link Face capture on a line in a scene."""
+"""A Live Link Face capture on a line in a scene, and a line written as one."""
+
+import csv
 
 import bpy
 import numpy as np
@@ -48,6 +50,23 @@ def test_it_gives_the_mouth_if_asked_or_if_it_is_alone(avatar, cue_file, take):
         assert max(one("viseme_U", range(first, first + 48))) == 0
         assert list(one("viseme_aa", [first + 12, first + 36]) > 0.5) == [False, True]
         assert head_yaw(first + 20) == pytest.approx(-11.5, abs=0.3)
+
+
+def test_an_exported_line_has_its_own_take_and_the_panels_directions(avatar, cue_file, tmp_path):
+    avatar.lipsync.face, avatar.lipsync.mood = True, "neutral"
+    lipsync.import_file(filepath=str(cue_file))
+
+    def exported(column):
+        lipsync.export_file(filepath=str(tmp_path / "out.csv"), live_link=True)
+        with (tmp_path / "out.csv").open() as file:
+            return np.array([float(row[column]) for row in csv.DictReader(file)])
+
+    first_take, unsmiling = exported("HeadYaw"), exported("MouthSmileLeft")
+    bpy.context.scene.lipsync.lines[0].seed = 5
+    assert np.abs(exported("HeadYaw") - first_take).max() > 0.005
+    bpy.context.scene.frame_set(12)
+    lipsync.direct(tag="smile")
+    assert exported("MouthSmileLeft").max() > unsmiling.max() + 0.2
 
 
 def test_with_no_line_or_a_cut_off_file_nothing_changes(avatar, cue_file, take, tmp_path):

@@ -171,6 +171,18 @@ def test_hand_made_keys_go_only_on_the_users_say(bake, save, head, played):
     assert played("out/b short.blend")["Wolf3D_Head"]["viseme_aa"][41] == 1
 
 
+def test_a_head_with_no_mouth_shapes_gets_them_on_request(bake, save, shared):
+    words, avatar = ("--input", save("a.tsv"), "-f", "glb"), shared / "characters/sintel.glb"
+    assert bake(*words, avatar=avatar).status == 1
+    assert bake(*words, "--make-mouth", avatar=avatar).status == 0
+    content = Path("a.glb").read_bytes()
+    document = json.loads(content[20 : 20 + int.from_bytes(content[12:16], "little")])
+    (channel, *_), nodes = document["animations"][-1]["channels"], document["nodes"]
+    assert (
+        "viseme_aa" in document["meshes"][nodes[channel["target"]["node"]]["mesh"]]["extras"]["targetNames"]
+    )
+
+
 def test_one_of_two_avatars_must_be_chosen(bake, save, head, played):
     from lipsync_addon.blender.headless.demo.demo_head import build_head
 

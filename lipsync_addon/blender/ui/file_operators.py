@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Collection
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import bpy
 from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty, StringProperty
-from bpy.types import Context, Event, FileHandler, Scene
+from bpy.types import Context, Event, FileHandler, Scene, UILayout
 
 from ... import formats, steps
 from ...capture import Capture
@@ -18,9 +19,12 @@ from ...notices import Notice
 from ...speech.sound import SUFFIXES
 from .. import baking, exporting
 from ..avatars import Avatar
-from ..storage import analysis_cache, captures, face_properties, lines
+from ..baking import status
+from ..storage import analysis_cache, captures, face_properties, line_directions, lines
+from ..storage.schema import Line
 from ..transaction import assign, transaction
 from .base import HIDDEN, UNREMEMBERED, AvatarOperator, Outcome, active_avatar, file_path, hand_keys
+from .widgets import live
 
 _FORMATS: Any = [
     (".adxlip", "CRI ADX LipSync (.adxlip)", "Five vowels, tongue and volume, 100 rows a second"),
@@ -158,15 +162,21 @@ class LIPSYNC_OT_export_file(FileOperator):
         return with_suffix_of_format(self, formats.WRITABLE)
 
     def run(self, context: Context, avatar: Avatar) -> list[Notice]:
-        track = exporting.chosen_track(context.scene, avatar)
-        mood, strength = face_properties.of_line(lines.chosen(context.scene, avatar))
-        usual = face_properties.of_avatar(avatar)
+        track, line = exporting.chosen_track(context.scene, avatar), lines.chosen(context.scene, avatar)
+        if track.analysis:  # with those that were given in the panel
+            track = replace(track, analysis=replace(track.analysis, directions=line_directions.of_line(line)))
+        (mood, strength), usual = face_properties.of_line(line), face_properties.of_avatar(avatar)
         face = FaceOptions(
             avatar.settings.face, mood or usual.mood, strength if mood else usual.mood_strength, usual.seed
         )
-        formats.write(
-            track, self.path, formats.FileOptions(self.dat_rate, face=face, live_link=self.live_link)
+        options = formats.FileOptions(
+            self.dat_rate,
+            face=face,
+            live_link=self.live_link,
+            line_seed=line.seed,
+            is_mouth_final=bool(status.of_lines(context.scene, avatar)[line.number].edited),
         )
+        formats.write(track, self.path, options)
         return []
 
 
@@ -242,6 +252,19 @@ class LIPSYNC_FH_sound(FileHandler):
     @classmethod
     def poll_drop(cls, context: Context) -> bool:
         return bool(context.area) and context.area.type == "VIEW_3D"  # the Sequencer makes its own strip
+
+
+def draw_capture(layout: UILayout, context: Context, line: Line) -> None:
+    """The line's capture, for the Face tab."""
+    row = layout.row(align=True)
+    if not line.capture:
+        row.operator(LIPSYNC_OT_import_capture.bl_idname, icon="IMPORT")
+        return
+    row.label(text=line.capture_name, icon="CAMERA_DATA", translate=False)
+    row.operator(LIPSYNC_OT_remove_capture.bl_idname, text="", icon="X")
+    settings = live(layout, context).row(align=True)
+    settings.prop(line, "capture_offset")
+    settings.prop(line, "capture_mouth", toggle=True)
 
 
 def draw_import(menu: Any, context: Context) -> None:

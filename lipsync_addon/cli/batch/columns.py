@@ -84,12 +84,12 @@ COLUMNS = {
 
 
 def chosen_headings(text: str) -> dict[str, str]:
-    """Those of --columns, by column. A heading may itself have a comma."""
+    """Those of --columns, by column. A heading may itself have a comma. With none, the column is not used."""
     chosen = {}
     for pair in re.split(r"[,;](?=[^,;=]*=)", text):
-        name, _, heading = pair.partition("=")
+        name, equals, heading = pair.partition("=")
         column = next((column for column in COLUMNS if spelling(column) == spelling(name)), None)
-        if not (column and spelling(heading)):
+        if not (column and equals):
             raise refusal(
                 "columns-form",
                 "{pair!r} must be COLUMN=HEADING, where the column is one of {columns}",
@@ -107,7 +107,7 @@ def in_header(headings: Sequence[str], chosen: dict[str, str]) -> dict[str, int]
     for name, column in COLUMNS.items():
         obvious = [each for each in map(spelling, (name, *column.other_headings)) if each not in taken]
         wanted = [spelling(chosen[name])] if name in chosen else obvious
-        if heading := next((each for each in wanted if each in spelt), None):
+        if heading := next((each for each in wanted if each and each in spelt), None):
             found[name] = spelt.index(heading)
     return found
 

@@ -57,7 +57,8 @@ def _layout(text: str, chosen: dict[str, str]) -> _Layout:
         if (places := columns.in_header(cells, chosen)) and not any(map(_names_an_input, cells))
     ]
     header = max(headers, key=lambda each: ("input" in each.places, len(each.places)), default=None)
-    if absent := [heading for name, heading in chosen.items() if not (header and name in header.places)]:
+    found = header.places if header else {}
+    if absent := [heading for name, heading in chosen.items() if heading and name not in found]:
         raise refusal("list-no-heading", "no column has the heading {names}", names=", ".join(absent))
     if header and "input" in header.places:
         spelt = list(map(columns.spelling, header.headings))

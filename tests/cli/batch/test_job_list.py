@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lipsync_addon import LipSyncError
-from lipsync_addon.cli.batch import job_list
+from lipsync_addon.cli.batch import columns, job_list
 
 CLEAN = 'input,avatar,text,output\nголос/a.wav,anna.glb,"Well, ""hi""; you",out/a.glb\nb.wav,,b.txt,\n'
 SEMICOLONS = 'input;avatar;text;output\nголос/a.wav;anna.glb;"Well, ""hi""; you";out/a.glb\nb.wav;;b.txt;\n'
@@ -122,6 +122,12 @@ def test_columns_names_a_sheets_own_headings(lipsync, save, listing):
     assert (lipsync(*words, "input=take, final, ID=Cue").status, listing("out")) == (0, ["hello.json"])
     assert "no column has the heading Key" in lipsync(*words, "id=Key").err
     assert lipsync(*words, "name=Cue").status == 2
+
+
+def test_an_obvious_heading_can_be_left_unused_and_a_mood_has_other_names(save):
+    sheet = save("jobs.csv", "File,Take,Emotion,\na.wav,T03,Excited,\n")
+    (row,) = job_list.read(sheet, columns.chosen_headings("seed="))
+    assert (row.fault, row.values) == (None, {"input": Path("a.wav"), "mood": "happy"})
 
 
 def test_an_audio_file_may_be_named_without_its_suffix(save):
