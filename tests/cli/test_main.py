@@ -110,7 +110,7 @@ def test_a_read_only_folder_or_file_is_left_as_it_is(start, save, as_any_user, l
     save("in/a.tsv"), save("out/a.json", "earlier")
     Path(locked).chmod(0o555)
     process = start("analyze", source, "-o", "out", before=as_any_user)
-    assert "out/a.json: cannot be written: " in process.communicate()[1]
+    assert f"{locked}: cannot be written: " in process.communicate()[1]
     assert (process.returncode, Path("out/a.json").read_text()) == (1, "earlier")
 
 

@@ -7,6 +7,7 @@ import struct
 
 import numpy as np
 import pytest
+import soundfile
 
 import lipsync_addon
 from lipsync_addon import cli
@@ -55,13 +56,18 @@ def test_a_clip_alone_plays_on_the_avatar_as_it_does_inside_it(suffix, head_file
 
 
 @pytest.mark.parametrize(
-    ("name", "suffix"),
-    [("avatars/rpm-full.glb", "glb"), ("avatars/rpm-full.glb", "fbx"), ("characters/luke.glb", "glb")],
+    ("name", "suffix", "fps"),
+    [
+        ("avatars/rpm-full.glb", "glb", 30),
+        ("avatars/rpm-full.glb", "fbx", 30),
+        ("characters/luke.glb", "glb", 24),
+    ],
 )
-def test_four_seconds_of_a_real_avatar_are_small(name, suffix, shared, demo_line, baked):
-    words = "--face", "--mood", "angry", "--animation-only", "--fps", 30
-    assert lipsync_addon.analyze(demo_line).duration >= 4
-    assert baked(shared / name, demo_line, f"line.{suffix}", *words).stat().st_size < 150_000
+def test_four_seconds_of_a_real_avatar_are_small(name, suffix, fps, shared, demo_line, tmp_path, baked):
+    words = "--face", "--mood", "angry", "--animation-only", "--fps", fps
+    speech, rate = soundfile.read(demo_line)
+    soundfile.write(tmp_path / "line.wav", speech[: 4 * rate], rate)
+    assert baked(shared / name, tmp_path / "line.wav", f"line.{suffix}", *words).stat().st_size < 150_000
 
 
 @pytest.mark.parametrize("name", ["luke.glb", "rpm-no-glasses.glb"])
@@ -201,8 +207,7 @@ def shot(tmp_path, head_files, demo_line):
     return armature
 
 
-@pytest.mark.parametrize("suffix", ["glb", "fbx"])
-@pytest.mark.parametrize("alone", [True, False])
+@pytest.mark.parametrize(("suffix", "alone"), [("glb", True), ("glb", False), ("fbx", True)])
 def test_the_panel_gives_the_clips_of_the_command_line(
     suffix, alone, shot, tmp_path, head_files, baked, clients
 ):

@@ -18,7 +18,8 @@ export class FileLoader extends GLTFLoader {
 export function note(scene, found) {
   scene.updateMatrixWorld();
   scene.traverse((part) => {
-    if (part.isBone) (found.bones[part.name] ??= []).push([...part.matrixWorld.elements]);
+    // From an FBX, a bone has a copy inside it for each further mesh that it moves.
+    if (part.isBone && part.name !== part.parent.name) (found.bones[part.name] ??= []).push([...part.matrixWorld.elements]);
     // A mesh with several materials loads as a group of meshes.
     const owner = part.userData.name || part.userData.originalName ? part : part.parent;
     if (!part.morphTargetDictionary || (owner !== part && owner.children[0] !== part)) return;
