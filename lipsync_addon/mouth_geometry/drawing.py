@@ -71,7 +71,7 @@ def _deepest_dip(rest: np.ndarray, shapes: dict[str, np.ndarray], view: FrontVie
 
 def _bands(pose: Pose, style: Style) -> list[tuple[str, np.ndarray, np.ndarray]]:
     """Each band's material, and the x and z of its rows."""
-    x = _ACROSS * (HALF_WIDTH + _BOLDER * pose.wide)
+    x = _ACROSS * (HALF_WIDTH + _BOLDER * pose.wide) * (1 - 0.6 * pose.purse)
     rounding = min(pose.pout / 5, 1) * (style.squareness < 4)
     squareness, taper = (a + (b - a) * rounding for a, b in ((style.squareness, 2), (style.taper, 0.5)))
     lens = np.maximum(1 - np.abs(_ACROSS) ** squareness, 0) ** taper

@@ -18,8 +18,9 @@ class Role(IntEnum):
     LINING = 2  # an inside that is not joined to the lips
     BEARD = 3  # or whatever else lies on the lower face
     MOUSTACHE = 4  # stays with the upper lip, even where it hangs below it
-    JAW = 5  # lower teeth and gums
-    TONGUE = 6
+    THROAT = 5  # stretches between the jaws
+    JAW = 6  # lower teeth and gums
+    TONGUE = 7
 
 
 def roles(welded: Surface, lips: Lips, named_beard: np.ndarray) -> tuple[np.ndarray, bool]:
@@ -55,7 +56,7 @@ def _is_hidden(lips: Lips, points: np.ndarray) -> np.ndarray:
 def _outer_role(places: np.ndarray, chin: float, is_named_beard: bool) -> Role:
     """Hair starts higher than a beard, a collar lower, and a scarf goes farther back."""
     (_, front, bottom), (_, back, top) = places.min(axis=0), places.max(axis=0)
-    is_low = chin < top < 75 and bottom < 35
+    is_low = chin < top < 75 and bottom < 22
     is_in_front = front < 50 and back < 110 and np.abs(places[:, 0]).max() < 95
     if not (is_named_beard or (is_low and is_in_front)):
         return Role.STILL

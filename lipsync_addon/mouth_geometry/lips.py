@@ -17,8 +17,11 @@ XS = steps(-45, 45, 0.5)
 WELD = 1e-3
 SHALLOWEST_INSIDE = 16.0  # lips that join nearer to their front than this are sealed
 _ZS = steps(-24, 24, 0.25)
-_SURE = 5.0  # visible skin that is this far from a lip's edge belongs to that lip
-_FIRST_GAP = 14.0  # the doubt about where the lips meet, before they are measured
+_LIP_FRONT = 5.0  # the lips' foremost skin is within this of their edge
+_CLEAR = 2.5  # visible skin that is this far from a lip's edge belongs to that lip
+_FIRST_GAP = 12.0  # the doubt about where the lips meet, before they are measured
+_CORNER_DEPTH = 4.0  # where the lips join deeper than this, the slit goes on as a crease
+_HIGHEST_SLIT = 18.0  # above or below a first guess
 _SKIN_COVERS = 0.6  # of the area around the mouth, at least
 
 
@@ -41,7 +44,7 @@ class Lips:
 
     @cached_property
     def _front(self) -> np.ndarray:
-        near_line = np.abs(_ZS[:, None] - self.line) < _SURE + self.gap / 2
+        near_line = np.abs(_ZS[:, None] - self.line) < _LIP_FRONT + self.gap / 2
         return blurred(np.fmin.reduce(np.where(near_line, self.view.depth, np.nan))[None], 6)[0]
 
     @cached_property
@@ -104,7 +107,7 @@ def locate(surface: Surface, space: MouthSpace, corners_are_known: bool) -> Loca
         return None
     triangles = skin.triangles
     view = FrontView.of(skin, XS, _ZS)
-    lips = _measured(skin, view, np.zeros(len(XS)), creases.trace(view, corners_are_known))
+    lips = _measured(skin, view, creases.trace(view, corners_are_known))
     for _ in range(3 if lips.are_parted else 1):  # a slit may run on beyond the view
         if lips.are_parted:
             reach = _ends_of_slit(lips)
@@ -115,8 +118,7 @@ def locate(surface: Surface, space: MouthSpace, corners_are_known: bool) -> Loca
         former, space = space, space.between(left, right)
         line = space.from_world(former.to_world(np.column_stack([XS, 0 * XS, lips.line])))
         skin = Surface(space.from_world(surface.points), triangles)
-        line = np.interp(XS, line[:, 0], line[:, 2])
-        lips = _measured(skin, FrontView.of(skin, XS, _ZS), line, line)
+        lips = _measured(skin, FrontView.of(skin, XS, _ZS), np.interp(XS, line[:, 0], line[:, 2]))
         if np.abs(np.abs(x) - HALF_WIDTH).max() < 4 or not lips.are_parted:
             break
     return Located(space, lips, welded.at(lips.skin.points), twin)
@@ -152,25 +154,38 @@ def _skin(surface: Surface) -> Surface | None:
     return Surface(surface.points, surface.triangles[island == max(scores, key=scores.__getitem__)])
 
 
-def _measured(skin: Surface, view: FrontView, guess: np.ndarray, crease: np.ndarray) -> Lips:
-    """Parted lips are followed along their slit, which is near `guess`. Sealed ones follow `crease`."""
-    lips = Lips(skin, view, guess, np.full(len(XS), _FIRST_GAP), np.zeros(0), are_parted=True)
+def _measured(skin: Surface, view: FrontView, crease: np.ndarray) -> Lips:
+    """Parted lips are followed along their slit. Sealed ones follow `crease`."""
+    lips = Lips(
+        skin, view, _arc_of_slit(skin, view), np.full(len(XS), _FIRST_GAP), np.zeros(0), are_parted=True
+    )
     for _ in range(2):
         lips = _along_the_slit(replace(lips, side=_sides(lips)))
     lips = replace(lips, side=_sides(lips))
     joins = lips.joins()
-    joins = joins[np.abs(lips.above(joins)) < 15]
-    least_depth = np.interp(np.abs(joins[:, 0]), [10, 17, 18], [SHALLOWEST_INSIDE, 6, -1e3])
+    joins = joins[np.abs(lips.above(joins)) < 10]
+    least_depth = np.interp(np.abs(joins[:, 0]), [5, 14, 17, 18], [SHALLOWEST_INSIDE, 6, 3, -1e3])
     if (lips.behind(joins) > least_depth).all():
         return lips
     return Lips(skin, view, crease, np.zeros(len(XS)), lips.side)
+
+
+def _arc_of_slit(skin: Surface, view: FrontView) -> np.ndarray:
+    """Roughly, smiling or not: where pixels that are one above the other lie far apart along the skin."""
+    flat = Lips(skin, view, np.zeros(len(XS)), np.full(len(XS), 2 * (_HIGHEST_SLIT - _CLEAR)), np.zeros(0))
+    jumps = np.nan_to_num(np.diff(view.shown(_sides(flat)), axis=0))
+    rows, columns = np.nonzero((jumps > 2) & (np.abs(_ZS[1:, None]) < _HIGHEST_SLIT - 2))
+    if len(np.unique(columns)) < 20:
+        return flat.line
+    arc = np.polyfit(XS[columns], _ZS[rows], 2, w=np.sqrt(jumps[rows, columns]))
+    return np.polyval(arc, np.clip(XS, XS[columns].min() - 4, XS[columns].max() + 4))
 
 
 def _sides(lips: Lips) -> np.ndarray:
     """A vertex belongs to the lip whose outside is nearer along the skin, wherever it lies in space."""
     points = lips.skin.points
     above, behind = lips.above(points), lips.behind(points)
-    is_clear = np.abs(above) > _SURE + np.interp(points[:, 0], XS, lips.gap) / 2
+    is_clear = np.abs(above) > _CLEAR + np.interp(points[:, 0], XS, lips.gap) / 2
     is_outside = np.where(np.abs(points[:, 2]) < _ZS[-1], lips.is_visible(points), behind < 0)
     is_far = (np.abs(points[:, 0]) > XS[-1]) | (np.abs(above) > 50) | (behind > 130)
     is_sure = is_far | (is_clear & is_outside) | ~lips.skin.used
@@ -199,5 +214,5 @@ def _along_the_slit(lips: Lips) -> Lips:
 def _ends_of_slit(lips: Lips) -> tuple[float, float]:
     """The x of the left corner and of the right: where the lips first join near their front."""
     joins = lips.joins()
-    x = joins[(lips.behind(joins) < 7) & (np.abs(lips.above(joins)) < 8), 0]
+    x = joins[(lips.behind(joins) < _CORNER_DEPTH) & (np.abs(lips.above(joins)) < 8), 0]
     return x[x > 0].min(initial=XS[-1]), x[x < 0].max(initial=XS[0])

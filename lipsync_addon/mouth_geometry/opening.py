@@ -6,6 +6,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from . import spreading
+from .enclosure import Enclosure
 from .front_view import FrontView, blurred, steps
 from .lips import SHALLOWEST_INSIDE, XS, Lips
 from .space import HALF_WIDTH
@@ -13,6 +14,8 @@ from .surface import Surface
 
 PARTING = 0.005  # how far each cut lip is moved from the other, so that they are never welded again
 _FINEST_EDGE, _FINE_REACH = 3.5, 38.0
+_COARSE_EDGE = 8.0
+_LIP_HEIGHT = 5.0  # lower rings are the lips themselves
 _DEEPEST = 62.0
 # Each ring of the lining: its depth behind the lips' edge, its height, and its share of the mouth's width.
 _RINGS = ((2.5, 0.4, 1.0), (4.0, 4.0, 1.03), (6.0, 13.0, 1.1), (28.0, 15.0, 1.12), (48.0, 9.0, 0.8))
@@ -22,6 +25,14 @@ def is_too_long(starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
     """Which edges are too long to bend as lips do. Farther from the mouth, they may be longer."""
     lengths, distances = np.linalg.norm(ends - starts, axis=1), from_mouth((starts + ends) / 2)
     return (lengths > _FINEST_EDGE + 0.3 * distances) & (distances < _FINE_REACH + lengths / 2)
+
+
+def is_coarse(lips: Lips) -> bool:
+    """Whether the skin at the mouth is mostly large faces."""
+    skin = lips.skin
+    sides = skin.points[lips.view.corners[::8, ::8][~np.isnan(lips.view.depth[::8, ::8])]]
+    shortest = np.linalg.norm(sides - np.roll(sides, 1, axis=1), axis=2).min(axis=1)
+    return bool(np.median(shortest) > _COARSE_EDGE)
 
 
 def from_mouth(points: np.ndarray) -> np.ndarray:
@@ -53,7 +64,8 @@ def clutter_field(lips: Lips) -> np.ndarray:
     wall = blurred(np.fmin(crease, lips.front(XS) + 10)[None], 4)[0]
     behind = y - np.maximum(np.interp(x, XS, wall), lips.view.sample(lips.view.depth, x, z)) - 1
     within = np.minimum.reduce([32 - np.abs(x), 18 - np.abs(lips.above(lips.skin.points)), room(lips) - y])
-    return np.nan_to_num(np.minimum(behind, within), nan=-1) * lips.skin.used - 1e-4
+    covered = Enclosure(lips).cover(lips.skin.points) - 2
+    return np.nan_to_num(np.minimum.reduce([behind, within, covered]), nan=-1) * lips.skin.used - 1e-4
 
 
 def room(lips: Lips) -> float:
@@ -88,10 +100,11 @@ def lining(lips: Lips, vertices: np.ndarray) -> np.ndarray:
     outward = lips.sharp_side(vertices) * (1 - across**2) ** 0.4
     around = sliding_window_view(np.pad(blurred(lips.view.depth, 0.5), 5, "edge"), (11, 11))
     skin = around.max(axis=(2, 3))
-    rings, y = [], points[:, 1]
+    rings, y, enclosure = [], points[:, 1], Enclosure(lips)
     for depth, height, width in _RINGS:
         z = points[:, 2] + outward * np.maximum(height - np.abs(above), 0.2)
         behind_skin = np.minimum(lips.view.sample(skin, x * width, z), lips.front(x * width) + 18) + 1.5
         y = np.maximum.reduce([y + 0.3, points[:, 1] + depth * deepest / _DEEPEST, behind_skin])
-        rings.append(np.column_stack([x * width, y, z]))
+        ring = np.column_stack([x * width, y, z])
+        rings.append(enclosure.drawn_in(ring) if height > _LIP_HEIGHT else ring)
     return np.array([*rings, np.tile((0, max(deepest, y.max()), 0), (len(x), 1))])

@@ -20,9 +20,11 @@ def shape_offsets(points: np.ndarray, roles: np.ndarray, lips: Lips) -> dict[str
     """How each shape key moves these points. Those with the role of skin have the indices of `lips.skin`."""
     moved = np.flatnonzero(roles != Role.STILL)
     side = _sides(points, roles, lips)[moved]
-    fields = _fields(points[moved], roles[moved], side, lips)
+    purses = {pose.purse for pose in POSES.values()}
+    all_fields = {purse: _fields(points[moved], roles[moved], side, lips, purse) for purse in purses}
     shapes = {}
     for name, pose in POSES.items():
+        fields = all_fields[pose.purse]
         offsets = sum(amount * fields[part] for part, amount in _amounts(pose).items())
         shapes[name] = np.zeros(points.shape, np.float32)
         shapes[name][moved] = np.where(np.abs(offsets) > _UNSEEN, offsets, 0)
@@ -37,28 +39,34 @@ def opens(lips: Lips, offsets: np.ndarray) -> bool:
 
 def _amounts(pose: Pose) -> dict[str, float]:
     """Narrowing is not the reverse of widening: the lips have to stay in front of the teeth."""
-    return pose._asdict() | {"wide": max(pose.wide, 0), "narrow": max(-pose.wide, 0)}
+    amounts = pose._asdict() | {"wide": max(pose.wide, 0), "narrow": max(-pose.wide, 0)}
+    return {part: amount for part, amount in amounts.items() if part != "purse"}
 
 
 def _sides(points: np.ndarray, roles: np.ndarray, lips: Lips) -> np.ndarray:
-    side = np.clip(lips.above(points) / np.where(roles == Role.LINING, 0.5, 0.01), -1, 1)
+    side = np.clip(
+        lips.above(points) / np.select([roles == Role.LINING, roles == Role.THROAT], [0.5, 10], 0.01), -1, 1
+    )
     skin = np.flatnonzero(roles == Role.SKIN)
     side[skin] = lips.sharp_side(skin)
     side[roles == Role.MOUSTACHE] = 1
     return side
 
 
-def _fields(points: np.ndarray, roles: np.ndarray, side: np.ndarray, lips: Lips) -> dict[str, np.ndarray]:
+def _fields(
+    points: np.ndarray, roles: np.ndarray, side: np.ndarray, lips: Lips, purse: float
+) -> dict[str, np.ndarray]:
     """The offsets for one unit of each part of a pose."""
     is_rigid = roles >= Role.JAW
     gap = np.interp(points[:, 0], XS, lips.gap)
     away = np.maximum(np.abs(lips.above(points)) - gap / 2, 0)  # from the edge of its own lip
-    flesh = ~is_rigid * ease(lips.behind(points), 45, 10) * ease(points[:, 1], 75, 45)
-    jaw = np.where(is_rigid, 1, _jaw_share(points, side, away) * _under_the_ears(points, roles, lips.chin))
+    flesh = (roles < Role.THROAT) * ease(lips.behind(points), 45, 10) * ease(points[:, 1], 75, 45)
+    lens = _lens(points[:, 0], away, purse)
+    jaw = np.where(is_rigid, 1, _jaw_share(lens, side, away) * _under_the_ears(points, roles, lips.chin))
     swing = _vectors(0, (_HINGE_Z - points[:, 2]) * 0.8, points[:, 1] - _HINGE_Y) / (
         _HINGE_Y - lips.front(np.zeros(1))
     )
-    on_face = _lip_fields(points[:, 0], side, away, gap) | _corner_fields(points[:, 0], away, lips)
+    on_face = _lip_fields(points[:, 0], lens, side, away, gap) | _corner_fields(points[:, 0], away, lips)
     return {
         "jaw": jaw[:, None] * swing,
         **{part: flesh[:, None] * field for part, field in on_face.items()},
@@ -66,15 +74,17 @@ def _fields(points: np.ndarray, roles: np.ndarray, side: np.ndarray, lips: Lips)
     }
 
 
-def _lens(x: np.ndarray, away: np.ndarray) -> np.ndarray:
+def _lens(x: np.ndarray, away: np.ndarray, purse: float) -> np.ndarray:
     """The outline of parted lips: 1 in the middle and 0 at the corners. It softens away from their edge."""
     across = np.minimum(np.abs(x) / (HALF_WIDTH + 0.5 + 1.2 * away), 1)
-    return (1 - across**2.4) ** (0.75 + 1.25 * ease(away, 0, 9))
+    lens = (1 - across**2.4) ** (0.75 + 1.25 * ease(away, 0, 9))
+    # Pursed lips stay a hair apart, so that they do not cross, and the ring is eased, so that it has no kink.
+    ring = np.abs(x) / (HALF_WIDTH * (1 - purse) + 1.1 * away)
+    return lens * (0.03 + 0.97 * ease(ring, 1.15, 0.35) ** 0.8) if purse else lens
 
 
-def _jaw_share(points: np.ndarray, side: np.ndarray, away: np.ndarray) -> np.ndarray:
+def _jaw_share(lens: np.ndarray, side: np.ndarray, away: np.ndarray) -> np.ndarray:
     """It jumps from 0 to 1 between the lips, and changes gradually across the cheeks."""
-    lens = _lens(points[:, 0], away)
     apart = side * (lens + (1 - lens) * ease(away, 0, 26))
     return _CORNER_SHARE - apart * np.where(apart > 0, _CORNER_SHARE, 1 - _CORNER_SHARE)
 
@@ -86,8 +96,9 @@ def _under_the_ears(points: np.ndarray, roles: np.ndarray, chin: float) -> np.nd
     return ease(below_jaw, 32, 0) * ease(y, 110, 50) * ease(np.abs(x), 120, 65)
 
 
-def _lip_fields(x: np.ndarray, side: np.ndarray, away: np.ndarray, gap: np.ndarray) -> dict[str, np.ndarray]:
-    lens = _lens(x, away)
+def _lip_fields(
+    x: np.ndarray, lens: np.ndarray, side: np.ndarray, away: np.ndarray, gap: np.ndarray
+) -> dict[str, np.ndarray]:
     upper, lower = lens * np.maximum(side, 0), lens * np.maximum(-side, 0)
     # Each lip keeps its thickness, and the skin beyond it takes up the motion.
     lip, roll = ease(away, 24, 1), side * lens * away * bell(away, 9)

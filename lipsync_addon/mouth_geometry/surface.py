@@ -87,16 +87,19 @@ class Surface:
         twin[on_seam] = on_seam[_first_alike(cells)]
         edges, uses = self._merged(twin)._edge_uses
         crowded = np.isin(twin, edges[uses >= 4])
-        twin[on_seam] = on_seam[_first_alike(np.column_stack([cells, self._leads_up(crowded)[on_seam]]))]
+        leads_up = crowded[on_seam] & _in_upper_half(self._rises(crowded)[on_seam], _first_alike(cells))
+        twin[on_seam] = on_seam[_first_alike(np.column_stack([cells, leads_up]))]
         return self._merged(twin), twin
 
-    def _leads_up(self, seam: np.ndarray) -> np.ndarray:
-        """For the vertices of a mask: whether their triangles rise away from the edges between them."""
+    def _rises(self, seam: np.ndarray) -> np.ndarray:
+        """For the vertices of a mask: the angle above +y at which triangles leave the edges between them."""
         turns = np.vstack([np.roll(self.touching(seam).triangles, shift, axis=1) for shift in range(3)])
         turns = turns[seam[turns[:, :2]].all(axis=1)]
         start, end, opposite = self.points[turns.T]
-        rises = ((opposite - start) - (end - start) * _share_along(opposite - start, end - start))[:, 2]
-        return np.bincount(turns[:, :2].ravel(), np.repeat(rises, 2), len(self.points)) > 0
+        _, back, up = ((opposite - start) - (end - start) * _share_along(opposite - start, end - start)).T
+        ends, count = turns[:, :2].ravel(), len(self.points)
+        angles = np.bincount(ends, np.repeat(np.arctan2(up, back), 2), count)
+        return angles / np.maximum(np.bincount(ends, minlength=count), 1)
 
     def coarsened(self, cell: float) -> Surface:
         """With one vertex in each cube of this size."""
@@ -111,6 +114,15 @@ class Surface:
 
 def _share_along(vectors: np.ndarray, edges: np.ndarray) -> np.ndarray:
     return ((vectors * edges).sum(axis=1) / np.maximum((edges**2).sum(axis=1), 1e-30))[:, None]
+
+
+def _in_upper_half(values: np.ndarray, groups: np.ndarray) -> np.ndarray:
+    """Of its group, where that has two pairs or more."""
+    order = np.lexsort([values, groups])
+    ranks = np.empty(len(values), int)
+    ranks[order] = np.arange(len(values)) - np.searchsorted(groups[order], groups[order])
+    sizes = np.bincount(groups)[groups]
+    return (sizes >= 4) & (ranks >= sizes / 2)
 
 
 def _first_alike(cells: np.ndarray) -> np.ndarray:

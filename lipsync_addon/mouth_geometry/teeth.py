@@ -6,29 +6,34 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from .enclosure import Enclosure
 from .followers import Role
 from .front_view import steps
 from .lips import SHALLOWEST_INSIDE, Lips
-from .pieces import Piece
+from .pieces import Piece, points_of
 
 _UPPER_WIDTHS = (8.0, 6.4, 6.8, 6.4, 6.4, 8.0)  # from the middle outward
 _LOWER_WIDTHS = (5.4, 5.6, 6.2, 6.4, 6.6, 8.0)
 _HALF_ARCH, _ARCH_DEPTH = 23.0, 40.0  # of the half ellipse that the upper teeth stand on
 _LIP_THICKNESS, _OVERJET, _CLEARANCE = 6.5, 2.6, 4.5
+_SIZES = (1, 0.9, 0.8, 0.7, 0.6, 0.5)
 _AROUND = np.linspace(0, 2 * np.pi, 9) + np.pi / 8
 
 
-def build(lips: Lips, room: float, with_tongue: bool) -> list[tuple[Piece, Role]]:
-    """`room` is how deep the inside of the mouth may reach."""
+def build(lips: Lips, room: float, with_tongue: bool, with_throat: bool) -> list[tuple[Piece, Role]] | None:
+    """As large as fits inside the head, or None. `room` is how deep the inside of the mouth may reach."""
     front, level = _front_of_teeth(lips), float(np.median(lips.line[60:-60]))
     upper = [(piece, Role.STILL) for piece in _row(_UPPER_WIDTHS, inset=0, edge=-1.6, height=9.5)]
     lower = [(piece, Role.JAW) for piece in _row(_LOWER_WIDTHS, inset=_OVERJET, edge=-1.0, height=-8.5)]
-    tongue = [(_tongue(), Role.TONGUE)] if with_tongue else []
-    squeeze = np.clip((room - front) / 45, 0.2, 1)
-    return [
-        (Piece(material, grid * (1, squeeze, 1) + (0, front, level)), role)
-        for (material, grid), role in (*upper, *lower, *tongue)
-    ]
+    parts = [*upper, *lower, *[(_tongue(), Role.TONGUE)] * with_tongue]
+    squeeze, enclosure = np.clip((room - front) / 45, 0.2, 1), Enclosure(lips)
+    for size in _SIZES:
+        scale, origin = np.array([1, squeeze, 1]) * size, (0, front, level)
+        if not enclosure.is_outside(points_of([piece for piece, _ in parts]) * scale + origin).any():
+            placed = [(Piece(material, grid * scale + origin), role) for (material, grid), role in parts]
+            throat = enclosure.drawn_in(_throat().reshape(-1, 3) * scale + origin).reshape(_throat().shape)
+            return [*placed, *[(Piece("Inside", throat), Role.THROAT)] * with_throat]
+    return None
 
 
 def _front_of_teeth(lips: Lips) -> float:
@@ -73,6 +78,14 @@ def _tongue() -> Piece:
     x, y = 14 * np.sin(polar) * _squarish(np.cos(turn)), 18 * np.sin(polar) * np.sin(turn)
     z = -3.4 * np.cos(polar) + 0.08 * y - 0.008 * x**2
     return Piece("Tongue", np.stack([x, y + 25, z - 5.5], -1))
+
+
+def _throat() -> np.ndarray:
+    """A dark wall behind the teeth. An inside of the skin's colour glares where there are no shadows."""
+    turn, rise = np.linspace(-2.0, 2.0, 17), np.linspace(-1, 1, 11)[:, None]
+    fullness = np.sqrt(1 - 0.8 * rise**2)
+    x, y = 24 * np.sin(turn) * fullness, 20 + 16 * np.cos(turn) * fullness
+    return np.stack(np.broadcast_arrays(x, y, 14 * rise), -1)
 
 
 def _squarish(wave: np.ndarray) -> np.ndarray:

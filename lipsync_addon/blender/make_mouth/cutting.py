@@ -49,6 +49,14 @@ def cut(editor: MeshEditor, lips: Lips, field: np.ndarray, near: np.ndarray) -> 
             editor.move_to(vertex, place[0] + (0, 0, sides.pop() * opening.PARTING))
 
 
+def crease(editor: MeshEditor, rim: np.ndarray) -> None:
+    """Keep Subdivision Surface from rounding the lips' edges, which would leave them ajar."""
+    layers = editor.mesh.edges.layers.float
+    sharpness = layers.get("crease_edge") or layers.new("crease_edge")
+    for edge in (edge for index in rim for edge in editor.mesh.verts[index].link_edges if edge.is_boundary):
+        edge[sharpness] = 1
+
+
 def line(editor: MeshEditor, rings: dict[int, np.ndarray], material: int) -> None:
     """Extrude the lips' open edges through `rings`, which has the places for each of their vertices.
 

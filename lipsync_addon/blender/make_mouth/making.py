@@ -10,14 +10,14 @@ import numpy as np
 from bpy.types import Object
 
 from ...errors import refusal
-from ...mouth_geometry import drawing, lips
+from ...mouth_geometry import drawing, opening
 from ...mouth_geometry.front_view import FrontView
 from ...mouth_geometry.space import MouthSpace
 from ...mouth_geometry.surface import Surface
 from ...rigs.names import is_eye, is_teeth
 from .. import avatars
 from ..transaction import transaction
-from . import attaching, character, modelled_mouth, placing, record, shape_keys
+from . import attaching, character, modelled_mouth, placing, record, shape_keys, subdividing
 from .head import Head
 from .rest_pose import rest_pose, shown_surface
 
@@ -39,15 +39,7 @@ def make(
         head = Head(meshes)
         if kind == "DRAWN":
             return _draw(head, given, drawing.STYLES[style], name, undo)
-        if given is None:
-            mouth = placing.find(head, name)
-        elif found := lips.locate(head.surface, placing.between(head, head.surface, given, name), True):
-            mouth = found
-        else:
-            raise placing.off_the_head(name)
-        face = head.mesh_at(mouth.lips.nearest_vertex())
-        modelled_mouth.make(head, mouth, face, undo)
-        return face
+        return _model(head, given, name, undo)
 
 
 def speechless_meshes(part: Object | None) -> list[Object]:
@@ -74,12 +66,25 @@ def _has_visemes(mesh: Any) -> bool:
     return bool(keys and "viseme_aa" in keys.key_blocks and not (is_teeth(label) or is_eye(label)))
 
 
+def _model(head: Head, corners: np.ndarray | None, name: str, undo: ExitStack) -> Object:
+    mouth = placing.locate(head, corners, name)
+    face = head.mesh_at(mouth.lips.nearest_vertex())
+    while subdividing.smoother(face) and not mouth.lips.are_parted and opening.is_coarse(mouth.lips):
+        subdividing.subdivide(face, undo)
+        head = Head(head.meshes)
+        mouth = placing.locate(head, corners, name, mouth.space if corners is None else None)
+    modelled_mouth.make(head, mouth, face, undo)
+    return face
+
+
 def _draw(head: Head, corners: np.ndarray | None, style: drawing.Style, name: str, undo: ExitStack) -> Object:
     """On the surface as it is shown, since Subdivision Surface shrinks a mesh."""
     shown = [shown_surface(mesh) for mesh in head.meshes]
     surface = Surface.joined(shown)
     space = (
-        placing.find(head, name).space if corners is None else placing.between(head, surface, corners, name)
+        placing.locate(head, None, name).space
+        if corners is None
+        else placing.between(head, surface, corners, name)
     )
     if not (drawn := drawing.draw(surface.at(space.from_world(surface.points)), style)):
         raise placing.off_the_head(name)

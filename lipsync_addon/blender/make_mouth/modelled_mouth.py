@@ -14,7 +14,7 @@ from ...mouth_geometry.followers import Role
 from ...mouth_geometry.lips import Located
 from ...rigs.names import words
 from .. import avatars
-from . import attaching, character, cutting, materials, mesh_copies, record, shape_keys
+from . import attaching, character, cutting, materials, mesh_copies, record, shape_keys, subdividing
 from .head import Head
 from .mesh_editor import MeshEditor, editing, restore_normals
 
@@ -42,7 +42,7 @@ def make(head: Head, mouth: Located, face: Any, undo: ExitStack) -> None:
         if any(np.abs(offsets).max() > 0.1 for offsets in own_shapes.values()):
             _add_shapes(part, own_shapes, mouth, face, undo)
     if not has_teeth:
-        _add_teeth(mouth, face, Role.TONGUE not in roles, undo)
+        _add_teeth(mouth, face, Role.TONGUE not in roles, not len(rim), undo)
     for part in filter(record.original_mesh, head.meshes):
         restore_normals(part.data)
         record.write(part, undo, fingerprint=mesh_copies.fingerprint(part))
@@ -57,8 +57,14 @@ def _add_shapes(part: Any, shapes: dict[str, np.ndarray], mouth: Located, face: 
         attaching.adopt(part, face, undo)
 
 
-def _add_teeth(mouth: Located, face: Any, with_tongue: bool, undo: ExitStack) -> None:
-    parts, roles = zip(*teeth.build(mouth.lips, opening.room(mouth.lips), with_tongue), strict=True)
+def _add_teeth(mouth: Located, face: Any, with_tongue: bool, with_throat: bool, undo: ExitStack) -> None:
+    if not (built := teeth.build(mouth.lips, opening.room(mouth.lips), with_tongue, with_throat)):
+        raise refusal(
+            "no-room-for-teeth",
+            "{name} has no room for teeth behind these corners. Click a narrower mouth, or use Draw Mouth",
+            name=face.name,
+        )
+    parts, roles = zip(*built, strict=True)
     role_of_vertex = np.repeat(roles, [part.grid.size // 3 for part in parts])
     added = attaching.add_object("Mouth Inside", parts, face, mouth.space, undo)
     shape_keys.add(
@@ -96,6 +102,8 @@ def _lined(head: Head, mouth: Located, rim: np.ndarray, undo: ExitStack) -> tupl
         if not slots:
             slots.append(None)  # for the skin, which would take the first that there is
         slots.append(inside)
+        if subdividing.smoother(editor.part):
+            cutting.crease(editor, np.flatnonzero(on_rim[own]))
         cutting.line(
             editor, {int(index): rings[own[index]] for index in np.flatnonzero(on_rim[own])}, len(slots) - 1
         )

@@ -56,8 +56,13 @@ def at_rest(meshes: Sequence[Any], corners: np.ndarray, name: str) -> np.ndarray
     return np.array(found)
 
 
-def find(head: Head, name: str) -> Located:
-    space = finding.find(head.surface, _frames(head))
+def locate(head: Head, corners: np.ndarray | None, name: str, guess: MouthSpace | None = None) -> Located:
+    """The lips between these corners, or else near a guess, or else wherever they are found."""
+    if corners is not None:
+        if not (found := lips.locate(head.surface, between(head, head.surface, corners, name), True)):
+            raise off_the_head(name)
+        return found
+    space = guess or finding.find(head.surface, _frames(head))
     if not (found := space and lips.locate(head.surface, space, corners_are_known=False)):
         raise refusal(
             "mouth-not-found",
