@@ -11,10 +11,12 @@ from bpy.types import Collection, Image, Material, Object
 
 from .. import rigs
 from ..errors import refusal
+from ..motion import FACE_LAYERS, Layer
 from ..notices import Notice, few
 from ..rigs import numbered
 from ..rigs.switching import DrawingSet
 from . import drawn
+from .storage import face_properties
 from .targets.kinds.selector import EYES, MOUTH, Selector
 from .transaction import transaction
 
@@ -53,8 +55,16 @@ def add(folder: Path, collection: Collection) -> tuple[Object, list[Notice]]:
                 cards[name].parent = holder
             lids = {drawn.OPEN: [], **{lid: [cards[name] for name in names] for lid, names in eyes.items()}}
             Selector(holder, EYES).connect(lids, drawn.LID_LABELS, drawn.OPEN, undo)
+            _switch_on_blinks(root)
     _show_textures_in_solid_view()
     return root, warnings
+
+
+def _switch_on_blinks(root: Any) -> None:
+    """They are all that pictures can act."""
+    root.lipsync.face = True
+    for layer in FACE_LAYERS:
+        setattr(root.lipsync, face_properties.switch_name(layer), layer is Layer.BLINKS)
 
 
 def _add_empty(name: str, collection: Collection) -> Object:

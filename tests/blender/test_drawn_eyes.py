@@ -78,10 +78,11 @@ def test_eyes_blink_with_one_drawing_at_a_time(make, cue_file, tmp_path):
     assert (snapshot(), shown_eyes()) == before
 
 
-def test_a_picture_of_shut_eyes_alone_covers_the_heads_own(cue_file, tmp_path):
+def test_a_picture_of_shut_eyes_alone_blinks_with_no_setting(cue_file, tmp_path, capfd):
     lipsync.add_mouths(directory=str(save_pictures(tmp_path / "pictures", ["open", "closed", "blink"])))
     assert shown_eyes(["blink"]) == []
-    act(cue_file)
+    speak(cue_file)
+    assert "Warning" not in capfd.readouterr().out
     assert 2 <= len(blink_lengths(sheet(lambda: shown_eyes(["blink"]), FRAMES), "blink")) <= 8
 
 
