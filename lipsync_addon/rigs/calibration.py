@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..motion import Performance
-from ..motion.viseme_table import AA, FF, GAP_MM, JAW_OPEN_MM, PARTING
+from ..motion.viseme_table import AA, FF, GAP_MM, JAW_OPEN_MM, PARTING, VOWEL_COLUMNS
 from ..track import VISEMES
 from .mapping import Mapping
 
@@ -43,7 +43,7 @@ def gains(detected: Mapping, mapping: Mapping, gaps: dict[str, float], jaw_bone_
     wanted = GAP_MM / np.maximum(opened, 1e-3)
     overall = np.clip(np.median([wanted[AA], *wanted[_WIDE]]), LEAST_GAIN, MOST_GAIN)
     if detected.vowels_only:  # its vowels are near 1 already
-        found = np.full(len(VISEMES), min(overall, 1))
+        found = np.minimum(np.clip(wanted, overall, overall * OWN_GAIN), 1)
     elif any(len(mix) > 1 for mix in mixes[PARTING]):  # mixes were fitted as a whole
         found = np.full(len(VISEMES), np.clip(wanted[AA], LEAST_GAIN, MOST_GAIN))
     else:
@@ -74,7 +74,7 @@ def fitted(mouth: Performance, gains: Gains, jaw_gap: float, has_deep_jaw: bool)
         )
     return mouth.with_curves(
         visemes=visemes,
-        vowels=mouth["vowels"] * wide,
+        vowels=mouth["vowels"] * np.minimum(gains.visemes[VOWEL_COLUMNS], 1),
         jaw=jaw,
         jaw_bone_gain=np.full(len(mouth), gains.jaw_bone, np.float32),
     )

@@ -22,7 +22,8 @@ EXPRESSIONS = (
     *("browInnerUp", "browOuterUpLeft", "browOuterUpRight", "browDownLeft", "browDownRight"),
 )
 JAW_ONLY, JAW_BONE = "Jaw only", "Jaw bone"  # the rigs of last resort
-MEASURED_KEYS, MEASURED_JAW = "Measured shape keys", "Measured jaw shape key"  # whose names told nothing
+# Rigs whose names told nothing:
+MEASURED_KEYS, MEASURED_CONTROLS, MEASURED_JAW = "Measured shape keys", "Measured controls", "Measured jaw"
 
 
 @dataclass(frozen=True)

@@ -154,6 +154,8 @@ def test_no_avatar(voice):
 def test_no_usable_keys(avatar, cue_file):
     for owner in bpy.data.shape_keys:
         for number, block in enumerate(owner.key_blocks):
+            if block.name.startswith(("viseme", "mouth")):
+                block.data.foreach_set("co", [x for point in owner.reference_key.data for x in point.co])
             block.name = f"Key {number}"
     assert_refused("no mouth rig.*Make Mouth.*Rig panel", lipsync.import_file, filepath=str(cue_file))
 

@@ -10,6 +10,7 @@ from mathutils import Vector
 
 import lipsync_addon
 from lipsync_addon.blender import avatars
+from lipsync_addon.blender.animation import actions
 from lipsync_addon.blender.baking import bake_track
 from lipsync_addon.blender.storage import settings
 from lipsync_addon.blender.targets.measuring import meshes
@@ -120,6 +121,31 @@ def test_numbered_shape_keys_speak_and_the_editor_changes_the_guess(avatar, cue_
         row.key, row.weight = names["mouthSmile"], 1
     lipsync.bake_all()
     assert one(names["mouthSmile"], [AH])[0] > 0.5
+
+
+@pytest.mark.parametrize("kind", ["properties", "poses"])
+def test_properties_and_poses_of_any_name_are_tried(scene, cue_file, kind):
+    face = Mask("bones")
+    bpy.ops.object.mode_set(mode="EDIT")
+    face.armature.data.edit_bones["Bone.000"].head = (0, 0.005, -0.02)  # a chin that slides, and has no hinge
+    bpy.ops.object.mode_set(mode="OBJECT")
+    shifts = {"p1": {"Bone.000": (0, 0, -0.02)}, "p2": {"Bone": (-0.007, 0, 0), "Bone.004": (0.007, 0, 0)}}
+    for name, own in shifts.items():
+        bones = {face.armature.pose.bones[bone]: Vector(shift) for bone, shift in own.items()}
+        values = {
+            (b, i): x
+            for b, shift in bones.items()
+            for i, x in enumerate(shift @ b.bone.matrix_local.to_3x3())
+        }
+        if kind == "poses":
+            actions.new_pose(name, {(bone.path_from_id("location"), i): x for (bone, i), x in values.items()})
+            continue
+        face.armature[name] = 0.0
+        for (bone, index), value in values.items():
+            drive(bone, "location", face.armature, f'["{name}"]', f"x * {value:f}", index)
+    speak(cue_file)
+    face.assert_speaks()
+    assert panel().name.startswith("Measured controls") and states() == ["CURRENT"]
 
 
 def test_names_that_measuring_proves_wrong_give_way(scene, cue_file):

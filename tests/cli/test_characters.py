@@ -146,3 +146,49 @@ def test_a_blink_keyed_with_the_vrm_addon_leaves_the_vowels(shared, save, root):
     said = subprocess.check_output([sys.executable, "-c", WITH_THE_VRM_ADDON, *words], cwd=root, text=True)
     shown = json.loads(said.splitlines()[-1])
     assert shown["blink_left"] == 1 and shown["ah"] > 0.7
+
+
+A_FACE_UNDER_THE_VRM_ADDON = """
+import bpy, addon_utils, json, lipsync_addon, sys
+from lipsync_addon import system
+addon_utils.enable("io_scene_vrm", default_set=True)
+lipsync_addon.register()
+bpy.ops.import_scene.vrm(filepath=sys.argv[1])
+armature = bpy.data.objects["Face"].find_armature()
+extension, keys = armature.data.vrm_addon_extension, bpy.data.objects["Face"].data.shape_keys.key_blocks
+bpy.ops.object.empty_add(location=(-1, -2, 1.1))
+own = armature.lipsync
+own.face, own.mood, own.use_head = True, "happy", False
+own.look_at, own.look_object = "object", bpy.context.object
+bpy.context.view_layer.objects.active = armature
+bpy.context.scene.frame_end = 150
+
+def peaks():
+    bpy.ops.lipsync.import_file(filepath=sys.argv[2])
+    found = {}
+    for frame in range(1, 150):
+        bpy.context.scene.frame_set(frame)
+        found = {key.name: max(key.value, found.get(key.name, 0)) for key in keys}
+    bpy.ops.lipsync.remove_all()
+    return found
+
+old = peaks()
+extension.spec_version = "1.0"
+presets = extension.vrm1.expressions.preset
+for preset, key in dict(aa="ah", ih="ih", ou="uu", ee="ee", oh="oh", blink="blink_left", happy="ee").items():
+    getattr(presets, preset).morph_target_binds.clear()
+    bind = getattr(presets, preset).morph_target_binds.add()
+    bind.node.mesh_object_name, bind.index, bind.weight = "Face", key, 1
+presets.happy.override_mouth = presets.happy.override_blink = "block"
+print(json.dumps([old, peaks()]), flush=True)
+system.exit_at_once(0)
+"""
+
+
+@pytest.mark.skipif(not find_spec("io_scene_vrm"), reason="needs the package bpy-vrm-format")
+def test_a_happy_vrm_speaks_blinks_and_looks_under_the_vrm_addon(shared, save, root):
+    words = shared / "characters/godette.vrm", save("line.tsv", AH_THEN_OO).absolute()
+    command = [sys.executable, "-c", A_FACE_UNDER_THE_VRM_ADDON, *words]
+    old, new = json.loads(subprocess.check_output(command, cwd=root, text=True).splitlines()[-1])
+    assert min(old["ah"], new["ah"]) > 0.7 and min(old["blink_left"], new["blink_left"]) > 0.9
+    assert 0.2 < max(old["look_left"], old["look_right"]) < 0.5  # its range is 7 to 10 degrees

@@ -21,7 +21,7 @@ LIPS_TABLE = {
     "depth_mm": (10, 150),
 }
 MPFB = (0, 1.4869, 0.044)
-SECONDS = 8
+SECONDS = 12
 
 
 @pytest.fixture

@@ -19,7 +19,7 @@ from bpy.types import Context, PropertyGroup
 
 from ... import rigs
 from ...motion import MouthSettings
-from ...rigs.mapping import EXPRESSIONS
+from ...rigs.mapping import EXPRESSIONS, MEASURED_CONTROLS
 from ...track import SHAPES, VISEMES
 from .. import avatars
 from ..avatars import Avatar
@@ -151,7 +151,7 @@ def mapping(avatar: Avatar) -> rigs.Mapping:
         rows[kind].append((name, row.key, _double(row.weight)))
     jaw = settings.jaw_bone, _double(settings.jaw_degrees)
     own = rigs.Mapping.of_rows(rows["viseme"], rows["shape"], *jaw, settings.rig, rows["face"])
-    return replace(own, switched=settings.switched)
+    return replace(own, switched=settings.switched, measured=own.rig == MEASURED_CONTROLS)
 
 
 def rig(avatar: Avatar) -> Rig:
@@ -159,15 +159,25 @@ def rig(avatar: Avatar) -> Rig:
 
 
 def with_library_poses(avatar: Avatar, undo: ExitStack) -> Rig:
-    """The rig, after appending the poses that it lacks from the user's asset libraries."""
+    """The rig, after appending the poses that it lacks from asset libraries, or trying those it has."""
     found = rig(avatar)
     if avatar.armature and (absent := found.mapping.absent_from(found.mouth_controls)):
         pose_library.fetch_named(avatar, absent, undo)
     elif avatar.armature and not avatar.settings.own_mapping and found.is_makeshift:
         pose_library.fetch_set(avatar, undo)
+        _try_other_controls(avatar, undo)
     else:
         return found
     return rig(avatar)
+
+
+def _try_other_controls(avatar: Avatar, undo: ExitStack) -> None:
+    """What is found becomes the avatar's own mapping, since a panel could not find it again."""
+    if (detected := mapping(avatar)).has_lips:
+        return
+    if tried := next((each for each in detection.by_trying(avatar) if each.has_lips or not detected), None):
+        undo.callback(set_mapping, avatar, None)
+        set_mapping(avatar, tried)
 
 
 def mapping_hash(mapping: rigs.Mapping) -> str:

@@ -12,9 +12,12 @@ from ....rigs.names import is_mouth
 from ...animation.actions import Owner
 from ...avatars import Avatar
 from .. import kinds
+from ..driven import drivers
 from ..kinds.bone_face import BoneMouth
+from ..kinds.poses import Poses
+from ..kinds.properties import Sliders
 from ..kinds.shape_keys import MeshShapeKeys
-from ..measuring import features, unnamed_mouth
+from ..measuring import features, unnamed_controls, unnamed_mouth
 from ..measuring.body import Body
 from ..target import Part
 
@@ -33,6 +36,16 @@ def detect(avatar: Avatar) -> Mapping:
     usable = _checked(avatar, parts, named)
     with_lips = (mapping for mapping in _offers(avatar, parts, usable) if mapping and mapping.has_lips)
     return next(with_lips, None) or next(filter(None, _jaws(avatar, usable)), named)
+
+
+def by_trying(avatar: Avatar) -> Iterator[Mapping]:
+    """The last resort, for poses and properties of any name. A panel must not ask, since it evaluates."""
+    for part in (*Poses.find(avatar), *Sliders.find(avatar)):
+        controls = part.controls()
+        if isinstance(part, Sliders):
+            controls = [name for name in controls if all(map(drivers.is_read, part.targets([name])))]
+        if found := unnamed_controls.guess(part, controls):
+            yield found
 
 
 def _offers(avatar: Avatar, parts: list[Part], named: Mapping) -> Iterator[Mapping | None]:

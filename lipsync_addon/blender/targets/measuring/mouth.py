@@ -116,17 +116,7 @@ class MeasuredMouth:
     def _changes(self, part: Part, mixes: list[dict[str, float]]) -> list[Change]:
         """A pose's rest depends on the other poses, so all of the mapping's are asked for together."""
         controls = set(part.controls()) if part == self.face and not part.is_sculpted else set()
-        names = [
-            *(name for name in self.mapping.matched if name in controls),
-            *(n for mix in mixes for n in mix),
-        ]
-        curves = part.curves(
-            {name: np.array([mix.get(name, 0) for mix in mixes], np.float32) for name in names}
-        )
-        values = [
-            {t: (c.rest, float(c.values[index])) for t, c in curves.items()} for index in range(len(mixes))
-        ]
-        return [{t: pair for t, pair in each.items() if pair != (0, 0)} for each in values]
+        return probe.changes_of(part, mixes, [name for name in self.mapping.matched if name in controls])
 
     def _find_lips(self) -> Lips | None:
         """On a head rather than on its beard or teeth. A robot's jaw may be a mesh of its own."""

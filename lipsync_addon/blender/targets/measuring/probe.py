@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from ..driven import drivers
-from ..target import Target
+from ..target import Part, Target
 from . import meshes
 from .body import Body
 from .stand_in import COPIED, StandIn, stand_in
@@ -26,6 +26,14 @@ def identity(change: Change) -> Hashable:
         (t.owner.session_uid, t.data_path, t.array_index, round(rest, 5), round(value, 5))
         for t, (rest, value) in change.items()
     )
+
+
+def changes_of(part: Part, mixes: list[dict[str, float]], beside: Sequence[str] = ()) -> list[Change]:
+    """What each mix of a part's controls changes, while the controls `beside` them are at 0."""
+    names = [*beside, *(name for mix in mixes for name in mix)]
+    curves = part.curves({name: np.array([mix.get(name, 0) for mix in mixes], np.float32) for name in names})
+    values = [{t: (c.rest, float(c.values[index])) for t, c in curves.items()} for index in range(len(mixes))]
+    return [{target: pair for target, pair in each.items() if pair != (0, 0)} for each in values]
 
 
 def can_try(change: Change) -> bool:

@@ -41,8 +41,15 @@ def guess(body: Body) -> Guess | None:
 
 
 def opener(body: Body) -> Opener | None:
-    found = (_opener(body, name) for name in body.tallest_first() if body.shape_keys(name))
-    return body.remembered("opener", lambda: next(filter(None, found), None))
+    return body.remembered("opener", lambda: _first_opener(body))
+
+
+def mapping_alone(body: Body) -> Mapping | None:
+    """For controls that each move all the meshes, so that nothing has to follow. It is not cached."""
+    if not (found := _first_opener(body)):
+        return None
+    shapes, strays = lip_shapes(body, found.mesh, found.lips)
+    return _mapping(shapes, strays, found.shape_key, found.lips) if found.shape_key in shapes else None
 
 
 def names_mislead(body: Body, face: str, named: Mapping) -> bool:
@@ -67,6 +74,12 @@ def _guess(body: Body) -> Guess | None:
     if key not in shapes:
         return None
     return _with_followers(body, name, lips, _mapping(shapes, strays, key, lips), shapes)
+
+
+def _first_opener(body: Body) -> Opener | None:
+    return next(
+        filter(None, (_opener(body, name) for name in body.tallest_first() if body.shape_keys(name))), None
+    )
 
 
 def _opener(body: Body, name: str) -> Opener | None:
