@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
-from lipsync_addon import system
+from lipsync_addon import LipSyncError, system
 from tests import parts
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -61,6 +61,32 @@ def encoder():
     from lipsync_addon.speech import encoder_file
 
     return encoder_file.find() or pytest.skip("needs the encoder: run `lipsync download`")
+
+
+@pytest.fixture(scope="session")
+def talk_models():
+    """Skips unless words can be written down and voices told apart."""
+    from lipsync_addon.speech.voices import model_file
+    from lipsync_addon.speech.whisper import model_files
+
+    try:
+        model_files.required("tiny"), model_file.required()
+    except LipSyncError:
+        pytest.skip("needs the decoder and the voice encoder: run `lipsync download`")
+
+
+@pytest.fixture(scope="session")
+def dialogue(tmp_path_factory, demo_line, talk_models):
+    """The demo's line, the same played slowly as a man's voice, and the line again. Gives its turns too."""
+    import numpy as np
+    import soundfile
+
+    line, rate = soundfile.read(demo_line)
+    low = np.fft.irfft(np.fft.rfft(line), round(len(line) / 0.75))
+    pieces = [np.pad(each, (0, rate // 2)) for each in (line, low, line)]
+    soundfile.write(path := tmp_path_factory.mktemp("dialogue") / "talk.wav", np.concatenate(pieces), rate)
+    ends = np.cumsum([len(piece) for piece in pieces]) / rate
+    return path, list(zip([0, *ends], ends, ["Speaker 1", "Speaker 2", "Speaker 1"], strict=False))
 
 
 @pytest.fixture(scope="session")

@@ -8,6 +8,7 @@ from itertools import pairwise
 
 from ..analysis import Turn, Word
 from ..dialog import Passage
+from ..dialog.subtitles import timing_line, voice_tag
 from ..dialog.turns import speaker_finder
 
 _TIME = r"(\d+):(\d\d):(\d\d\.\d{3})"
@@ -16,14 +17,15 @@ _CUE_HEAD = re.compile(rf"(?m)^(?P<times>{_TIME} --> {_TIME}.*\n)(?:<v [^>\n]*>)
 
 def written(passages: Iterable[Passage]) -> str:
     """A cue for each passage that has times."""
-    cues = (f"{_clock(span[0])} --> {_clock(span[1])}\n{text}\n" for text, _, span, *_ in passages if span)
+    cues = (f"{timing_line(*span)}\n{text}\n" for text, _, span, *_ in passages if span)
     return "\n".join(["WEBVTT\n", *cues])
 
 
 def cut_at_turns(text: str, words: Sequence[Word], turns: Sequence[Turn]) -> str:
     """A cue for each line and each turn. `words` are the text's own; whatever lies between them stays."""
     body = re.sub(r"\n\s*\n", "\n", _CUE_HEAD.sub("", text.removeprefix("WEBVTT")))
-    speaker_at, passages = speaker_finder(turns), list[Passage]()
+    turn_at = speaker_finder([turn._replace(speaker=str(index)) for index, turn in enumerate(turns)])
+    passages = []
     cuts: list[tuple[int, int]] = []  # the place in the body, and the word's index
     searched = 0
     for index, word in enumerate(words):
@@ -33,7 +35,7 @@ def cut_at_turns(text: str, words: Sequence[Word], turns: Sequence[Turn]) -> str
             cuts.append((0, index))
         elif (line_break := body.rfind("\n", searched, place)) >= 0:
             cuts.append((line_break, index))
-        elif speaker_at(word.start) != speaker_at(words[cuts[-1][1]].start):
+        elif turn_at(word.start) != turn_at(words[cuts[-1][1]].start):
             cuts.append((place, index))
         searched = place + len(word.text)
     for (place, first), (end, stop) in pairwise([*cuts, (len(body), len(words))]):
@@ -47,12 +49,6 @@ def with_names(text: str, turns: Sequence[Turn]) -> str:
 
     def named(head: re.Match[str]) -> str:
         hours, minutes, seconds = map(float, head.group(2, 3, 4))
-        name = re.sub("[<>]", "", speaker_at(3600 * hours + 60 * minutes + seconds))
-        return head["times"] + (f"<v {name}>" if name else "")
+        return head["times"] + voice_tag(speaker_at(3600 * hours + 60 * minutes + seconds))
 
     return _CUE_HEAD.sub(named, text)
-
-
-def _clock(time: float) -> str:
-    minutes, milliseconds = divmod(round(time * 1000), 60_000)
-    return f"{minutes // 60:02}:{minutes % 60:02}:{milliseconds / 1000:06.3f}"

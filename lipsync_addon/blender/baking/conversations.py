@@ -110,10 +110,26 @@ def forget_speakers(line: Line) -> None:
         analysis_settings.set_turns(each, ())
 
 
-def cast(scene: Scene, number: int, speaker: str, avatar: Avatar, undo: ExitStack) -> None:
-    """Make an avatar say a speaker's turns, on each strip that has them."""
-    marked = lines.marked_strips(scene)
-    identities = dict.fromkeys(each.strip_id for each in sharing(lines.numbered(scene, number)))
+def split_turn(line: Line, strip: Strip, index: int, second: float, undo: ExitStack) -> Steps:
+    """At a second of the audio, or at the nearest gap between words."""
+    turns = list(turns_of(line))
+    if not turns[index].start < second < turns[index].end:
+        raise refusal("playhead-outside-turn", "Put the playhead inside a turn")
+    turns[index : index + 1] = turns[index]._replace(end=second), turns[index]._replace(start=second)
+    set_turns(line, turns, undo)
+    yield from _write_names(line, strip, undo)
+    return []
+
+
+def cast(scene: Scene, number: int, speaker: str, avatar: Avatar, undo: ExitStack) -> list[Line]:
+    """Make an avatar say a speaker's turns, on each strip that has them.
+
+    Whoever said them before takes the avatar's former speaker, or one that nobody has. Returns the lines
+    for which none was left.
+    """
+    marked, shared = lines.marked_strips(scene), sharing(lines.numbered(scene, number))
+    identities = dict.fromkeys(each.strip_id for each in shared)
+    former = [each.speaker for each in shared if each.avatar == avatar.root]
     with lines.choice_kept(scene):
         numbers = lines.for_strips(
             scene, avatar, [marked[each][0] for each in identities if each in marked], undo
@@ -121,6 +137,18 @@ def cast(scene: Scene, number: int, speaker: str, avatar: Avatar, undo: ExitStac
     for line in (lines.numbered(scene, each) for each in numbers):
         analysis_settings.share(lines.numbered(scene, number), line)
         line.speaker = speaker
+    return _recast_others(lines.numbered(scene, number), speaker, avatar, former)
+
+
+def _recast_others(line: Line, speaker: str, avatar: Avatar, preferred: list[str]) -> list[Line]:
+    free = [name for name in names(line) if not lines_of(line, name)]
+    free.sort(key=lambda name: name not in preferred)
+    saying = [*lines_of(line, speaker), *lines_of(line, "")]  # a line with no speaker says every turn
+    others = [each for each in saying if each.avatar and each.avatar != avatar.root]
+    new_speakers = dict(zip(dict.fromkeys(each.avatar for each in others), free, strict=False))
+    for each in others:
+        each.speaker = new_speakers.get(each.avatar, each.speaker)
+    return [each for each in others if each.avatar not in new_speakers]
 
 
 def _with_earlier_names(turns: Sequence[Turn], earlier: Sequence[Turn]) -> list[Turn]:

@@ -25,16 +25,19 @@ def draw_buttons(layout: UILayout, context: Context, avatar: Avatar) -> None:
 
 
 def offer_transcribing(layout: UILayout, context: Context, line: Line | None) -> None:
-    """Draws nothing unless the line has no transcript and was heard poorly."""
-    if not (line and line.strip_id and line.analysis) or line.transcript or line.text or line.text_file:
-        return
-    analysis = analysis_cache.analysis(line)
-    if 0 < (analysis.confidence or 0) < POOR_CONFIDENCE.get(analysis.quality, 0):
+    if line and is_heard_poorly(line):
         box = layout.box()
-        paragraph(
-            box, context, wording("This audio is hard to follow. Its words would help the lips"), "INFO"
-        )
+        text = wording("This audio is hard to follow. Its words would help the lips")
+        paragraph(box, context, text, "INFO")
         box.operator("lipsync.transcribe", icon="TEXT")
+
+
+def is_heard_poorly(line: Line) -> bool:
+    """Whether the model was unsure of the phonemes, and had no transcript to help."""
+    if not (line.strip_id and line.analysis) or line.transcript or line.text or line.text_file:
+        return False
+    analysis = analysis_cache.analysis(line)
+    return 0 < (analysis.confidence or 0) < POOR_CONFIDENCE.get(analysis.quality, 0)
 
 
 def draw_speakers(layout: UILayout, context: Context, avatar: Avatar, line: Line) -> None:

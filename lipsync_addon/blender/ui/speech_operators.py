@@ -10,7 +10,6 @@ from bpy.props import IntProperty, StringProperty
 from bpy.types import Context, Event, Menu, Scene
 
 from ... import steps
-from ...analysis import Turn
 from ...errors import refusal
 from ...notices import Notice, few
 from ...speech.voices.turns import MOST_SPEAKERS
@@ -158,77 +157,50 @@ class LIPSYNC_OT_cast_speaker(AvatarOperator):
         scene = context.scene
         if self.character not in scene.objects:
             raise refusal("character-unknown", "The scene has no object named {name}", name=self.character)
-        chosen, line = (
-            avatars.find(scene.objects[self.character]),
-            _line_with_turns(scene, avatar, self.speaker),
-        )
-        replaced = [
-            (each.avatar, each.number)
-            for each in conversations.lines_of(line, self.speaker)
-            if each.avatar != chosen.root
-        ]
-        number = line.number
+        chosen = avatars.find(scene.objects[self.character])
+        number = _line_with_turns(scene, avatar, self.speaker).number
         with baking.changing(scene, chosen) as undo:
-            conversations.cast(scene, number, self.speaker, chosen, undo)
-            return [
-                warning
-                for root, each in replaced
-                if root
-                for warning in baking.remove_lines(scene, root, [each])
-            ]
+            idle = conversations.cast(scene, number, self.speaker, chosen, undo)
+            warnings = []
+            for root, idle_number in [(line.avatar, line.number) for line in idle]:
+                warnings += baking.remove_lines(scene, root, [idle_number])
+            return warnings
 
 
-class _TurnOperator(AvatarOperator):
-    index: int
-
-    def edited(self, line: Line, turn: Turn, scene: Scene) -> list[Turn]:
-        """What takes the turn's place."""
-        raise NotImplementedError
-
-    def run(self, context: Context, avatar: Avatar) -> None:
-        scene = context.scene
-        with baking.changing(scene, avatar) as undo:
-            line = _line_with_turns(scene, avatar)
-            turns, index = (
-                list(turns_of(line)),
-                self.index if self.index >= 0 else turn_list.at_playhead(line, scene),
-            )
-            if index >= len(turns):
-                raise refusal(
-                    "no-such-turn", "There are only {count} turns, counted from 0", count=len(turns)
-                )
-            turns[index : index + 1] = self.edited(line, turns[index], scene)
-            conversations.set_turns(line, turns, undo)
-
-
-def _index() -> Any:
-    return IntProperty(description="The turn; by default the one at the playhead", default=-1, options=HIDDEN)
-
-
-class LIPSYNC_OT_give_turn(_TurnOperator):
+class LIPSYNC_OT_give_turn(AvatarOperator):
     bl_idname = "lipsync.give_turn"
     bl_label = "Give Turn"
     bl_description = "Give the turn at the playhead to this speaker"
 
     speaker: _speaker()
-    index: _index()
+    index: IntProperty(description="The turn; by default the one at the playhead", default=-1, options=HIDDEN)
 
-    def edited(self, line: Line, turn: Turn, scene: Scene) -> list[Turn]:
-        _line_with_turns(scene, avatars.find(line.avatar), self.speaker)
-        return [turn._replace(speaker=self.speaker)]
+    def run(self, context: Context, avatar: Avatar) -> None:
+        with baking.changing(context.scene, avatar) as undo:
+            line = _line_with_turns(context.scene, avatar, self.speaker)
+            turns = list(turns_of(line))
+            index = self.index if self.index >= 0 else turn_list.at_playhead(line, context.scene)
+            if index >= len(turns):
+                raise refusal(
+                    "no-such-turn", "There are only {count} turns, counted from 0", count=len(turns)
+                )
+            turns[index] = turns[index]._replace(speaker=self.speaker)
+            conversations.set_turns(line, turns, undo)
 
 
-class LIPSYNC_OT_split_turn(_TurnOperator):
+class LIPSYNC_OT_split_turn(_Finding):
     bl_idname = "lipsync.split_turn"
     bl_label = "Split Turn"
     bl_description = "Split the turn at the playhead, so that a part of it can go to another speaker"
 
-    index = -1
+    strip = ""
+    hand_keys: hand_keys("KEEP")
 
-    def edited(self, line: Line, turn: Turn, scene: Scene) -> list[Turn]:
-        if not turn.start < (second := round(turn_list.playhead_second(line, scene), 2)) < turn.end:
-            raise refusal("playhead-outside-turn", "Put the playhead inside a turn")
-        return [turn._replace(end=second), turn._replace(start=second)]
+    def find(self, context: Context, line: Line, strip: strips.Strip, undo: ExitStack) -> BakeSteps:
+        scene = context.scene
+        line = _line_with_turns(scene, avatars.find(line.avatar))
+        second = round(turn_list.playhead_second(line, scene), 2)
+        return conversations.split_turn(line, strip, turn_list.at_playhead(line, scene), second, undo)
 
 
 class LIPSYNC_OT_forget_speakers(AvatarOperator):
