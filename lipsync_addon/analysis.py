@@ -70,10 +70,6 @@ class AnalysisSettings(NamedTuple):
         """The values that are not their defaults. Hash these, so that a new field changes no hash."""
         return {name: value for name, value in self._asdict().items() if value != self._field_defaults[name]}
 
-    @property
-    def text(self) -> str | None:
-        return self.transcript
-
 
 @dataclass(frozen=True, eq=False)
 class Analysis:

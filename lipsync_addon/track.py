@@ -45,3 +45,8 @@ class Track:
     def turns(self) -> tuple[Turn, ...]:
         """Who speaks when, by the voices or by the names in the transcript."""
         return self.analysis.turns if self.analysis else ()
+
+    @property
+    def doubtful(self) -> tuple[int, ...]:
+        """The indices of the `words` that fit the audio poorly, or that the transcriber was unsure of."""
+        return self.analysis.doubtful if self.analysis else ()

@@ -19,7 +19,6 @@ from ..speech.quality import FAST, QUALITIES, asked_for, chosen
 from ..track import Track
 from . import console
 
-Voice = AnalysisSettings
 _DEFAULTS = AnalysisSettings()
 
 
@@ -161,10 +160,6 @@ def require_models(settings: AnalysisSettings) -> None:
     passes.check(settings)
 
 
-def voice(args: argparse.Namespace) -> AnalysisSettings:
-    return settings(args)._replace(quality=None)
-
-
 def is_sound(path: Path) -> bool:
     """Whatever is not named like a lip sync file: a sound is known by its content, not its suffix."""
     return path.suffix.lower() not in (*formats.READABLE, *formats.SUBTITLES)
@@ -184,12 +179,9 @@ def load(
     dialog_required: bool = True,
     *,
     settings: AnalysisSettings = _DEFAULTS,
-    voice: AnalysisSettings | None = None,
-    quality: str | None = None,
     decode: Decoder | None = None,
 ) -> Track:
     """Analyse a sound, or read a lip sync file. `dialog` is the spoken text, or a file that holds it."""
-    settings = voice._replace(quality=quality) if voice else settings
     if is_sound(path):
         text, warnings = _dialog_text(dialog, dialog_required, settings)
         track = steps.finish(pipeline.track(path, settings._replace(transcript=text), decode), progress)

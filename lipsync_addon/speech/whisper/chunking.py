@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
+from ...analysis import Word
 from ...track import RATE
 
-LONGEST, EARLIEST_CUT = 30 * RATE, 24 * RATE
+LONGEST, EARLIEST_CUT = 30 * RATE, 20 * RATE
 MARGIN = 25  # frames kept around the speech
 LONG_PAUSE = 4 * RATE  # Whisper never hears one: that is where it invents words
-LEAST_SPEECH = 12  # frames
+LEAST_SPEECH, LEAST_OMISSION = 12, 80  # frames
 
 
 class Chunk(NamedTuple):
@@ -36,7 +39,26 @@ def chunks(speech: np.ndarray) -> list[Chunk]:
 def halves(chunk: Chunk, speech: np.ndarray) -> list[Chunk]:
     quarter = (chunk.stop - chunk.first) // 4
     cut = _best_cut(speech, chunk.first + quarter, chunk.stop - quarter)
-    return [Chunk(chunk.first, cut), Chunk(cut, chunk.stop)]
+    return _spoken([chunk.first, cut, chunk.stop], speech)
+
+
+def around_omission(chunk: Chunk, speech: np.ndarray, words: Sequence[Word]) -> list[Chunk]:
+    """The chunk, cut around the longest speech that lies between its `words`. Empty if none does.
+
+    The times of the words are from the chunk's start.
+    """
+    times = [time for word in words for time in word[:2]]
+    edges = [chunk.first, *(chunk.first + round(time * RATE) for time in times), chunk.stop]
+    first, stop = max(zip(edges[::2], edges[1::2], strict=True), key=lambda gap: speech[slice(*gap)].sum())
+    omitted = first + np.flatnonzero(speech[first:stop])
+    if not words or len(omitted) < LEAST_OMISSION:
+        return []
+    cuts = [chunk.first, (first + int(omitted[0])) // 2, (int(omitted[-1]) + 1 + stop) // 2, chunk.stop]
+    return _spoken(cuts, speech)
+
+
+def _spoken(cuts: list[int], speech: np.ndarray) -> list[Chunk]:
+    return [Chunk(first, stop) for first, stop in pairwise(cuts) if speech[first:stop].sum() >= LEAST_SPEECH]
 
 
 def _best_cut(speech: np.ndarray, first: int, stop: int) -> int:

@@ -12,7 +12,7 @@ import numpy as np
 from ...steps import finish
 from .. import encoder, encoder_file, safetensors
 from . import model_files, vocabulary
-from .decoder import SOURCE_NORM, Decoder, Memory
+from .decoder import BEAMS, SOURCE_NORM, Decoder, Memory
 from .model_files import VOCABULARY_NAME, ModelFiles
 from .quantizing import DECODER, FINAL_NORM, SCALES, VOCABULARY
 
@@ -55,7 +55,7 @@ class Whisper:
     def _try_out(self) -> None:
         """One token of a very short window finds any array that is missing, misshapen or not a number."""
         memories = finish(self.memories(np.zeros((4, encoder_file.BANDS)), frames=4))
-        if not np.isfinite(self.decoder.step([vocabulary.START], [0], [memories])).all():
+        if not np.isfinite(self.decoder.step(np.full((1, BEAMS), vocabulary.START), [0], [memories])).all():
             raise ValueError("not a number")
 
 

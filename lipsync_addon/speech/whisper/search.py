@@ -1,49 +1,87 @@
-"""Greedy decoding of the windows of a recording, several at a time."""
+"""Beam search for the likeliest text of each window of a recording, several windows at a time."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+import math
+from typing import NamedTuple
 
 import numpy as np
 
-from ..transformer import softmax_numerators
 from ..weights import softmax
-from .decoder import MOST_TOKENS, Memory
+from .decoder import BEAMS, MOST_TOKENS, Memory
 from .languages import LANGUAGES
 from .model import Whisper
 from .vocabulary import END, FIRST_LANGUAGE, NO_SPEECH, NO_TIMESTAMPS, START, TRANSCRIBE
 
 PROMPT_TOKENS = 4  # the start, the language, the task, and that no times are wanted
+NEGLIGIBLE = 9  # a token whose logit is this far below the best is not looked at
 # A loop is a run of up to LONGEST_LOOP tokens that comes LOOP_TURNS times and fills SHORTEST_LOOPING tokens.
 LONGEST_LOOP, LOOP_TURNS, SHORTEST_LOOPING = 40, 3, 15
 
 
-@dataclass(eq=False)
-class Hypothesis:
-    """The tokens of one window, so far."""
+class Hypothesis(NamedTuple):
+    tokens: tuple[int, ...] = ()
+    probabilities: tuple[float, ...] = ()
+    log_probability: float = 0.0  # of them all, and of the end if it has ended
 
-    memories: list[Memory]
-    steps: int = 0
-    tokens: list[int] = field(default_factory=list)
-    probabilities: list[float] = field(default_factory=list)
-    no_speech: float = 0.0  # Whisper's own probability
-    is_finished: bool = False
-    ran_away: bool = False  # it looped, or met the limit of tokens
+    @property
+    def mean_log_probability(self) -> float:
+        return self.log_probability / (len(self.tokens) + 1)
 
-    def add(self, token: int, probability: float) -> None:
-        if token == END:
-            self.is_finished = True
+
+class Window:
+    """The search in up to 30 s of audio."""
+
+    def __init__(self, memories: list[Memory]) -> None:
+        self.memories = memories
+        self.steps = 0
+        self.no_speech = 0.0  # Whisper's own probability
+        self.beams = [Hypothesis()]  # the likeliest first
+        self.result: Hypothesis | None = None
+        self.ran_away = False  # it looped, or met the limit of tokens
+        self._ended: list[Hypothesis] = []
+
+    def extend(self, logits: np.ndarray) -> None:
+        """Keep the likeliest ways to go on. The search is over when the best of all is to end."""
+        options = [
+            (beam.log_probability + math.log(probability), parent, token, probability)
+            for parent, beam in enumerate(self.beams)
+            for token, probability in _likeliest(logits[parent])
+        ]
+        options.sort(reverse=True)
+        beams, parents = [], []
+        for total, parent, token, probability in options[:BEAMS]:
+            tokens, probabilities, _ = self.beams[parent]
+            if token == END:
+                self._ended.append(Hypothesis(tokens, probabilities, total))
+            else:
+                beams.append(Hypothesis((*tokens, token), (*probabilities, probability), total))
+                parents.append(parent)
+        if options[0][2] == END:
+            self.result = max(self._ended, key=lambda each: each.mean_log_probability)
             return
-        self.tokens.append(token)
-        self.probabilities.append(probability)
-        repeated = repeated_tokens(self.tokens)
-        if repeated or PROMPT_TOKENS + len(self.tokens) >= MOST_TOKENS:
-            kept = len(self.tokens) - repeated
-            del self.tokens[kept:], self.probabilities[kept:]
-            self.is_finished = self.ran_away = True
+        self.beams = beams
+        if parents != list(range(len(parents))):
+            for memory in self.memories:
+                memory.tokens[: self.steps, :, : len(parents)] = memory.tokens[: self.steps, :, parents]
+        self._stop_running_away()
+
+    def _stop_running_away(self) -> None:
+        tokens, probabilities, total = self.beams[0]
+        repeated = repeated_tokens(tokens)
+        if repeated or PROMPT_TOKENS + len(tokens) >= MOST_TOKENS:
+            kept = len(tokens) - repeated
+            self.result, self.ran_away = Hypothesis(tokens[:kept], probabilities[:kept], total), True
 
 
-def repeated_tokens(tokens: list[int]) -> int:
+def _likeliest(logits: np.ndarray) -> list[tuple[int, float]]:
+    """Up to BEAMS tokens, with their probabilities."""
+    tokens = np.flatnonzero(logits > logits.max() - NEGLIGIBLE)
+    probabilities = softmax(logits[None, tokens])[0]
+    return [(int(tokens[at]), float(probabilities[at])) for at in np.argsort(probabilities)[-BEAMS:]]
+
+
+def repeated_tokens(tokens: tuple[int, ...]) -> int:
     """How many at the end only repeat the first turn of a loop."""
     for period in range(1, min(LONGEST_LOOP, len(tokens) // LOOP_TURNS) + 1):
         turns = max(LOOP_TURNS, -(-SHORTEST_LOOPING // period))
@@ -58,33 +96,28 @@ class Search:
     def __init__(self, model: Whisper, language: str = "") -> None:
         self._model, self.language = model, language
 
-    def step(self, hypotheses: list[Hypothesis]) -> None:
+    def step(self, windows: list[Window]) -> None:
         logits = self._model.decoder.step(
-            [self._last_token(each) for each in hypotheses],
-            [each.steps for each in hypotheses],
-            [each.memories for each in hypotheses],
+            np.array([np.resize(self._last_tokens(window), BEAMS) for window in windows]),
+            [window.steps for window in windows],
+            [window.memories for window in windows],
         )
-        for hypothesis, scores in zip(hypotheses, logits, strict=True):
-            hypothesis.steps += 1
-            if hypothesis.steps == 1:
-                hypothesis.no_speech = float(softmax(scores[None])[0, NO_SPEECH])
-            elif hypothesis.steps >= PROMPT_TOKENS:
-                hypothesis.add(*self._likeliest(scores))
+        for window, scores in zip(windows, logits, strict=True):
+            window.steps += 1
+            if window.steps == 1:
+                window.no_speech = float(softmax(scores)[0, NO_SPEECH])
+            elif window.steps >= PROMPT_TOKENS:
+                scores[:, self._model.vocabulary.unspoken] = -np.inf
+                window.extend(scores[:, : END + 1])
         if not self.language:
-            votes = softmax(logits[:, FIRST_LANGUAGE : FIRST_LANGUAGE + len(LANGUAGES)])
-            weights = np.array([[1.001 - each.no_speech] for each in hypotheses])
+            votes = softmax(logits[:, 0, FIRST_LANGUAGE : FIRST_LANGUAGE + len(LANGUAGES)])
+            weights = np.array([[1.001 - window.no_speech] for window in windows])
             self.language = LANGUAGES[(votes * weights).sum(axis=0).argmax()]
 
-    def _last_token(self, hypothesis: Hypothesis) -> int:
-        if hypothesis.steps == 0:
-            return START
-        if hypothesis.steps < PROMPT_TOKENS:
+    def _last_tokens(self, window: Window) -> list[int]:
+        if window.steps == 0:
+            return [START]
+        if window.steps < PROMPT_TOKENS:
             language = FIRST_LANGUAGE + LANGUAGES.index(self.language)
-            return (language, TRANSCRIBE, NO_TIMESTAMPS)[hypothesis.steps - 1]
-        return hypothesis.tokens[-1]
-
-    def _likeliest(self, logits: np.ndarray) -> tuple[int, float]:
-        allowed = logits[: END + 1]
-        allowed[self._model.vocabulary.unspoken] = -np.inf
-        token = int(allowed.argmax())
-        return token, float(1 / softmax_numerators(allowed, axis=0).sum())
+            return [(language, TRANSCRIBE, NO_TIMESTAMPS)[window.steps - 1]]
+        return [beam.tokens[-1] for beam in window.beams]

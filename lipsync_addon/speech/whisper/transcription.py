@@ -1,10 +1,10 @@
-"""From a recording to its words: chunks of speech are decoded, and tried again in halves if they fail."""
+"""From a recording to its words: chunks of speech are decoded, and tried again in pieces if they fail."""
 
 from __future__ import annotations
 
 import re
 from collections import deque
-from collections.abc import Generator
+from collections.abc import Generator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -19,20 +19,23 @@ from .. import editable_text, inference
 from ..inference import Evidence
 from ..recording import Recording
 from ..spectrum import encoder_bank, log_powers
+from ..transcript import Aligner
 from ..transcript import languages as pronounced_languages
 from . import chunking, languages, model_files
 from .chunking import Chunk
 from .model import Whisper
 from .model_files import ModelFiles
-from .search import Hypothesis, Search
+from .search import Hypothesis, Search, Window
 
-WINDOWS_AT_ONCE = 6  # each takes 24 MB with whisper-tiny
+WINDOWS_AT_ONCE = 4  # each takes about 25 MB with whisper-tiny
 READING_SHARE = 0.03
 SHORTEST_HALVED = 6 * RATE
-# Bytes of text for each second of speech, below which Whisper has stopped early. Slow speech has about 12.
-LEAST_BYTES_PER_S = 9
+# Bytes of text for each second of speech, below which Whisper has stopped early. Slow speech has 10.
+LEAST_BYTES_PER_S = 4
 DOUBTFUL = 0.3  # a word with a token less probable than this
 NO_SPEECH, UNLIKELY = 0.6, -1.0  # Whisper's own limits, on its probability and on the mean log probability
+
+_SENTENCE_END = re.compile(r"(?<=\w{3}[.?!]) +|(?<=[。？！])(?=.)")
 
 
 class Transcription(NamedTuple):
@@ -70,7 +73,7 @@ class Transcriber(NamedTuple):
     ) -> Generator[float, None, AnalysisSettings]:
         """The `given` ones, with what is said as their transcript. That is None if nothing is."""
         language, passages, doubts = yield from recording.once(
-            (self, evidence.quality), lambda: self._transcribed(recording, evidence.speech)
+            (self, evidence.quality), lambda: self._transcribed(recording, evidence)
         )
         text = None
         if passages:  # times keep the aligner on track through a long recording
@@ -83,24 +86,21 @@ class Transcriber(NamedTuple):
             transcriber="",
         )
 
-    def _transcribed(self, recording: Recording, speech: np.ndarray) -> Generator[float, None, Transcription]:
-        if not (chunks := chunking.chunks(speech)):
+    def _transcribed(self, recording: Recording, evidence: Evidence) -> Generator[float, None, Transcription]:
+        if not (chunks := chunking.chunks(evidence.speech)):
             return Transcription("", (), ())
         reading = recording.read(encoder_bank, lambda powers: (log_powers(powers).astype(np.float16),))
         (bands,) = (yield from scaled(reading, 0, READING_SHARE)).arrays
         model = loaded(self.files)
         inference.use_cores_for(len(bands))
         search = Search(model, self.language)
-        decoding = _decoded(model, search, bands, speech, chunks)
+        decoding = _decoded(model, search, bands, evidence, chunks)
         passages, doubts = [], []
         for chunk, hypothesis in (yield from scaled(decoding, READING_SHARE, 1 - READING_SHARE)):
             span = (chunk.first / RATE, chunk.stop / RATE)
             text = model.vocabulary.text(hypothesis.tokens).strip()
-            if _is_spoken(text, hypothesis):
-                passages.append(
-                    Passage(re.sub(r"(?<=\w{3}[.?!]) +|(?<=[。？！])(?=.)", "\n", text), span=span)
-                )
-                doubts += [Word(*span, word) for word in _doubtful_words(model, hypothesis)]
+            passages.append(Passage(_SENTENCE_END.sub("\n", text), span=span))
+            doubts += [Word(*span, word) for word in _doubtful_words(model, hypothesis)]
         return Transcription(search.language if passages else "", tuple(passages), tuple(doubts))
 
 
@@ -119,41 +119,50 @@ def _pronounced(language: str) -> str:
 
 
 def _decoded(
-    model: Whisper, search: Search, bands: np.ndarray, speech: np.ndarray, chunks: list[Chunk]
+    model: Whisper, search: Search, bands: np.ndarray, evidence: Evidence, chunks: list[Chunk]
 ) -> Generator[float, None, list[tuple[Chunk, Hypothesis]]]:
-    """In the order of time. A window that finishes gives its place to the next."""
-    waiting, running, finished = deque(chunks), dict[Hypothesis, Chunk](), []
+    """Those that have words, in the order of time. A window that finishes gives its place to the next."""
+    waiting, running, finished = deque(chunks), dict[Window, Chunk](), []
+    speech, uncut = evidence.speech, set(chunks)
     total, done = sum(stop - first for first, stop in chunks), 0.0
     while waiting or running:
         while waiting and len(running) < WINDOWS_AT_ONCE:
             chunk = waiting.popleft()
             memories = yield from scaled(model.memories(bands[chunk.first : chunk.stop]), done / total, 0)
-            running[Hypothesis(memories)] = chunk
+            running[Window(memories)] = chunk
         search.step(list(running))
-        for hypothesis in [each for each in running if each.is_finished]:
-            chunk, hypothesis.memories = running.pop(hypothesis), []
-            if chunk.stop - chunk.first >= SHORTEST_HALVED and _failed(
-                model, hypothesis, speech[slice(*chunk)]
-            ):
-                waiting.extendleft(
-                    half for half in chunking.halves(chunk, speech) if speech[slice(*half)].any()
-                )
-            else:
-                finished.append((chunk, hypothesis))
+        for window, result in [(each, each.result) for each in running if each.result]:
+            chunk, window.memories = running.pop(window), []
+            text = model.vocabulary.text(result.tokens)
+            aligning = _aligned(text, search.language, evidence.scores[slice(*chunk)])
+            words = yield from scaled(aligning, done / total, 0)
+            if _has_failed(window, text, speech[slice(*chunk)]):
+                pieces = chunking.halves(chunk, speech)
+            else:  # Whisper often passes over a sentence, above all where the voice changes
+                pieces = chunking.around_omission(chunk, speech, words) if chunk in uncut else []
+            waiting.extendleft(pieces)
+            uncut.discard(chunk)
+            if not pieces:
                 done += chunk.stop - chunk.first
+                if _is_believed(window, result, words) and any(map(str.isalnum, text)):
+                    finished.append((chunk, result))
         yield done / total
-    return sorted(finished, key=lambda pair: pair[0])
+    return sorted(finished)
 
 
-def _failed(model: Whisper, hypothesis: Hypothesis, speech: np.ndarray) -> bool:
-    length = len(model.vocabulary.text(hypothesis.tokens).encode())
-    return hypothesis.ran_away or length < LEAST_BYTES_PER_S * speech.sum() / RATE
+def _aligned(text: str, language: str, scores: np.ndarray) -> Generator[float, None, Sequence[Word]]:
+    """The words that the phonemes bear out."""
+    return (yield from Aligner(text, _pronounced(language)).align(scores.copy())).words
 
 
-def _is_spoken(text: str, hypothesis: Hypothesis) -> bool:
-    if not any(map(str.isalnum, text)):
-        return False
-    return hypothesis.no_speech < NO_SPEECH or np.log(hypothesis.probabilities).mean() > UNLIKELY
+def _has_failed(window: Window, text: str, speech: np.ndarray) -> bool:
+    stopped_early = len(text.encode()) < LEAST_BYTES_PER_S * speech.sum() / RATE
+    return len(speech) >= SHORTEST_HALVED and (window.ran_away or stopped_early)
+
+
+def _is_believed(window: Window, result: Hypothesis, words: Sequence[Word]) -> bool:
+    """By any two of: Whisper hears speech, it is sure of the text, and the phonemes agree."""
+    return (window.no_speech < NO_SPEECH) + (result.mean_log_probability > UNLIKELY) + bool(words) >= 2
 
 
 def _doubtful_words(model: Whisper, hypothesis: Hypothesis) -> list[str]:
