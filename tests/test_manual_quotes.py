@@ -10,19 +10,19 @@ ROOT = Path(__file__).parent.parent
 PAGES = {
     path: path.read_text(encoding="utf-8") for path in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]
 }
-TEXTS = {
-    node.value
+NODES = [
+    node
     for path in (ROOT / "lipsync_addon").rglob("*.py")
     for node in ast.walk(ast.parse(path.read_text(encoding="utf-8")))
-    if isinstance(node, ast.Constant) and isinstance(node.value, str)
-}
+    if isinstance(node, ast.Constant | ast.Call)
+]
+TEXTS = {node.value for node in NODES if isinstance(node, ast.Constant) and isinstance(node.value, str)}
 TEMPLATES = "\n".join(
-    re.sub(r"\{\w[^{}]*\}", "…", call.args[1].value).replace("`", "")
-    for path in (ROOT / "lipsync_addon").rglob("*.py")
-    for call in ast.walk(ast.parse(path.read_text(encoding="utf-8")))
-    if isinstance(call, ast.Call)
-    and getattr(call.func, "id", "") in ("Notice", "refusal")
-    and isinstance(call.args[1], ast.Constant)
+    re.sub(r"\{\w[^{}]*\}", "…", re.sub('["`]', "", node.args[1].value)).lower()
+    for node in NODES
+    if isinstance(node, ast.Call)
+    and getattr(node.func, "id", "") in ("Notice", "refusal")
+    and isinstance(node.args[1], ast.Constant)
 )
 
 
@@ -35,8 +35,8 @@ def quotes(page):
 
 def is_in_a_message(quote):
     """An ellipsis stands for a value, or for words that are left out."""
-    pattern = ".*".join(re.escape(part.strip()) for part in quote.split("…"))
-    return re.search(pattern, TEMPLATES.replace('"', ""), re.IGNORECASE) is not None
+    pattern = ".*".join(re.escape(part.strip()) for part in quote.lower().strip("… ").split("…"))
+    return re.search(pattern, TEMPLATES) is not None
 
 
 def anchors(page):

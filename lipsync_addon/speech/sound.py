@@ -73,7 +73,7 @@ def opened(path: Path) -> Iterator[soundfile.SoundFile]:
                 if re.match(start, head, re.DOTALL):
                     raise _undecodable(path, kind)
             name = str(path) if os.name == "nt" else os.fsencode(path)  # soundfile fails on one not in UTF-8
-            with _with_length(file) as mended, soundfile.SoundFile(mended or name) as sound:
+            with _with_length(file) as fixed, soundfile.SoundFile(fixed or name) as sound:
                 _check_limits(path, sound)
                 if sound.frames == UNKNOWN_LENGTH or _is_longer(file, sound):
                     raise UndecodableSound(
@@ -170,7 +170,7 @@ def _is_mendable(view: mmap.mmap, samples: lengths.Samples) -> bool:
 
 
 def _with_length(file: BinaryIO) -> AbstractContextManager[mmap.mmap | None]:
-    """A mended view of a WAV whose writer could not go back to fill in its length."""
+    """A fixed view of a WAV whose writer could not go back to fill in its length."""
     with _view(file) as view:
         samples = lengths.samples_chunk(view)
         if not (samples and _is_mendable(view, samples)):
