@@ -15,6 +15,7 @@ from .. import console
 from . import columns
 
 _WITHOUT_HEADER = ("input", "avatar", "text", "output")
+_EMPTY = ("", "-", "\u2013", "\u2014", "n/a")  # as people mark a cell that does not apply
 _INPUT_SUFFIXES = (*SUFFIXES, *formats.READABLE)
 _AVATAR_SUFFIXES = (".glb", ".gltf", ".vrm", ".fbx", ".blend")
 
@@ -82,7 +83,8 @@ def _names_an_input(cell: str) -> bool:
 
 
 def _row(cells: list[str], layout: _Layout, width: int, folder: Path, place: Notice) -> Row:
-    filled = {name: cells[i] for name, i in layout.places.items() if i < len(cells) and cells[i]}
+    filled = {name: cells[i] for name, i in layout.places.items() if i < len(cells)}
+    filled = {name: cell for name, cell in filled.items() if cell.lower() not in _EMPTY}
     values = {}
     try:
         for name, cell in filled.items():

@@ -97,8 +97,11 @@ def test_a_clip_plays_on_the_avatar_in_its_file(studio, clients):
     assert max(wanted) > 0.1
 
 
-def test_a_vrma_plays_on_a_vrm(studio, shared, clients):
+def test_a_vrma_is_valid(studio, clients):
     assert clients(studio / "line.vrma")["errors"] == []
+
+
+def test_a_vrma_plays_on_a_vrm(studio, shared, clients):
     shutil.copy(shared / "characters/godette.vrm", studio / "avatar.vrm")
     values = "...['aa', 'blink', 'happy'].map((name) => vrm.expressionManager.getValue(name))"
     head = "vrm.humanoid.getRawBoneNode('head').quaternion.x"

@@ -23,6 +23,7 @@ SAVED_AS = {
     "another order": "output,text,avatar,input\n"
     'out/a.glb,"Well, ""hi""; you",anna.glb,голос/a.wav\n,b.txt,,b.wav',
     "a studio's headings": CLEAN.replace("input,avatar,text", "AUDIO_FILE,Avatar,Dialogue"),
+    "dashes in empty cells": CLEAN.replace("b.wav,,b.txt,", "b.wav,-,b.txt,N/A"),
     "no header": CLEAN.partition("\n")[2],
     "no header, semicolons": SEMICOLONS.partition("\n")[2],
 }

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from lipsync_addon import LipSyncError, cli
-from lipsync_addon.cli import batch
+from lipsync_addon.cli import batch, face_flags
 from lipsync_addon.cli.batch import report
 from lipsync_addon.cli.batch.job import Result
 
@@ -121,13 +121,15 @@ def test_a_worker_that_crashes_costs_one_job(save, listing, capfd, monkeypatch):
 def run_task(task, *options):
     parser = argparse.ArgumentParser()
     batch.add_arguments(parser)
-    given = argparse.Namespace(input=[Path("in")], output="all.txt" if task.finish else "out", format=None)
+    face_flags.add_arguments(parser, "")
+    output = "all.txt" if task.write_gathered else "out"
+    given = argparse.Namespace(input=[Path("in")], output=output, format=None)
     return batch.run(parser.parse_args(options, given), task)
 
 
 def test_an_unforeseen_error_costs_one_job(save, capfd):
     save("in/a.tsv"), save("in/b.tsv")
-    assert run_task(batch.Task(lambda job, track: [] if job.name == "b" else 1 / 0, ["txt"])) == 1
+    assert run_task(batch.Task(lambda job, *_: batch.Outcome() if job.name == "b" else 1 / 0, ["txt"])) == 1
     err = capfd.readouterr().err
     assert "in/a.tsv: unexpected ZeroDivisionError" in err
     assert "1 done" in err
@@ -137,9 +139,9 @@ def test_jobs_that_share_one_output_are_resumed_all_or_none(save):
     save("in/a.tsv"), save("in/x/a.tsv")
     names = []
     task = batch.Task(
-        lambda job, track: names.append(job.name) or [],
+        lambda job, *_: names.append(job.name) or batch.Outcome(),
         ["txt"],
-        finish=lambda job: save(job.output, str(names)),
+        write_gathered=lambda job, _: save(job.output, str(names)),
     )
     assert run_task(task) == run_task(task, "--resume") == 0
     assert Path("all.txt").read_text() == "['a', 'x/a']"
@@ -149,11 +151,12 @@ def test_jobs_that_share_one_output_are_resumed_all_or_none(save):
 
 
 def test_if_the_shared_output_cannot_be_written_every_job_has_failed(save):
-    def finish(job):
+    def fail(*_):
         raise LipSyncError("no room")
 
     save("in/a.tsv"), save("in/b.tsv")
-    assert run_task(batch.Task(lambda job, track: [], ["txt"], finish=finish), "--report", "r.json") == 1
+    task = batch.Task(lambda *_: batch.Outcome(), ["txt"], write_gathered=fail)
+    assert run_task(task, "--report", "r.json") == 1
     assert [row["status"] for row in json.loads(Path("r.json").read_text())] == ["failed", "failed"]
 
 
