@@ -5,9 +5,9 @@ from __future__ import annotations
 import argparse
 from pathlib import Path
 
-from .. import files, formats
+from .. import backups, files, formats
 from ..notices import Notice
-from . import backups, console, face_flags, inputs, outputs
+from . import console, face_flags, inputs, outputs
 from .process import UsageError
 
 

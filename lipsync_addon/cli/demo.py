@@ -5,8 +5,9 @@ from __future__ import annotations
 import argparse
 from pathlib import Path
 
+from .. import backups
 from ..notices import Notice
-from . import backups, console, inputs, staging
+from . import console, inputs, staging
 from .process import UsageError
 
 SOUND = staging.DEMO_SOUND.with_name("directed.ogg")

@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from .. import files, formats
+from .. import backups, files, formats
 from ..errors import refusal
 from ..motion.tracks import VISEME_SHAPES
 from ..notices import Notice
 from ..track import RATE, SHAPES, VISEMES, Track
-from . import backups, console, inputs
+from . import console, inputs
 from .process import UsageError
 
 if TYPE_CHECKING:

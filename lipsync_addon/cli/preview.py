@@ -6,9 +6,10 @@ import argparse
 from dataclasses import replace
 from pathlib import Path
 
+from .. import backups
 from ..errors import refusal
 from ..notices import Notice
-from . import backups, console, face_flags, inputs, staging
+from . import console, face_flags, inputs, staging
 from .process import UsageError
 
 _SMALLEST, _LARGEST = 32, 4096

@@ -146,7 +146,8 @@ def _known_columns(header: _Header, count: int, line_number: int, warnings: list
             raise refusal(
                 "adxlip-no-header",
                 "line {line}: not an .adxlip: it has no header, and {count} columns in place of 11. (A "
-                ".csv input must be an .adxlip or a Live Link Face capture; viseme curves cannot be read back)",
+                ".csv input must be an .adxlip or a Live Link Face capture; "
+                "viseme curves cannot be read back)",
                 line=line_number,
                 count=count,
             )

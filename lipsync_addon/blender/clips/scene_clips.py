@@ -9,6 +9,7 @@ from pathlib import Path, PurePath
 import numpy as np
 from bpy.types import Scene
 
+from ... import backups
 from ...errors import refusal
 from ...formats.clips.clip import LOOPS, Clip, loop_name
 from ...motion.face import Acting
@@ -51,9 +52,10 @@ def export(
     for clip in clips:
         models.require_room(clip, file_format)
     files = {path: clips} if one_file else {path.with_name(clip.name + path.suffix): [clip] for clip in clips}
-    for file, own in files.items():
-        models.write(own, file, file_format)
-    return performer.take_warnings()
+    warnings = performer.take_warnings()
+    for file, own in files.items():  # a game's folder may have an idle.glb of its own
+        models.write(own, file, file_format, backups.keeping(warnings.append))
+    return warnings
 
 
 def _lines(

@@ -9,11 +9,11 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from ... import files, formats
+from ... import files, formats, records
 from ...errors import LipSyncError, refusal
 from ...formats.clips.clip import LOOPS, loop_name
 from ...notices import Notice
-from .. import face_flags, inputs, outputs, records
+from .. import face_flags, inputs, outputs
 from ..process import UsageError
 from . import clashes, folders, report
 from .job import BatchJob, Task

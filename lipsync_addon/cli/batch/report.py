@@ -8,10 +8,10 @@ import json
 from collections.abc import Sequence
 from pathlib import Path
 
-from ... import files
+from ... import backups, files
 from ...errors import LipSyncError
 from ...notices import Notice
-from .. import backups, console
+from .. import console
 from .job import Result
 
 _FIELDS = ("input", "output", "status", "cause", "duration", "confidence", "warnings", "rig", "quality", "id")

@@ -7,11 +7,10 @@ import json
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from ... import files
+from ... import files, records
 from ...errors import refusal
 from ...notices import Notice
 from ...speech.quality import chosen
-from .. import records
 from .job import BatchJob, Result, Task
 
 _RECALLED = ("duration", "confidence", "warnings", "rig", "quality")

@@ -6,10 +6,11 @@ import argparse
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
+from ... import backups
 from ...errors import LipSyncError
 from ...notices import Notice
 from ...track import Track
-from .. import backups, console, inputs, process
+from .. import console, inputs, process
 from . import planning, resume
 from .job import BatchJob, Result, Task
 

@@ -8,9 +8,9 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NoReturn
 
-from ... import files
+from ... import backups, files
 from ...errors import refusal
-from .. import backups, process, version
+from .. import process, version
 from .log import LEVELS, Log
 
 _STANDS_IN_FOR = "1.14.0"

@@ -9,8 +9,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Literal
 
-from ... import files
-from .. import backups, console
+from ... import backups, files
+from .. import console
 
 LEVELS = ("Trace", "Debug", "Info", "Warn", "Error", "Fatal")
 

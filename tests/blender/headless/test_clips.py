@@ -229,7 +229,9 @@ def test_the_panels_clip_has_the_animators_edits(shot, tmp_path, clients):
 
     nudge("viseme_aa", 80, 1.0)
     hand_key("mouthSmile", {90: 0, 95: 0.9, 100: 0})
+    (tmp_path / "idle.glb").write_bytes(b"the body's")
     bpy.ops.lipsync.export_clips(filepath=f"{tmp_path}/", loops=True)
+    assert (tmp_path / "idle.glb.bak").read_bytes() == b"the body's"
     assert {path.name for path in tmp_path.glob("*.glb")} == {"hello.glb", "idle.glb", "listen.glb"}
     face = clients(tmp_path / "hello.glb")["clips"]["hello"]["weights"]["Wolf3D_Head"]
     for key in ("viseme_aa", "mouthSmile"):

@@ -15,7 +15,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from .. import system
+from . import system
 
 VERSION = 1
 _FOLDER = ".lipsync"

@@ -1,4 +1,4 @@
-"""No command destroys a file that it did not write, or that was changed since: it is kept as NAME.bak."""
+"""No export destroys a file that it did not write, or that was changed since: it is kept as NAME.bak."""
 
 from __future__ import annotations
 
@@ -9,9 +9,8 @@ from functools import partial
 from itertools import count
 from pathlib import Path
 
-from .. import files
-from ..notices import Notice
-from . import records
+from . import files, records
+from .notices import Notice
 
 Warn = Callable[[Notice], object]
 
