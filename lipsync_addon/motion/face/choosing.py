@@ -12,7 +12,7 @@ from .spans import Spans
 
 QUIET_BEFORE_S, QUIET_AFTER_S = 1.0, 0.7  # around a direction, its part starts nothing of its own
 # A second one of these is dropped if it starts so soon after the first has ended, and adds nothing.
-RESTS_S = {"blink": 0.33, "look": 0.5, "nod": 0.1, "agree": 0.8, "brows": 0.35, "recoil": 1.5}
+RESTS_S = {"blink": 0.33, "look": 0.9, "nod": 0.1, "agree": 0.8, "brows": 0.5, "recoil": 1.5}
 
 
 def chosen(

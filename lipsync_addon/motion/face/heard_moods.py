@@ -18,7 +18,7 @@ from .beats import Beat
 EVIDENCE = {"happy": (0.5, 0.65), "sad": (0.6, 0.9), "angry": (0.5, 0.8)}
 # Joy has energy and no sadness. No plain voice that was taken for happy, by being high, had so much effort.
 JOY_EFFORT, JOY_SADNESS = 0.45, 0.15
-MILDEST, CAUTION = 0.4, 0.75  # a mood that was only heard is played more mildly than one that was asked for
+MILDEST, CAUTION = 0.5, 0.75  # a mood that was only heard is played more mildly than one that was asked for
 SHORTEST_SENTENCE_S, LONGEST_SENTENCE_S = 0.6, 5.0  # less says too little, and more is judged in pieces
 LAUGHING, LONGEST_LAUGH_S = 0.3, 2.0
 RAISED, SHOUTING, SHORTEST_SHOUT_S = 0.35, 0.75, 0.3  # a shout lasts while the effort passes the first

@@ -14,8 +14,8 @@ from .reading import TICKS_PER_S, Reading
 from .spans import Spans
 from .speaking import LONGEST_AWAY_S, glance
 
-# These give the published rates: 26 blinks a minute in conversation, and 17 at rest.
-BLINKS_APART_SPEAKING_S, BLINKS_APART_S, LONGEST_APART_S = 1.05, 1.6, 8.0
+# These come near the published rates: 26 blinks a minute in conversation, and 17 at rest.
+BLINKS_APART_SPEAKING_S, BLINKS_APART_S, LONGEST_APART_S = 1.4, 1.7, 8.0
 TWICE, AGAIN_S = 0.07, 0.45  # the share of blinks that come in pairs, and how soon the second does
 # Published: a speaker looks away for 2 s in every 5, and a listener for 1 s in every 7.
 GLANCES_APART_S = 1.7

@@ -14,12 +14,13 @@ BREATH_S = 0.45  # before a phrase
 # in 35% of a turn's first second, and 54% of its last. A pair looks more.
 OPENS_AWAY, HANDING_OVER_S, WAITING_S = 0.6, 0.75, 0.9
 THINKS_AWAY = 0.35  # the odds of a glance as a later phrase starts
-BLINKS_WITH_A_LOOK = 0.4  # the odds that a large jump of the eyes brings a blink
+BLINKS_WITH_A_LOOK = 0.3  # the odds that a large jump of the eyes brings a blink
 NODDED, RAISED = 0.55, 0.5  # the odds for a strong accent; most accents get neither
 NO_NOD_S = 0.8  # on each side of a denial or a question, where a nod would say the opposite
 SHAKES_APART_S = 1.3
 SHORTEST_AWAY_S, LONGEST_AWAY_S = 0.6, 2.2
 GLARE_S = 2.0  # with which a shout starts
+SETTLING_S, BLINKS_AT_THE_END = 0.25, 0.35  # a blink follows every shout, and a turn at these odds
 
 
 def proposed(reading: Reading) -> Iterator[Beat]:
@@ -31,6 +32,8 @@ def proposed(reading: Reading) -> Iterator[Beat]:
     )
     yield from _denials(reading, [mark for mark in marks if mark.kind == "denial"])
     for mark in marks:
+        if mark.alone and mark.kind in ("denial", "assent"):  # with the eyes averted, it would read as a lie
+            yield Beat.of("eye contact", mark.start, end=mark.end)
         yield from _ON_MARKS.get(mark.kind, _nothing)(reading, mark)
     yield from _accents(reading, [mark for mark in marks if mark.kind in ("denial", "question")])
     for beat in reading.directed:
@@ -39,6 +42,8 @@ def proposed(reading: Reading) -> Iterator[Beat]:
     for beat in reading.voiced:
         if beat.kind == "shout" and reading.begin < beat.start < reading.end:
             yield Beat.of("no blink", beat.start, end=min(beat.end, beat.start + GLARE_S))
+        if beat.kind == "shout" and reading.begin < beat.end < reading.end:
+            yield Beat.of("blink", beat.end + SETTLING_S)
         is_shown = beat.kind == "shout" or (beat.kind == "laugh" and reading.manner(beat.start).laughs > 0.5)
         if is_shown and not beat.directed and reading.begin < beat.end and beat.start < reading.end:
             yield beat
@@ -57,6 +62,8 @@ def _turns(reading: Reading) -> Iterator[Beat]:
         hands_over = reading.noise.dice("hand over", end).random() < reading.manner(end).meets_eyes
         if hands_over:
             yield Beat.of("eye contact", end - HANDING_OVER_S, end=end + WAITING_S)
+        if reading.noise.dice("last blink", end).random() < BLINKS_AT_THE_END * reading.manner(end).blinks:
+            yield Beat.of("blink", end + SETTLING_S)
         room = min(end - start - HANDING_OVER_S - 0.1 if hands_over else LONGEST_AWAY_S, LONGEST_AWAY_S)
         opens_away = dice.random() < OPENS_AWAY * manner.glances and room > SHORTEST_AWAY_S
         if opens_away:
@@ -98,9 +105,7 @@ def _denials(reading: Reading, denials: list[Mark]) -> Iterator[Beat]:
         is_fresh = not before or mark.start - before.start > SHAKES_APART_S
         if is_fresh and (mark.alone or reading.noise.dice("denial", mark.start).random() < 0.75):
             vigour = reading.manner(mark.start).vigour
-            yield Beat.of("shake", mark.start, (0.7 if mark.alone else 0.45) * vigour)
-        if mark.alone:  # with the eyes averted, it would read as a lie
-            yield Beat.of("eye contact", mark.start, end=mark.end)
+            yield Beat.of("shake", mark.start, (0.85 if mark.alone else 0.5) * vigour)
 
 
 def _question(reading: Reading, mark: Mark) -> Iterator[Beat]:

@@ -64,7 +64,7 @@ def test_a_speaker_looks_away_for_a_new_thought_but_not_on_a_plain_no(studio):
         return np.mean([np.hypot(*face["gaze"][studio.frame_of(word) + 2]) > 8 for face in faces])
 
     assert looks_away("a b c d e. / f g h i j k l m n.", 7) > 0.3
-    assert looks_away("No. a b c d e f g h.", 0) == 0
+    assert looks_away("No. a b c d e f g h.", 0) == looks_away("Yes, a b c d e f g h.", 0) == 0
 
 
 def test_a_speaker_often_starts_away_and_ends_on_the_listener(studio):
@@ -110,6 +110,13 @@ def test_a_shout_startles_a_listener_and_the_concern_lasts(studio):
     assert face["chest"][start : start + 12, 0].max() > 3 and face["wide"][start : start + 12].max() > 0.6
     assert face["emotions"][end + 24, EMOTIONS.index("worried")] > 0.4
     assert not studio.play(heard=[studio.line(("shout", 0))], mood="neutral")["emotions"].any()
+
+
+def test_a_shout_starts_with_a_glare_and_ends_with_a_blink(studio):
+    start, end = studio.frame_of(0), studio.frame_of(12)
+    for seed in range(4):
+        shut = studio.play([studio.line(("shout", 0), ("angry", 0), seed=seed)])["shut"]
+        assert not shut[start : start + 45].any() and shut[end - 6 : end + 16].max() == 1
 
 
 def test_nobody_nods_along_to_a_shout(studio):
