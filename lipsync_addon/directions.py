@@ -18,6 +18,8 @@ HOLDS = ("no blink", "still")  # these mean something only for a span
 ACTIONS = (*GESTURES, *MOODS[1:], *MOUTH_SIZES, *HOLDS, "stress")  # those that take no target
 MOST_AMOUNT = 2.0  # 1 is the usual amount
 
+Words = Sequence[tuple[float, float, str]]  # each one's start, end and text
+
 # Each tag, and how screenplays and voice generators write it.
 _OTHER_FORMS = {
     "nod": "nods, nod head, nods head, nodding, nodded, agrees, うなずく, 頷く",
@@ -93,7 +95,7 @@ class Direction(NamedTuple):
     target: str = ""
     actor: str = ""  # the listener who is to do it, if not the speaker
 
-    def span(self, words: Sequence[tuple[float, float, str]]) -> tuple[float, float | None]:
+    def span(self, words: Words) -> tuple[float, float | None]:
         """Its start in the line's seconds, and its end if it is held."""
         start = self.offset
         if self.word is not None and words:
@@ -166,36 +168,50 @@ def among(direction: Direction, names: Iterable[str]) -> Direction | None:
     return None
 
 
-def unknown_tags(names: Iterable[str]) -> Notice | None:
-    """The one notice for the targets of "own" directions that the character does not have."""
-    unknown = list(dict.fromkeys(f"[{name[:40]}]" for name in names if not is_caption(name)))
-    if not unknown:
+def unknown_tags(tags: Iterable[tuple[Direction, Words]]) -> Notice | None:
+    """The one notice for "own" directions that the character does not have, each with its line's words."""
+    places: dict[str, str] = {}
+    for direction, words in tags:
+        if direction.action == "own" and not is_caption(direction.target):
+            places.setdefault(direction.target[:40], _word_of(direction, words))
+    if not places:
         return None
-    listed = " ".join(unknown[:10]) + (f" (+{len(unknown) - 10})" if len(unknown) > 10 else "")
+    unknown = [f'[{name}] "{word}"' if word else f"[{name}]" for name, word in places.items()]
     return Notice(
         "tags-unknown",
         "these tags are no direction, shape key or pose, and were left out: {tags}",
-        tags=listed,
+        tags=", ".join(unknown[:10]) + (f" (+{len(unknown) - 10})" if len(unknown) > 10 else ""),
     )
 
 
-def unknown_without_avatar(directions: Iterable[Direction]) -> Notice | None:
-    return unknown_tags(direction.target for direction in directions if direction.action == "own")
+def needing_the_face(given: Iterable[Direction]) -> Notice | None:
+    """The notice for a character whose face is off, if these ask for more than a size of its mouth."""
+    asked = (each for each in given if each.action not in (*MOUTH_SIZES, "stress", "own", "omit", "neutral"))
+    if not (first := next(asked, None)):
+        return None
+    return Notice(
+        "tags-need-face",
+        "directions such as {tag} do nothing while the face is off. Tick Act with the Whole Face, or give "
+        "--face",
+        tag=tag_of(first),
+    )
 
 
 def is_caption(name: str) -> bool:
     return _CAPTION.fullmatch(name) is not None
 
 
-def at_word(notice: Notice, direction: Direction, words: Sequence[tuple[float, float, str]]) -> Notice:
+def at_word(notice: Notice, direction: Direction, words: Words) -> Notice:
     """A warning about a direction, headed by the word that it is on."""
-    if direction.word is None or not words:
-        return notice
-    return naming_word(notice, words[min(direction.word, len(words) - 1)][2])
+    return naming_word(notice, _word_of(direction, words))
 
 
 def naming_word(notice: Notice, word: str) -> Notice:
     return notice.about(Notice("place-word", 'at the word "{word}"', word=word)) if word else notice
+
+
+def _word_of(direction: Direction, words: Words) -> str:
+    return "" if direction.word is None or not words else words[min(direction.word, len(words) - 1)][2]
 
 
 def _known(name: str) -> Direction | None:

@@ -71,5 +71,6 @@ def test_a_characters_names_tell_an_amount_from_a_number_in_a_name():
 
 def test_one_notice_lists_unknown_tags_but_no_captions():
     tags = ["frog", "nod", "upbeat music", "♪", "00:12", "frog", "Key 1"]
-    assert directions.unknown_without_avatar(map(parse, tags)).endswith(": [frog] [Key 1]")
-    assert directions.unknown_tags(["MUSIC", "pause"]) is None
+    notice = directions.unknown_tags((parse(tag)._replace(word=0), [(0, 1, "Hop")]) for tag in tags)
+    assert notice.endswith(': [frog] "Hop", [Key 1] "Hop"')
+    assert directions.unknown_tags((parse(tag), ()) for tag in ("MUSIC", "pause")) is None

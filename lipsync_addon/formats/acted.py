@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from .. import motion
-from ..directions import unknown_without_avatar
+from ..directions import unknown_tags
 from ..motion import Layer, MouthSettings, Performance, Placement
 from ..motion.face import Acting, act_alone, directed_mouth
 from ..notices import Notice
@@ -72,7 +72,8 @@ def eyes_in_head(layers: dict[Layer, Performance]) -> np.ndarray:
 def warnings(track: Track, options: FaceOptions) -> list[Notice]:
     """Of what was asked for, and cannot be acted."""
     acts = bool(options.face or track.capture)
-    unknown = unknown_without_avatar(track.analysis.directions) if acts and track.analysis else None
+    tags = track.analysis.directions if acts and track.analysis else ()
+    unknown = unknown_tags((tag, track.words) for tag in tags)
     return [*options.warnings(acts), *filter(None, [unknown])]
 
 

@@ -6,7 +6,7 @@ import pytest
 from mathutils import Quaternion
 
 import lipsync_addon
-from lipsync_addon.blender import baking
+from lipsync_addon.blender import avatars, baking
 from lipsync_addon.blender.headless.demo.demo_head import build_head
 from lipsync_addon.blender.headless.demo.geometry import EXPRESSIONS
 from lipsync_addon.directions import EMOTIONS
@@ -107,7 +107,7 @@ def test_own_shape_keys_and_poses_are_tags_and_the_others_are_listed(say, avatar
         > 4
         > np.abs(turns(avatar, [1], "Spine")).max()
     )
-    assert any(each.endswith("left out: [cartwheel]") for each in warnings)
+    assert any(each.endswith('left out: [cartwheel] "in"') for each in warnings)
     assert any('"in"' in each and "Nobody" in each for each in warnings)
 
 
@@ -117,6 +117,18 @@ def test_a_listener_takes_a_note_and_the_speaker_does_not(say, avatar):
     assert (
         one("browDownLeft", ON_THE_WORDS, f"{HEAD}.001").max() > 0.5 > one("browDownLeft", ON_THE_WORDS).max()
     )
+
+
+def test_a_direction_that_cannot_act_is_reported_by_every_bake(say, avatar, scene):
+    ben, _ = character("Ben", 1), character("Carl", -1)
+    ben.lipsync.face = False
+    warnings = " ".join(say("[Ben: nod][Carl: cartwheel][look Nobody]"))
+    assert [warnings.count(each) for each in ("[Ben: nod] do nothing", "[cartwheel]", "Nobody")] == [1, 1, 1]
+    assert "Nobody" in " ".join(baking.bake_face(scene, avatars.find(avatar)))
+    baking.remove_lines(scene, avatar)
+    avatar.lipsync.face = False
+    lipsync.bake_scene()
+    assert "[nod] do nothing" in " ".join(say("[nod]")) and "do nothing" not in " ".join(say("[shout]"))
 
 
 def test_a_camera_is_looked_at_only_when_it_is_chosen(say, avatar, scene):

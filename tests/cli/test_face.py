@@ -48,3 +48,19 @@ def test_arkit_curves_hold_the_face_and_a_seed_is_a_take(lipsync, save):
 
 def test_a_mood_without_the_face_is_pointed_out(bake):
     assert "do nothing without --face" in bake("--mood", "sad").err
+
+
+def test_tags_reach_arkit_curves_and_their_faults_are_told(lipsync, save, demo_line):
+    text = save(
+        "line.txt",
+        "Hello! Pop a few words [wink][frog]in my mouth, [angry 0.7]and my lips will move for you.",
+    )
+    done = lipsync("analyze", demo_line, "--dialog", text, "-o", "face.csv", "--arkit", "--face")
+    assert done.status == 0 and '[frog] "in"' in done.err
+    with Path("face.csv").open() as file:
+        rows = list(csv.DictReader(file))
+    left, right, scowl = (
+        [float(row[name]) for row in rows] for name in ("eyeBlinkLeft", "eyeBlinkRight", "browDownLeft")
+    )
+    assert max(one - other for one, other in zip(left, right, strict=True)) > 0.9
+    assert max(scowl[: len(rows) // 2]) < 0.1 < 0.5 < scowl[-1]

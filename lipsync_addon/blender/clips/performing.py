@@ -11,7 +11,7 @@ import numpy as np
 from mathutils import Vector
 
 from ... import motion, rigs
-from ...directions import Direction, unknown_tags
+from ...directions import Direction, needing_the_face, unknown_tags
 from ...errors import refusal
 from ...formats.acted import held_for
 from ...formats.clips.clip import Clip
@@ -81,11 +81,12 @@ class Performer:
         frames = 1 + max(math.ceil(script.track.duration * self.fps), 1, *last_moves)
         curves = {target: values.take(np.arange(frames), mode="clip") for target, values in mouth.items()}
         if not acting:
+            self._warnings += filter(None, [needing_the_face(own)])
             return Performed(frames, curves, {})
         for values in curves.values():
             values[0] = values[-1]  # at rest, as in the loop that it follows
         resolved, sight = [self._face_rig.resolved(direction) for direction in own], self._sight()
-        unknown = [each.target for each, known in zip(own, resolved, strict=True) if not known]
+        unknown = [(each, script.track.words) for each, known in zip(own, resolved, strict=True) if not known]
         self._warnings += filter(None, [unknown_tags(unknown)])
         directions = list(filter(None, resolved))
         layers = act_alone(script.track, acting, directions, seed=script.seed, fps=self.fps, aim=sight.aim[0])

@@ -111,6 +111,7 @@ class LoadedAvatar:
                     Notice("sound-left-out", "this Blender cannot play the audio, so it is left out")
                 )
             told = {warning.code for warning in track.warnings}  # the caller has the track's own
+            told |= {"tags-need-face"} if acts else set()
             notices = self._bake(track, strip)
             warnings += [_for_flags(notice) for notice in notices if notice.code not in told]
             cleanup.callback(baking.remove_lines, scene, self.avatar.root)

@@ -108,13 +108,16 @@ class Dialogue:
             addressee=addressee.name if addressee else "",
         )
 
-    def warn_of_unknown_names(self, turn: Turn) -> list[Notice]:
+    def warn_of_names(self, turn: Turn) -> list[Notice]:
+        """Of those in a line's directions that are not in the scene, or whose face is off."""
         words, warnings = analysis_cache.words(turn.line), []
         for each in line_directions.of_line(turn.line):
             if not self._has_target(each) or (each.actor and not self.named(each.actor)):
                 name = each.actor if self._has_target(each) else each.target
                 unknown = Notice("direction-name-unknown", "the scene has nothing named {name}", name=name)
                 warnings.append(directions.at_word(unknown, each, words).about(turn.line.name))
+            elif each.actor and self.named(each.actor) not in face_properties.actors(self.scene):
+                warnings += filter(None, [directions.needing_the_face([each])])
         return warnings
 
     @cached_property

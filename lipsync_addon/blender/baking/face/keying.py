@@ -43,6 +43,7 @@ class Request:
     is_removal: bool = False  # those lines have gone
     layers: Collection[Layer] | None = None  # these are keyed anew on all frames, and the others left
     window: Span | None = None  # a new setting is only to be shown here
+    heard: frozenset[int] = frozenset()  # another's lines that were baked, whose directions are reported
 
 
 def update_all(scene: Scene, speaker: Avatar, undo: ExitStack, request: Request) -> FaceSteps:
@@ -56,7 +57,7 @@ def update_all(scene: Scene, speaker: Avatar, undo: ExitStack, request: Request)
         except LipSyncError:
             continue  # its own bake will say why
         if listener.root != speaker.root:
-            heard = Request(split_from=request.split_from, is_removal=request.is_removal)
+            heard = Request(split_from=request.split_from, is_removal=request.is_removal, heard=request.lines)
             warnings += yield from update(scene, listener, undo, heard)
     return [] if request.is_removal else warnings
 
@@ -65,7 +66,7 @@ def update(scene: Scene, avatar: Avatar, undo: ExitStack, request: Request) -> F
     """A face that is off loses its keyframes, and so does one whose scene has lost its last line."""
     last = record.read(avatar)
     if not (last or avatar.settings.face or request.layers):
-        return []
+        return [] if request.is_removal else reports.of_mouth_alone(scene, request.lines)
     dialogue = Dialogue(scene, avatar)
     if not avatar.settings.face or (request.is_removal and not (last and dialogue.turns)):
         return (yield from _remove(scene, avatar, dialogue, undo, request))
@@ -80,7 +81,8 @@ def update(scene: Scene, avatar: Avatar, undo: ExitStack, request: Request) -> F
         rekey = FaceRekey(scene, avatar, dialogue, moves, last or now, request.hand_keys, request.lines, undo)
         rekey.is_thorough = request.layers is not None
         warnings = yield from steps.scaled(rekey.key(layers, windows, now.span), 0, 1)
-        warnings += reports.of_bake(rekey.face_rig, layers, dialogue, request.lines)
+        baked = now.lines if request.layers else request.lines | request.heard
+        warnings += reports.of_bake(rekey.face_rig, layers, dialogue, baked)
         done = now if is_complete or not last else _in_part(last, now)
         assign(
             avatar.settings,
