@@ -11,8 +11,8 @@ from .front_view import FrontView, steps
 from .space import HALF_WIDTH, MouthSpace, axes_of, unit
 from .surface import Surface
 
-# Human heads score 0.6 to 0.85 against the template, and other things up to about 0.5.
-_WORTH_REFINING, _A_FACE = 0.47, 0.57
+# Human heads score 0.57 to 0.85 against the template, and other things up to about 0.5.
+_WORTH_REFINING, _A_FACE = 0.44, 0.55
 _LEVEL_HEAD = np.cos(
     np.radians([6, 16])
 )  # nearer than this to straight and upright, a head is taken to be so

@@ -40,6 +40,7 @@ def opens(lips: Lips, offsets: np.ndarray) -> bool:
 def _amounts(pose: Pose) -> dict[str, float]:
     """Narrowing is not the reverse of widening: the lips have to stay in front of the teeth."""
     amounts = pose._asdict() | {"wide": max(pose.wide, 0), "narrow": max(-pose.wide, 0)}
+    amounts["shut"] = 0.5 * (pose.lower > 0)  # or lips that are modelled apart would gape
     return {part: amount for part, amount in amounts.items() if part != "purse"}
 
 
@@ -107,6 +108,7 @@ def _lip_fields(
         "upper": _vectors(0, -0.2, 1) * (upper * lip)[:, None],
         "lower": _vectors(0, -0.25, -1) * (lower * ease(away, 30, 3))[:, None],
         "pout": _vectors(0, -bell(away, 17) * bell(x, 36), 0.05 * roll),
+        "shut": _vectors(0, 0, -side * gap / 2 * lip),
         "press": _vectors(0, 1.6 * lens * bell(away, 7), closing - 0.35 * roll),
         "bite": _vectors(
             0, 5 * lower * bell(away, 11), lower * lip * (0.5 + gap) - 0.3 * np.minimum(roll, 0)

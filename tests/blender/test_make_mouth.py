@@ -238,6 +238,40 @@ def test_corners_may_be_given_in_either_order(potato):
     assert moved.min() < -0.2 and moved.max() < 0.02
 
 
+# Muzzles
+
+
+def beak(has_jaws):
+    """A ball with a cone ahead of it, or with two flat ones. Its corners are at y = -0.95."""
+    bird = heads.ball(segments=64, ring_count=64)
+    for vertex in bird.data.vertices:
+        x, y, z = vertex.co
+        bumps = [(0.13, 0.13), (-0.13, 0.11)] if has_jaws else [(0, 0.25)]
+        vertex.co.y -= (y < 0) * sum(
+            max(1 - (x / 0.3) ** 2 - ((z - at) / high) ** 2, 0) for at, high in bumps
+        )
+    return bird, {"left": (0.3, -0.95, 0), "right": (-0.3, -0.95, 0)}
+
+
+def test_a_muzzle_opens_its_whole_lower_jaw(scene):
+    lipsync_addon.register()
+    bird, corners = beak(has_jaws=True)
+    lipsync.make_mouth(**corners)
+    rest = shown(bird)
+    upper, lower = ((rest[:, 1] < -1.6) & (side * rest[:, 2] > 0) for side in (1, -1))
+    opened, shut = ((shown(bird, **{key: 1}) - rest)[:, 2] for key in ("viseme_aa", "viseme_PP"))
+    assert not opened[upper].any() and opened[lower].max() < -0.06
+    assert not shut[upper].any() and shut[lower].min() > 0.04
+    assert not opened[rest[:, 1] > 0].any()
+
+
+def test_a_sealed_muzzle_is_refused(scene):
+    lipsync_addon.register()
+    _, corners = beak(has_jaws=False)
+    for kind in KINDS:
+        assert_refused("muzzle.*narrower mouth", kind=kind, **corners)
+
+
 # Drawn mouths
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from bpy.types import Object
 
 from ...errors import refusal
-from ...mouth_geometry import drawing, opening
+from ...mouth_geometry import drawing, muzzle, opening
 from ...mouth_geometry.front_view import FrontView
 from ...mouth_geometry.space import MouthSpace
 from ...mouth_geometry.surface import Surface
@@ -37,6 +37,10 @@ def make(
     given = None if corners is None else placing.at_rest(meshes, np.array(corners, float), name)
     with rest_pose(meshes), transaction() as undo:
         head = Head(meshes)
+        if given is not None and (
+            space := muzzle.between(head.surface, given[0], given[1], placing.frames(head))
+        ):
+            return _open_muzzle(head, space, kind, name, undo)
         if kind == "DRAWN":
             return _draw(head, given, drawing.STYLES[style], name, undo)
         return _model(head, given, name, undo)
@@ -74,6 +78,20 @@ def _model(head: Head, corners: np.ndarray | None, name: str, undo: ExitStack) -
         head = Head(head.meshes)
         mouth = placing.locate(head, corners, name, mouth.space if corners is None else None)
     modelled_mouth.make(head, mouth, face, undo)
+    return face
+
+
+def _open_muzzle(head: Head, space: MouthSpace, kind: str, name: str, undo: ExitStack) -> Object:
+    surface = head.surface.at(space.from_world(head.surface.points))
+    if kind == "DRAWN" or not (shapes := muzzle.shape_offsets(surface)):
+        raise refusal(
+            "muzzle-sealed",
+            "These corners lie on either side of a muzzle of {name}, which cannot be cut or drawn around. "
+            "Click a narrower mouth on its front",
+            name=name,
+        )
+    face = head.mesh_at(int(shapes["mouthOpen"][:, 2].argmin()))
+    modelled_mouth.add_shapes(head, shapes, space, face, undo)
     return face
 
 

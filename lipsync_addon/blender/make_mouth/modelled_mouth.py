@@ -12,6 +12,7 @@ from ...errors import refusal
 from ...mouth_geometry import followers, lips, opening, pieces, shaping, teeth
 from ...mouth_geometry.followers import Role
 from ...mouth_geometry.lips import Located
+from ...mouth_geometry.space import MouthSpace
 from ...rigs.names import words
 from .. import avatars
 from . import attaching, character, cutting, materials, mesh_copies, record, shape_keys, subdividing
@@ -37,24 +38,27 @@ def make(head: Head, mouth: Located, face: Any, undo: ExitStack) -> None:
             "Remesh it, or use Draw Mouth",
             name=face.name,
         )
-    for part, own in head.parts():
-        own_shapes = {name: offsets[mouth.twin[own]] for name, offsets in shapes.items()}
-        if any(np.abs(offsets).max() > 0.1 for offsets in own_shapes.values()):
-            _add_shapes(part, own_shapes, mouth, face, undo)
     if not has_teeth:
         _add_teeth(mouth, face, Role.TONGUE not in roles, not len(rim), undo)
+    add_shapes(head, {name: offsets[mouth.twin] for name, offsets in shapes.items()}, mouth.space, face, undo)
+
+
+def add_shapes(
+    head: Head, shapes: dict[str, np.ndarray], space: MouthSpace, face: Any, undo: ExitStack
+) -> None:
+    """Give them to each mesh that they move. That finishes the head."""
+    for part, own in head.parts():
+        if not any(np.abs(offsets[own]).max() > 0.1 for offsets in shapes.values()):
+            continue
+        character.check_editable(part)
+        if part.data.users - part.data.use_fake_user > 1:  # the other users are to stay as they are
+            mesh_copies.work_on_copy(part, undo)
+        shape_keys.add(part, {name: offsets[own] for name, offsets in shapes.items()}, space, undo)
+        if not part.parent and character.root_of(part) != character.root_of(face):
+            attaching.adopt(part, face, undo)
     for part in filter(record.original_mesh, head.meshes):
         restore_normals(part.data)
         record.write(part, undo, fingerprint=mesh_copies.fingerprint(part))
-
-
-def _add_shapes(part: Any, shapes: dict[str, np.ndarray], mouth: Located, face: Any, undo: ExitStack) -> None:
-    character.check_editable(part)
-    if part.data.users - part.data.use_fake_user > 1:  # the other users are to stay as they are
-        mesh_copies.work_on_copy(part, undo)
-    shape_keys.add(part, shapes, mouth.space, undo)
-    if not part.parent and character.root_of(part) != character.root_of(face):
-        attaching.adopt(part, face, undo)
 
 
 def _add_teeth(mouth: Located, face: Any, with_tongue: bool, with_throat: bool, undo: ExitStack) -> None:

@@ -62,7 +62,7 @@ def locate(head: Head, corners: np.ndarray | None, name: str, guess: MouthSpace 
         if not (found := lips.locate(head.surface, between(head, head.surface, corners, name), True)):
             raise off_the_head(name)
         return found
-    space = guess or finding.find(head.surface, _frames(head))
+    space = guess or finding.find(head.surface, frames(head))
     if not (found := space and lips.locate(head.surface, space, corners_are_known=False)):
         raise refusal(
             "mouth-not-found",
@@ -74,7 +74,7 @@ def locate(head: Head, corners: np.ndarray | None, name: str, guess: MouthSpace 
 
 
 def between(head: Head, surface: Surface, corners: np.ndarray, name: str) -> MouthSpace:
-    if not (space := finding.between(surface, corners[0], corners[1], _frames(head))):
+    if not (space := finding.between(surface, corners[0], corners[1], frames(head))):
         raise off_the_head(name)
     return space
 
@@ -87,7 +87,7 @@ def off_the_head(name: str) -> Exception:
     )
 
 
-def _frames(head: Head) -> list[np.ndarray]:
+def frames(head: Head) -> list[np.ndarray]:
     """The axes of the world, and of the objects that the character may have been turned by."""
     largest = max(head.meshes, key=lambda mesh: len(mesh.data.vertices))
     matrices = [np.array(each.matrix_world)[:3, :3] for each in (largest, root_of(largest))]
