@@ -1,7 +1,6 @@
 """What each made shape key does, in millimetres.
 
 A viseme parts the lips about as far as Ready Player Me's of that name, for which the motion is worked out.
-The jaw of aa, E and O is the share of `mouthOpen` that separate teeth are given (`rigs/teeth.py`).
 """
 
 from __future__ import annotations

@@ -13,6 +13,7 @@ from .names import ending_in
 # Measured on Ready Player Me: the teeth's mouthOpen that goes with each key of the face.
 TRAVEL = {"viseme_aa": 0.8, "viseme_O": 0.73, "viseme_E": 0.43, "mouthOpen": 1.0, "jawOpen": 2.2}
 OWN_JAW = 3.6  # and the one that drops them as far as their own jawOpen
+MADE_KEY = "mouthFrown"  # only teeth from Make Mouth have it, and their visemes hold the whole jaw
 
 
 def teeth_weights(
@@ -25,7 +26,7 @@ def teeth_weights(
     """The curves of teeth that have these `keys`, beside a face with these curves and a spare `jaw`."""
     mouth_open, jaw_open = ending_in("mouthOpen", keys), ending_in("jawOpen", keys)
     drop = (_drop(face, visemes, mouth_settings.style) + jaw * OWN_JAW) * mouth_settings.teeth
-    if mouth_open:
+    if mouth_open and MADE_KEY not in keys:
         curves = {mouth_open: drop}
         if jaw_open and mouth_settings.style == "natural" and drop.max(initial=0) > 1:
             curves[jaw_open] = (drop - 1) / OWN_JAW  # past mouthOpen's reach

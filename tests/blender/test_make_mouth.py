@@ -15,7 +15,7 @@ import lipsync_addon
 from lipsync_addon import cli
 from tests.blender import bare_heads as heads
 from tests.blender.bare_heads import BALL_CORNERS, BALL_MOUTH, DEMO_MOUTH, MADE_KEYS, everything, ray, shown
-from tests.blender.stage import HEAD, TEETH, activate, lipsync, reopen
+from tests.blender.stage import HEAD, TEETH, THINNED, activate, lipsync, play, reopen
 
 KINDS = ("SHAPES", "DRAWN")
 
@@ -68,6 +68,13 @@ def test_lower_teeth_and_tongue_follow_the_jaw_and_upper_teeth_stay(bare):
     tongue = [index for each in face.data.polygons if each.material_index == slot for index in each.vertices]
     assert (shown(face) - shown(face, mouthOpen=1))[tongue, 2].min() > 0.005
     assert shown(face, viseme_TH=1)[tongue, 1].min() < shown(face)[tongue, 1].min() - 0.005
+
+
+def test_separate_teeth_are_baked_exactly_as_the_face_is(bare, cue_file):
+    lipsync.make_mouth()
+    lipsync.import_file(filepath=str(cue_file))
+    face, teeth = (play(range(1, 49), mesh, MADE_KEYS) for mesh in (HEAD, TEETH))
+    assert face.max() > 0.8 and teeth == pytest.approx(face, abs=THINNED)
 
 
 def test_a_smile_lifts_the_corners_and_a_frown_lowers_them(bare):
