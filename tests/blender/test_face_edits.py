@@ -308,7 +308,6 @@ def test_a_swapped_action_leaves_no_pose_behind(avatar, scene, cue_file):
     assert not play([1, 200]).any()
 
 
-@pytest.mark.skipif(bpy.app.version < (4, 4), reason="its glTF importer renames the clips")
 def test_a_swapped_action_leaves_no_bone_pose_behind(scene, shared, cue_file):
     lipsync_addon.register()
     bpy.ops.import_scene.gltf(filepath=str(shared / "characters" / "luke.glb"))

@@ -73,7 +73,7 @@ def _following(rig: Rig, each: Blended, planned: Weights, played: Weights) -> di
 
 def _weights(rig: Rig, part: Part, each: Blended, face: Weights) -> Weights:
     """What a part does beside a face with these weights."""
-    controls = rig.speaking[part.label]
+    controls = part.controls()
     if not is_teeth(part.label):
         return {name: values for name, values in face.items() if name in controls}
     visemes = rigs.visemes_of(rig.mapping, face, near=each.visemes)

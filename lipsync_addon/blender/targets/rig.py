@@ -239,8 +239,9 @@ class Rig:
             added = mapped - set(guess.mapping.matched) if guess else mapped
             return not guess or part.holder.name in guess.meshes or not added.isdisjoint(names)
 
-        own = ((self.parts[label], names) for label, names in self.mouth_controls.items())
-        return {part.label: part.for_speech(names) for part, names in own if speaks(part, names)}
+        return {
+            label: names for label, names in self.mouth_controls.items() if speaks(self.parts[label], names)
+        }
 
     def _find_jaw(self) -> JawBone | None:
         """A jaw that the face's own controls drive, as in Character Creator's add-on, needs no keyframes."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable
 from contextlib import ExitStack
 from typing import Any, NamedTuple
 
@@ -214,10 +214,6 @@ class Part(ABC):
     def rewrites(self) -> Collection[str]:
         """The names of other parts' controls on which keyframes would be lost while this part plays."""
         return ()
-
-    def for_speech(self, controls: Sequence[str]) -> Sequence[str]:
-        """Those of its controls that speech may choose from."""
-        return controls
 
     def size(self) -> int:
         """Of parts with the same controls, the largest is the face."""

@@ -101,13 +101,11 @@ def eyeball_bones(skin: Skin, points: np.ndarray, lips: Lips) -> tuple[str, ...]
     places = (skin.pivots @ lips.axes.T - lips.middle) / lips.width
     forward, across, up = places.T
     is_placed = (forward > -2) & (np.abs(across) > 0.2) & (np.abs(across) < 1.8) & (up > 0.5) & (up < 3)
-
-    def is_ball(bone: int) -> bool:
-        own = skin.bones == bone
-        radii = np.linalg.norm(points[skin.vertices[own]] - skin.pivots[bone], axis=1)
-        return bool(own.any() and skin.weights[own].mean() > 0.9 and radii.std() < radii.mean() / 3)
-
-    balls = list(filter(is_ball, np.flatnonzero(is_placed).tolist()))
+    radii = np.linalg.norm(points[skin.vertices] - skin.pivots[skin.bones], axis=1)
+    counts = np.maximum(np.bincount(skin.bones, minlength=len(places)), 1)
+    mean, square = (np.bincount(skin.bones, radii**power, len(places)) / counts for power in (1, 2))
+    is_ball = (skin.masses / counts > 0.9) & (square - mean**2 < (mean / 3) ** 2)
+    balls = np.flatnonzero(is_placed & is_ball).tolist()
     for left, right in product(balls, repeat=2):
         if across[left] > 0 and np.linalg.norm(places[left] * (1, -1, 1) - places[right]) < 0.15:
             return skin.names[left], skin.names[right]

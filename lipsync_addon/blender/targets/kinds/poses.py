@@ -86,8 +86,13 @@ class Poses(Mixer):
         for action in filter(_may_be_pose, bpy.data.actions):
             if pose_reading.fits(action, owners):
                 marked = {marker.name: Pose(action, marker.frame) for marker in action.pose_markers}
-                poses |= marked or {action.name: Pose(action)}
+                poses |= marked or {self._name_of(action): Pose(action)}
         return poses
+
+    def _name_of(self, action: Action) -> str:
+        """Blender 4.2's glTF importer adds the armature's name to a clip's. A mapping may have it already."""
+        is_mapped = action.name in self.mapping.matched or action.asset_data
+        return action.name if is_mapped else action.name.removesuffix(f"_{self.holder.name}")
 
 
 def _may_be_pose(action: Action) -> bool:

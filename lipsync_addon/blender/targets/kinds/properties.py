@@ -115,6 +115,12 @@ class WholeNumber(Numbered):
     def animated(self) -> list[Owner]:
         return [self._struct.id_data]
 
+    @property
+    def owners(self) -> list[Owner]:
+        """Only its own drivers are followed. Rigify has a dozen such numbers, and hundreds of drivers."""
+        behind = drivers.controls_behind(property_target(self._struct, self._property))
+        return [*self.animated(), *(control.owner for control in behind)]
+
     def state(self, control: str) -> State:
         return self.state_of(self._items[control]) if self._items else super().state(control)
 

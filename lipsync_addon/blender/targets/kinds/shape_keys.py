@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable
 from typing import Any
 
 import numpy as np
@@ -20,8 +20,6 @@ from ..driven.driven_keys import Lever
 from ..measuring.meshes import offsets
 from ..sampling import sample
 from ..target import Curve, Part, Target, why_override_is_locked
-
-MADE_MOUTH = "lipsync_made_mouth"  # the custom property by which Make Mouth marks its work
 
 
 class ShapeKeyValue(Target):
@@ -103,12 +101,6 @@ class MeshShapeKeys(Part):
     def targets(self, controls: Collection[str]) -> list[Target]:
         """A driver may also read the body, whose keyframes are no edit, so each key stands for itself."""
         return list(map(self.target, controls))
-
-    def for_speech(self, controls: Sequence[str]) -> Sequence[str]:
-        """Teeth prefer mouthOpen, but the visemes that Make Mouth gives them also move the tongue."""
-        if MADE_MOUTH not in self.holder or "mouthOpen" in self.mapping.matched:
-            return controls
-        return [name for name in controls if name != "mouthOpen"]
 
     def lowest(self, control: str) -> float:
         return max(self.shape_key(control).slider_min, -1)

@@ -17,7 +17,7 @@ from . import meshes
 _CHARACTERS_KEPT = 16
 _TRUSTED_S = 2.0  # a panel may show measurements so old; a job never uses them unchecked
 _REST = 20  # after a checksum, wait at least this many times as long as it took
-_SAMPLED_WEIGHTS = 1000  # vertices of each mesh. Python has to read weights one by one
+_SAMPLED_WEIGHTS = 500  # vertices of each mesh. Python has to read weights one by one
 
 
 @dataclass
@@ -124,7 +124,9 @@ def _key_sum(key: ShapeKey, points: np.ndarray) -> int:
 def _weight_sum(mesh: Any) -> float:
     vertices = mesh.data.vertices
     sampled = range(0, len(vertices), 1 + len(vertices) // _SAMPLED_WEIGHTS) if mesh.vertex_groups else ()
-    return sum(each.weight * (each.group + 1) for index in sampled for each in vertices[index].groups)
+    return sum(
+        each.weight * (each.group + 1) for index in sampled for each in vertices[index].groups.values()
+    )
 
 
 def _driver_contents(owner: Any) -> Iterator[Hashable]:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -113,8 +112,11 @@ def weights(mesh: Any, vertices: Iterable[int] | None = None) -> tuple[np.ndarra
     """The vertex, the group and the weight of each membership."""
     every = mesh.data.vertices
     chosen = enumerate(every) if vertices is None else ((index, every[index]) for index in vertices)
-    rows = ((index, each.group, each.weight) for index, vertex in chosen for each in vertex.groups)
-    table = np.fromiter(chain.from_iterable(rows), float).reshape(-1, 3)
+    numbers: list[float] = []
+    for index, vertex in chosen:
+        for each in vertex.groups.values():
+            numbers += index, each.group, each.weight
+    table = np.array(numbers, float).reshape(-1, 3)
     table = table[table[:, 1] < len(mesh.vertex_groups)]
     return table[:, 0].astype(int), table[:, 1].astype(int), table[:, 2]
 
