@@ -212,7 +212,7 @@ def _with_pure_consonants(curves: natural.Curves, cues: Sequence[EditedCue]) -> 
     visemes, speech = curves.visemes.copy(), slice(viseme_table.FF + 1, None)  # all but rest, press and bite
     lips = visemes[:, : speech.start] / (1, viseme_table.PRESS, viseme_table.BITE)
     is_free = np.maximum(1 - lips.sum(axis=1, keepdims=True), 0)
-    share = _overlapping(weights.any(axis=1, keepdims=True).astype(np.float32), cues, len(visemes))
+    share = _overlapping(np.array(weights.any(axis=1, keepdims=True), np.float32), cues, len(visemes))
     visemes[:, speech] *= 1 - share
     visemes[:, speech] += _overlapping(weights[:, speech], cues, len(visemes)) * is_free
     return curves._replace(visemes=visemes)

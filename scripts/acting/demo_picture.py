@@ -24,7 +24,7 @@ def main() -> None:
     parser.add_argument("picture", type=Path)
     args = parser.parse_args()
     bpy.ops.wm.open_mainfile(filepath=str(args.demo.resolve()))
-    scene, sheet = bpy.context.scene, Image.new("RGB", (SIZE * len(SHOTS), SIZE + CAPTION), "#22303c")
+    scene, sheet = bpy.data.scenes[0], Image.new("RGB", (SIZE * len(SHOTS), SIZE + CAPTION), "#22303c")
     scene.render.resolution_x = scene.render.resolution_y = 2 * SIZE
     with TemporaryDirectory() as folder:
         for place, (second, tags) in enumerate(SHOTS.items()):

@@ -171,7 +171,7 @@ class _Take:
         facing = posture.toward(aim, np.zeros_like(away), slowness, acting, self.fps)
         following = posture.toward(aim, away, slowness, acting, self.fps) - facing
         carried = np.column_stack([manner.chin, np.zeros(len(aim)), manner.tilt * np.sign(self.lopsided)])
-        pose = posture.shared_out(facing + carried, -manner.lean * body, acting, self.fps)
+        pose = posture.shared_out(facing + carried, -body * np.asarray(manner.lean), acting, self.fps)
 
         breath = body * BREATH_DEGREES * self.sway.breath * (1 - 0.7 * self.voice.speaking)
         bend = manner.breath * (breath + self.drawn["breath"]) - self.drawn["lean"]
