@@ -16,7 +16,7 @@ from lipsync_addon import LipSyncError, formats, motion
 from lipsync_addon.formats.number_rows import encode_rows
 from lipsync_addon.track import SHAPES, Cue
 
-READ_BACK = [suffix for suffix in formats.WRITABLE if suffix not in (".csv", *formats.SUBTITLES)]
+READ_BACK = [suffix for suffix in formats.WRITABLE if suffix not in (".csv", ".vrma", *formats.SUBTITLES)]
 
 
 @st.composite

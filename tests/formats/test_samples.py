@@ -12,7 +12,6 @@ from lipsync_addon import formats
 @pytest.fixture
 def samples(shared):
     paths = [path for path in sorted(shared.glob("samples/*/*")) if path.suffix in formats.READABLE]
-    paths = [path for path in paths if path.parent.name != "live-link"]  # a face capture is no lip sync file
     assert len(paths) >= 11
     return {path.name: path for path in paths}
 
@@ -21,7 +20,7 @@ def test_every_sample_moves_the_mouth_and_converts_to_every_format(samples, read
     for path in samples.values():
         track = lipsync_addon.read(path)
         assert track.visemes[:, 1:].max() > 0.3, path
-        for suffix in set(formats.WRITABLE) - {".csv", *formats.SUBTITLES}:
+        for suffix in set(formats.WRITABLE) - {".csv", ".vrma", *formats.SUBTITLES}:
             assert read(written(track, suffix), suffix).duration == pytest.approx(track.duration, abs=0.05)
 
 

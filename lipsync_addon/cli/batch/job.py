@@ -27,6 +27,7 @@ class BatchJob(NamedTuple):
     face: FaceOptions = FaceOptions()
     capture: CaptureOptions = CaptureOptions()
     loop: str = ""  # "idle" or "listen", for a clip that plays between lines
+    keeps_evidence: bool = True  # false in a batch that has no audio file twice, whose memory then stays flat
     place: Notice | None = None  # of its row in a job list
     fault: Notice | None = None  # why it cannot be done, if that is known before it starts
 

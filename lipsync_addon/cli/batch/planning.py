@@ -50,6 +50,9 @@ def plan(args: argparse.Namespace, task: Task) -> list[BatchJob]:
         jobs += list(_loops(jobs, args, task))
     jobs = clashes.distinct(jobs, by_name=task.write_gathered is not None)
     clashes.protect_inputs(jobs, args, task)
+    heard = [job.input for job in jobs if job.has_audio]
+    if 1 < len(heard) == len(set(heard)):
+        jobs = [job._replace(keeps_evidence=False) for job in jobs]
     index, count = args.shard
     # Jobs of one avatar stay together, so that a worker loads each avatar once.
     return _with_writable_outputs(sorted(jobs, key=lambda job: str(job.avatar))[index - 1 :: count])

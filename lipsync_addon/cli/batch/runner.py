@@ -9,6 +9,7 @@ from pathlib import Path
 from ... import backups
 from ...errors import LipSyncError
 from ...notices import Notice
+from ...speech import cache
 from ...track import Track
 from .. import console, inputs, process
 from . import planning, resume
@@ -99,6 +100,8 @@ class Runner:
             settings=job.settings,
             decode=self.task.decode,
         )
+        if not job.keeps_evidence:
+            cache.clear()
         return job.capture.added_to(track)
 
 

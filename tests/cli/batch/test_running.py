@@ -13,6 +13,7 @@ from lipsync_addon import LipSyncError, cli
 from lipsync_addon.cli import batch, face_flags
 from lipsync_addon.cli.batch import report
 from lipsync_addon.cli.batch.job import Result
+from lipsync_addon.speech import cache
 
 
 @pytest.fixture
@@ -116,6 +117,14 @@ def test_a_worker_that_crashes_costs_one_job(save, listing, capfd, monkeypatch):
     assert cli.main(words, relaunch=[sys.executable, "-c", CRASHES_ON_B, *words]) == 1
     assert listing("out") == ["a.json", "c.json", "d.json", "e.json"]
     assert "in/b.tsv: its worker process ended with status 9" in capfd.readouterr().err
+
+
+def test_evidence_is_kept_only_if_a_batch_has_some_audio_twice(lipsync, save, demo_line):
+    save("a.ogg", demo_line.read_bytes()), save("b.ogg", demo_line.read_bytes())
+    for second, is_kept in (("b.ogg", False), ("a.ogg", True)):
+        save("jobs.csv", f"file,id\na.ogg,one\n{second},two\n")
+        assert lipsync("analyze", "--list", "jobs.csv", "-o", "out", "--quality", "fast").status == 0
+        assert bool(cache.held_bytes()) is is_kept
 
 
 def run_task(task, *options):
