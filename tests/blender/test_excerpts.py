@@ -54,7 +54,7 @@ def test_a_move_gives_the_keyframes_that_whole_curves_would(middle_line, monkeyp
     in_part, whole = spy(monkeypatch, "exchange"), spy(monkeypatch, "write")
     by_excerpts = moved()
     assert len(in_part) > 3 * len(whole)
-    monkeypatch.setattr(excerpts, "_LONGEST", 0)
+    monkeypatch.setattr(excerpts, "_MOST_KEYFRAMES", 0)
     for address, points in moved().items():
         np.testing.assert_allclose(by_excerpts.pop(address), points, atol=1e-5, err_msg=str(address))
     assert not by_excerpts

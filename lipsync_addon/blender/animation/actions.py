@@ -233,7 +233,7 @@ def _activate(owner: Owner, action: Action, slot: Any = None) -> None:
 
 
 def _name_for(owner: Owner) -> str:
-    return f"{NAME} {(owner.user if owner.id_type == 'KEY' else owner).name}"
+    return f"{NAME} {(owner.user if owner.id_type == 'KEY' else owner).name.removesuffix(f' {NAME}')}"
 
 
 def _stash(animation: Any, name: str, undo: ExitStack) -> None:

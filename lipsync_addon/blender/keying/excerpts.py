@@ -16,7 +16,8 @@ from ..storage.ledger import Listing
 from ..targets.target import Target
 from .rewrite import Rewrite
 
-_LONGEST = 500  # keyframes; a longer run is quicker to read and write with the whole curve, as one array
+# A longer run is quicker to read and write with the whole curve, as one array.
+_MOST_KEYFRAMES, _MOST_NEW_FRAMES = 500, 3000
 
 
 class Excerpt(NamedTuple):
@@ -50,8 +51,9 @@ def read(target: Target, listing: Listing, rewrite: Rewrite) -> Excerpt:
     has_hand_work = target in rewrite.held or len(listing.parked) > 0
     if fcurve and rewrite.cleared and not has_hand_work and len(fcurve.keyframe_points) == len(entries):
         part = _reached_with_neighbours(entries, rewrite)
-        is_short = not part.is_whole and len(part.found) <= _LONGEST
-        if is_short and keyframes.are_generated(fcurve, len(part.earlier), part.found):
+        new_frames = sum(len(each.frames) for each in rewrite.ranges)
+        is_short = len(part.found) <= _MOST_KEYFRAMES and new_frames <= _MOST_NEW_FRAMES
+        if is_short and not part.is_whole and keyframes.are_generated(fcurve, len(part.earlier), part.found):
             return part
     return Excerpt(keyframes.read(fcurve), entries)
 
