@@ -87,6 +87,7 @@ def _keep_hand_work(
     is_shaping = edited & ~(is_reached & rewrite.replaces_hand_work) & ~is_held
 
     way_ends = gaps.next_hand_made(old, is_shaping & (is_cleared | (lines != NO_LINE)), lines)
+    way_ends = np.fmax(way_ends, gaps.next_hand_made(old, is_held, holders))  # so that it is parked whole
     hand = HandEdits(
         old, np.where(is_shaping | is_held, lines, NO_LINE), gaps.around_vacated(old, is_shaping), way_ends
     )

@@ -9,12 +9,13 @@ import numpy as np
 
 from ....motion import Layer
 from ...animation import keyframes
-from ...keying.hand_edits import edits, held_spans
+from ...keying.hand_edits import edits, following, held_spans
 from ...keying.hand_edits.edits import ANIMATOR, History
 from ...keying.hand_edits.following import NO_LINE, Slide
 from ...keying.hand_edits.held_spans import Frames, Held
 from ...keying.splice import only_holds_rest
 from ...spans import merged, within
+from ...storage.entries import Lifted
 from ...storage.ledger import Listing
 from ...storage.timeline import Timeline
 from ...targets.target import Target
@@ -57,6 +58,14 @@ class Moves:
                 places.append((first, last))
         return Held(frames, keeps_ours, line, tuple(held_spans.with_ease(each, self.fps) for each in places))
 
+    def returning(self, parked: Lifted) -> list[Held]:
+        """Gestures that come back with their audio. They are on no frames yet, but need room."""
+        return [
+            Held((np.nan, np.nan), True, slide.source, (held_spans.with_ease(frames, self.fps),))
+            for slide in (self.slides if len(parked) else ())
+            for frames in following.returning(parked, slide)
+        ]
+
 
 class HandWork:
     """On the F-curves of one layer."""
@@ -94,6 +103,8 @@ class HandWork:
             if target in touched and not only_holds_rest(target, old, rests[target]):
                 moves = held_spans.of_own_keyframes(old, rests[target], self._fps)
                 held += [self._moves.held(frames, False, self._fps) for frames in moves]
+            if listing := self.listed.get(target):
+                held += [each for each in self._moves.returning(listing.parked) if each.line not in given_up]
             found[target] = held
         return {target: held for target, held in found.items() if held}
 

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...animation import keyframes
-from ...spans import within
+from ...spans import merged, within
 from ...storage.entries import LIFTED, NOTHING_PARKED, Lifted
 from ...storage.timeline import Timeline
 from . import edits, gaps
@@ -85,6 +85,16 @@ def follow(
     return Followed(
         np.isin(hand.lines, movers), edits.joined(placed), left_open, np.concatenate(still_parked)
     )
+
+
+def returning(parked: Lifted, slide: Slide) -> list[tuple[float, float]]:
+    """The frames that parked edits take up, where a slide brings them back."""
+    own = parked[parked["line"] == slide.source]
+    if not (slide.to and len(own)):
+        return []
+    frames = np.round(slide.to.frames(own["seconds"][_is_heard(own, slide.to)]), 3)
+    firsts = frames[:, _KEYFRAME]
+    return merged(zip(firsts.tolist(), np.fmax(firsts, frames[:, _WAY_END]).tolist(), strict=True))
 
 
 def _lifted(hand: HandEdits, line: int, timeline: Timeline) -> Lifted:
