@@ -13,7 +13,6 @@ import sys
 import time
 import traceback
 from collections.abc import Callable, Generator, Iterator
-from functools import partial
 from importlib import import_module
 from pathlib import Path
 from statistics import median
@@ -27,7 +26,7 @@ avatars, demo_head, overview, panels, drawing = (
     for name in ("avatars", "headless.demo.demo_head", "ui.overview", "ui.panels", "ui.band.drawing")
 )
 LINE = Path(str(demo_head.__file__)).with_name("line") / "hello.ogg"
-LINE_FRAMES, REDRAWS = 160, 9
+LINES, LINE_FRAMES, REDRAWS = 200, 160, 9
 LINES_IN_VIEW = (1, 3, 12, 200)  # with 3 the band is at its fullest, and 12 is the most that show words
 
 lipsync: Any = bpy.ops.lipsync  # type: ignore[attr-defined]
@@ -56,11 +55,11 @@ def region(kind: str) -> bpy.types.Region:
 
 
 def add_lines(count: int) -> None:
-    """Up to so many, each with its words, and bake them."""
+    """Each with its words, and bake them."""
     scene: Any = bpy.context.scene
     editor = scene.sequence_editor_create()
     strips = editor.strips if hasattr(editor, "strips") else editor.sequences
-    for number in range(len(strips), count):
+    for number in range(count):
         strips.new_sound(f"line {number}", str(LINE), 1, 1 + number * LINE_FRAMES)
     scene.frame_end = count * LINE_FRAMES
     lipsync.add_lines(channel=1)
@@ -82,6 +81,7 @@ def sidebar() -> Generator[None, None, float]:
     while region("UI").active_panel_category == "UNSUPPORTED":
         yield
     times = []
+    overview.hold(True)  # the survey is timed by itself
     region("UI").active_panel_category = "Lip Sync"  # type: ignore[assignment]
     for bpy.context.window_manager.lipsync_tab in panels.TABS:  # type: ignore[union-attr]
         times.append((yield from redraw("UI")))
@@ -105,23 +105,22 @@ def survey() -> None:
 
 
 def session() -> Iterator[None]:
-    bpy.context.preferences.system.viewport_aa = "OFF"  # or the rest of the window takes long to draw
+    view.spaces[0].overlay.show_overlays = False  # they take long to draw without a graphics card
     bpy.data.batch_remove(bpy.data.objects)
     with bpy.context.temp_override(window=window, area=view):
         demo_head.build_head().lipsync.face = True
     panels.draw = timed(panels.draw)  # type: ignore[attr-defined]
-    for count in (20, 200):
-        with bpy.context.temp_override(window=window, area=view):
-            add_lines(count)
-            survey_s = min(seconds_of(survey) for _ in range(3))
-            edit_s = min(seconds_of(partial(lipsync.change_cue, index=3, shape=shape)) for shape in "FGD")
-        redraw_s = yield from sidebar()
-        print(f"{count} lines: sidebar {redraw_s * 1000:.2f} ms, survey {survey_s * 1000:.0f} ms,", end=" ")
-        print(f"a cue edit {edit_s * 1000:.0f} ms", flush=True)
+    with bpy.context.temp_override(window=window, area=view):
+        add_lines(LINES)
+        print(
+            f"survey of {LINES} lines: {min(seconds_of(survey) for _ in range(3)) * 1000:.0f} ms", flush=True
+        )
     bpy.types.SpaceDopeSheetEditor.draw_handler_add(timed(drawing.draw), (), "WINDOW", "POST_PIXEL")
     for lines_in_view in LINES_IN_VIEW:
         redraw_s = yield from band(lines_in_view)
-        print(f"band, {lines_in_view} of {count} lines in view: {redraw_s * 1000:.2f} ms", flush=True)
+        print(f"band, {lines_in_view} of {LINES} lines in view: {redraw_s * 1000:.2f} ms", flush=True)
+    redraw_s = yield from sidebar()
+    print(f"sidebar: {redraw_s * 1000:.2f} ms")
 
 
 def advance(steps: Iterator[None]) -> float:

@@ -10,7 +10,7 @@ from ..avatars import Avatar
 from ..baking import face
 from ..messages import wording
 from ..storage import face_properties
-from . import current, overview
+from . import current, file_operators, overview
 from .translations import CONTEXT
 from .widgets import live
 
@@ -19,7 +19,7 @@ _LABEL_SHARE = 0.32  # of the width
 
 def draw(layout: UILayout, context: Context, avatar: Avatar) -> None:
     settings = avatar.settings
-    layout = layout.column()
+    whole, layout = layout, layout.column()
     layout.active = settings.face
     column = live(layout, context)
     _labelled(column, "Mood").prop(settings, "mood", text="", text_ctxt=CONTEXT)
@@ -36,6 +36,8 @@ def draw(layout: UILayout, context: Context, avatar: Avatar) -> None:
     live(row, context).prop(settings, "seed", text="Take", text_ctxt=CONTEXT)
     row.operator("lipsync.bake_face")
     row.operator("lipsync.remove_face", text="", icon="TRASH")
+    if line:
+        file_operators.draw_capture(whole, context, line)
 
 
 def _look(column: UILayout, context: Context, avatar: Avatar) -> None:
