@@ -187,10 +187,10 @@ def directing_in_two_clicks():
     bpy.context.window_manager.lipsync_tab, line = "Directions", window.scene.lipsync.lines[0]
     window.scene.frame_current = 1
     x, y = yield from find_field("Directions", "seed", across=0.2)
-    yield from press("LEFTMOUSE", x + 85, y + 165)  # "mouth", in the second row of words
+    yield from press("LEFTMOUSE", x + 50, y + 160)  # "mouth", in the second row of words
     while window.screen.is_animation_playing:
         yield
-    yield from press("LEFTMOUSE", x + 115, y + 92)
+    yield from press("LEFTMOUSE", x + 96, y + 91)
     assert [(each.action, each.word) for each in direction_edits.listed(line)] == [("smile", 7)]
     for tag in ("sad", "look away"):  # each rewrites a part of curves that are there
         click(lipsync.direct, tag=tag, word="Pop")

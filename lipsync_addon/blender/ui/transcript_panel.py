@@ -17,7 +17,7 @@ def draw(layout: UILayout, context: Context, avatar: Avatar) -> None:
     if (line and line.strip_id) or new_strip(context, avatar):
         speakers_panel.draw_buttons(layout, context, avatar)
     if not line or not line.strip_id:
-        paragraph(layout, context, wording("Choose the audio first, or type its words above"), "INFO")
+        paragraph(layout, context, wording("Bake the audio first, or type its words above"), "INFO")
         return
     speakers_panel.draw_speakers(layout, context, avatar, line)
     block = layout.row()

@@ -16,6 +16,7 @@ from ..storage import analysis_cache, lines
 from ..storage.schema import Line
 from ..words import word_list
 from ..words.word_list import WordList
+from .translations import CONTEXT
 from .widgets import cells, letters_across
 
 _ROWS = 3  # of a page of words. Its height stays the same through a line, so nothing jumps during playback
@@ -43,17 +44,19 @@ def draw_listening(layout: UILayout, context: Context, line: Line) -> None:
     automatic = wording("Automatic: {language}", language=found) if found else wording("Automatic")
     column.prop(line, "language", placeholder=automatic)
     row = column.row(align=True)
-    row.prop(line, "speaker", placeholder="Everyone")
+    row.prop(line, "speaker", text="Speaker", text_ctxt=CONTEXT, placeholder="Everyone")
     row.context_pointer_set("lipsync_line", line)
     row.menu("LIPSYNC_MT_speakers", text="", icon="DOWNARROW_HLT")
     column.prop(line, "channel", placeholder="All")
-    store, column = lines.store(context.scene), layout.column(align=True)
-    column.label(text="Pronunciations, for All Lines")
-    column.prop(store, "pronunciations", text="")
-    row = column.row(align=True)
-    row.active = not store.pronunciations
-    row.prop(store, "pronunciations_file", text="", placeholder="or a text file")
     layout.operator("lipsync.find_transcripts", icon="VIEWZOOM")
+    header, body = layout.panel("lipsync_pronunciations", default_closed=True)
+    header.label(text="Pronunciations, for All Lines")
+    if body:
+        store, column = lines.store(context.scene), body.column(align=True)
+        column.prop(store, "pronunciations", text="")
+        row = column.row(align=True)
+        row.active = not store.pronunciations
+        row.prop(store, "pronunciations_file", text="", placeholder="or a text file")
 
 
 def draw_page(layout: UILayout, context: Context, words: WordList) -> None:

@@ -152,11 +152,12 @@ def _beats(line: Line, record: BakeRecord) -> list[Item]:
 
 def _as_heard(item: Item, record: BakeRecord) -> Item | None:
     """Without what the strip's trims cut off. A beat may come just before its line, or just after."""
+    first, last = record.timing.first, record.timing.last
     if item.lane > Lane.WORDS:
-        return (
-            item if record.timing.first - record.fps < item.start < record.timing.last + record.fps else None
-        )
-    start, end = max(item.start, record.timing.first), min(item.end, record.timing.last)
+        end = max(last, item.start + _SHORTEST_BEAT_S * record.fps)  # so that it leaves the next line free
+        is_near = first - record.fps < item.start < last + record.fps
+        return item._replace(end=min(item.end, end)) if is_near else None
+    start, end = max(item.start, first), min(item.end, last)
     return item._replace(start=start, end=end) if start < end else None
 
 

@@ -41,7 +41,13 @@ def band_of(context: Context) -> Band | None:
     edges: list[Any] = [region.view2d.region_to_view(x, 0) for x in (0, region.width)]
     first, last = (frame * stretching.factor(scene) for frame, _ in edges)
     scale = context.preferences.system.ui_scale
-    return Band(scene, avatar, View(first, last, region.width, *_free_part(context, region), scale))
+    view = View(first, last, region.width, *_free_part(context, region), scale, hangs=_is_graph(context))
+    return Band(scene, avatar, view)
+
+
+def _is_graph(context: Context) -> bool:
+    """Most keyframes of a face are near 0, so there the band keeps to the top."""
+    return context.area.type == "GRAPH_EDITOR"
 
 
 def free_height(context: Context) -> float:
@@ -54,7 +60,8 @@ def _free_part(context: Context, region: Region) -> tuple[float, float]:
     """Its bottom and its top."""
     has_markers = context.space_data.show_markers and len(context.scene.timeline_markers)  # type: ignore[attr-defined]
     scale = context.preferences.system.ui_scale
-    below, above = _MARKERS if has_markers else _SCROLL_BAR, _FRAME_NUMBERS + _SUMMARY_KEYFRAMES
+    below = _MARKERS if has_markers else _SCROLL_BAR
+    above = _FRAME_NUMBERS + (0 if _is_graph(context) else _SUMMARY_KEYFRAMES)
     return below * scale, region.height - above * scale
 
 

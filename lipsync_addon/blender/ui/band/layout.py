@@ -62,6 +62,7 @@ class View:
     bottom: float
     top: float
     scale: float = 1.0  # of the interface
+    hangs: bool = False  # from the top, with its lanes the other way round
 
     @property
     def frame_width(self) -> float:
@@ -128,8 +129,8 @@ class Band:
             return picture
         picture.is_complete = not self.has_detail or self._prepare()
         known = [contents.latest(each.line) if self.has_detail else None for each in self.lines]
-        top_lane = max((found.items[-1].lane for found in known if found and found.items), default=0)
-        picture.add(0, self.view.bottom, self.view.width, self.tops[max(top_lane, Lane.WORDS)], _BACKGROUND)
+        bottom, top = self.bottoms[: Lane.BEATS].min(), self.tops[: Lane.BEATS].max()
+        picture.add(0, bottom, self.view.width, top, _BACKGROUND)  # keyframes show between the beats
         self._add_bars(picture, known)
         for each, found in zip(self.lines, known, strict=True):
             if found:
@@ -253,5 +254,6 @@ def _lanes(view: View, has_detail: bool, has_cues: bool) -> tuple[np.ndarray, np
         if heights.sum() + height > room:
             break
         heights[lane] += height
-    tops = view.bottom + np.cumsum(heights) * view.scale
-    return np.rint(tops - heights * view.scale), np.rint(tops)
+    reach, heights = np.cumsum(heights) * view.scale, heights * view.scale
+    bottoms = view.top - reach if view.hangs else view.bottom + reach - heights
+    return np.rint(bottoms), np.rint(bottoms + heights)
