@@ -13,9 +13,9 @@ from .surface import Surface
 
 # Human heads score 0.57 to 0.85 against the template, and other things up to about 0.5.
 _WORTH_REFINING, _A_FACE = 0.44, 0.55
-_LEVEL_HEAD = np.cos(
-    np.radians([6, 16])
-)  # nearer than this to straight and upright, a head is taken to be so
+# Nearer than this to straight and upright, a head is taken to be so.
+_LEVEL_HEAD = np.cos(np.radians([6, 16]))
+_UNSTEADY_HAND = np.sin(np.radians(4))  # clicks that lean less were meant to be level
 _UPRIGHT_SURFACE = np.cos(np.radians(25))
 
 
@@ -61,7 +61,8 @@ def between(
     if all(axes[2] @ up < 0.1 for up in ups) and axes[2] @ ups[0] < -0.5:  # the corners were swapped
         axes = axes_of(-across, -axes[2])
     up = next((up for up in ups if up @ axes[2] > _UPRIGHT_SURFACE), axes[2])
-    return MouthSpace(origin, axes_of(axes[0], up), millimetre)
+    lean = next((each * (each @ axes[0]) for each in ups if abs(each @ axes[0]) < _UNSTEADY_HAND), 0)
+    return MouthSpace(origin, axes_of(axes[0] - lean, up), millimetre)
 
 
 def _patch(surface: Surface, space: MouthSpace) -> FrontView:

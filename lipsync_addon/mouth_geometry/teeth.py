@@ -23,8 +23,8 @@ _AROUND = np.linspace(0, 2 * np.pi, 9) + np.pi / 8
 def build(lips: Lips, room: float, with_tongue: bool, with_throat: bool) -> list[tuple[Piece, Role]] | None:
     """As large as fits inside the head, or None. `room` is how deep the inside of the mouth may reach."""
     front, level = _front_of_teeth(lips), float(np.median(lips.line[60:-60]))
-    upper = [(piece, Role.STILL) for piece in _row(_UPPER_WIDTHS, inset=0, edge=-1.6, height=9.5)]
-    lower = [(piece, Role.JAW) for piece in _row(_LOWER_WIDTHS, inset=_OVERJET, edge=-1.0, height=-8.5)]
+    upper = [(piece, Role.STILL) for piece in _row(_UPPER_WIDTHS, inset=0, edge=-0.4, height=9.5)]
+    lower = [(piece, Role.JAW) for piece in _row(_LOWER_WIDTHS, inset=_OVERJET, edge=-1.4, height=-8.5)]
     parts = [*upper, *lower, *[(_tongue(), Role.TONGUE)] * with_tongue]
     squeeze, enclosure = np.clip((room - front) / 45, 0.2, 1), Enclosure(lips)
     for size in _SIZES:

@@ -245,6 +245,12 @@ def test_corners_may_be_given_in_either_order(potato):
     assert moved.min() < -0.2 and moved.max() < 0.02
 
 
+def test_clicks_that_are_nearly_level_give_a_level_mouth(potato):
+    lipsync.make_mouth(kind="DRAWN", left=(0.35, -0.88, -0.31), right=(-0.35, -0.875, -0.34))
+    x, _, z = shown(bpy.data.objects["Mouth"]).T
+    assert z[x > 0.3].mean() == pytest.approx(z[x < -0.3].mean(), abs=0.004)
+
+
 # Muzzles
 
 
@@ -462,7 +468,7 @@ def test_the_refusal_of_a_plain_mesh_names_the_button(potato, cue_file):
         ("rpm-no-glasses.glb", (0, 1.5635, 0.047), None),
         ("mpfb-visemes.blend", (0, 1.4869, 0.044), None),
         ("mpfb-visemes.blend", (0, 1.4869, 0.044), 0.006),
-        ("mpfb-visemes.blend", (0, 1.4869, 0.044), 0.0025),
+        ("mpfb-visemes.blend", (0, 1.4869, 0.044), 0.003),
     ],
 )
 def test_a_real_head_speaks(scene, shared, file, mouth, voxel):

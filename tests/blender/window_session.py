@@ -12,6 +12,7 @@ from bl_ext.user_default.lipsync_addon.blender.headless.demo import demo_head
 from bl_ext.user_default.lipsync_addon.blender.ui import base, direction_edits, panels
 from bl_ext.user_default.lipsync_addon.blender.ui.band import contents, drawing
 from bl_ext.user_default.lipsync_addon.blender.ui.band.contents import Lane, Look
+from bpy_extras.view3d_utils import location_3d_to_region_2d
 
 LINE = Path(demo_head.__file__).with_name("line") / "hello.ogg"
 
@@ -118,6 +119,7 @@ def session(folder):
     yield from directing_in_two_clicks()
     yield from live_sliders()
     yield from in_japanese()
+    yield from clicking_a_mouths_corners()
 
 
 def baking_in_slices(folder):
@@ -249,6 +251,23 @@ def in_japanese():
     yield from redraw()
     assert bpy.app.translations.pgettext_iface("Bake All Lines", "Operator") == "すべてのセリフをベイク"
     assert "ベイク中" in base.wording("Baking {share:.0%}. Esc stops", share=0)
+
+
+def clicking_a_mouths_corners():
+    """Esc changes nothing. Two clicks make a mouth between them, in one undo step."""
+    region = next(region for region in view.regions if region.type == "WINDOW")
+    with bpy.context.temp_override(window=window, area=view):
+        bpy.ops.mesh.primitive_cube_add(location=(0, -3, 0))
+        bpy.ops.ed.undo_push(message="Cube")
+    corners = [location_3d_to_region_2d(region, region.data, (x, -4, -0.4)) for x in (0.5, -0.5)]
+    for keys in (("LEFTMOUSE", "ESC"), ("LEFTMOUSE", "LEFTMOUSE")):
+        assert "Mouth" not in bpy.data.objects
+        assert click(lipsync.make_mouth, kind="DRAWN") == {"RUNNING_MODAL"}
+        for key, corner in zip(keys, corners, strict=True):
+            yield from press(key, region.x + corner.x, region.y + corner.y)
+    assert abs(bpy.data.objects["Mouth"].dimensions.x - 1) < 0.15
+    undo()
+    assert "Mouth" not in bpy.data.objects and "Cube" in bpy.data.objects
 
 
 def advance(steps):
