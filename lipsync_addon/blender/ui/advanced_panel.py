@@ -1,4 +1,4 @@
-"""The Advanced sub-panel: which analyser hears the scene's sounds."""
+"""The Advanced tab: the quality of the analysis."""
 
 from __future__ import annotations
 
