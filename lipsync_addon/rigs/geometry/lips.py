@@ -128,6 +128,7 @@ class _Search:
         self.across = float(left + right) / 2 + self.breadth / 400  # beside the seam of a mirrored mesh
         low, high = moving[:, UP].min() - self.breadth / 2, moving[:, UP].max() + self.breadth / 2
         self.surface, self.opening = surface.between(low, high), opening
+        self.band = self.surface  # the part of it around the lips, once those are known
         self.heights = np.arange(low, high, max(self.breadth * _RAY_SPACING, (high - low) / 4000, 1e-9))
 
     def lips(self, axes: np.ndarray, faintest: float) -> Lips | None:
@@ -136,6 +137,7 @@ class _Search:
         if jump.size < faintest or self.breadth <= 0:
             return None
         line = float(profile.heights[jump.below])
+        self.band = self.surface.between(line - self.breadth / 2, line + self.breadth / 2)
         (left, left_height), (right, right_height) = (self._corner(way, line, jump) for way in (1, -1))
         width = left - right
         upper, lower, rest_gap = self._rims(profile, jump, width)
@@ -170,7 +172,7 @@ class _Search:
         rays, least = (2, _CORNER_JUMP) if middle.is_sharp else (_SOFTEST_JUMP, 0.5)
         across, step = self.across, way * self.breadth * _SCAN_STEP
         while abs(step) > self.breadth * _SCAN_STEP / 8 and abs(across - self.across) < self.breadth:
-            profile = self.surface.profile(
+            profile = self.band.profile(
                 across + step, self.heights[abs(self.heights - line) < self.breadth / 4]
             )
             jump = largest_jump(self._drops(profile), rays)

@@ -72,7 +72,7 @@ class Surface:
     def profile(self, across: float, heights: np.ndarray) -> Profile:
         """What rays from the front meet, `across` to the left and at these rising heights."""
         is_left = self.points[:, LEFT] > across
-        cut = np.flatnonzero(is_left[self.starts] != is_left[self.ends])
+        cut = np.flatnonzero(is_left.take(self.starts) != is_left.take(self.ends))
         edges = np.column_stack([self.starts[cut], self.ends[cut]])
         sides = self.points[edges, LEFT].astype(float)
         along_edge = (across - sides[:, 0]) / (sides[:, 1] - sides[:, 0])

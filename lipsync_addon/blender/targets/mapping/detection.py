@@ -79,7 +79,8 @@ def _guessed_keys(avatar: Avatar) -> Mapping | None:
 def _checked(avatar: Avatar, parts: list[Part], named: Mapping) -> Mapping:
     """An exporter or a template may leave named shape keys empty, and a user may mix their names up."""
     mapped = set(named.matched)
-    having = [part for part in parts if not part.switched and not mapped.isdisjoint(part.controls())]
+    blended = (part for part in parts if part.is_named and not part.switched)
+    having = [part for part in blended if not mapped.isdisjoint(part.controls())]
     are_keys = having and all(isinstance(part, MeshShapeKeys) for part in having)
     if named.jaw_bone or not are_keys or any(_has_drivers(owner) for part in having for owner in part.owners):
         return named

@@ -18,6 +18,7 @@ from .body import Body
 from .stand_in import COPIED, StandIn, stand_in
 
 Change = dict[Target, tuple[float, float]]  # each target's value at rest, and the one to try
+_Shown = tuple[np.ndarray, dict[str, float]]  # a mesh's points, and the values of its shape keys
 
 
 def identity(change: Change) -> Hashable:
@@ -46,13 +47,13 @@ def moves(
     """For each change, the moves of all the body's vertices or of some. Only the named meshes count."""
     watched, found = _read_by_drivers(body, names), []
     with ExitStack() as scope:
-        copy = None
+        copy, rests = None, dict[Hashable, list[_Shown]]()
         for change in changes:
             if all(target.owner.id_type == "KEY" and target not in watched for target in change):
                 pieces = _read(body, change, names, vertices)
             else:
                 copy = copy or scope.enter_context(stand_in(body.avatar.root))
-                pieces = _tried(body, copy, change, names, vertices)
+                pieces = _tried(body, copy, change, names, vertices, rests)
             found.append(sum(pieces, body.no_moves(vertices)))
     return found
 
@@ -66,16 +67,25 @@ def _read(
 
 
 def _tried(
-    body: Body, copy: StandIn, change: Change, names: Sequence[str], vertices: np.ndarray | None
+    body: Body,
+    copy: StandIn,
+    change: Change,
+    names: Sequence[str],
+    vertices: np.ndarray | None,
+    rests: dict[Hashable, list[_Shown]],
 ) -> Iterator[np.ndarray]:
-    def shown(which: int) -> list[tuple[np.ndarray, dict[str, float]]]:
+    def shown(which: int) -> list[_Shown]:
         copy.set({target: values[which] for target, values in change.items()})
         return [
             (_at_rest_space(body, copy, body.meshes[name]), copy.key_values(body.meshes[name]))
             for name in names
         ]
 
-    changed, at_rest = shown(1), shown(0)
+    resting = {target: rest for target, (rest, _) in change.items()}
+    if (known := frozenset(resting.items())) not in rests:
+        rests[known] = shown(0)
+    changed, at_rest = shown(1), rests[known]
+    copy.set(resting)
     for name, (points, keys), (rest_points, rest_keys) in zip(names, changed, at_rest, strict=True):
         yield body.moves(name, points, vertices, rest_points)
         for key in (key for key in keys if keys[key] != rest_keys[key]):
@@ -85,7 +95,8 @@ def _tried(
 def _at_rest_space(body: Body, copy: StandIn, mesh: Any) -> np.ndarray:
     """A mesh that hangs from a bone moves as an object, and its vertices stay."""
     matrix = (np.linalg.pinv(meshes.to_root(body.avatar, mesh)) @ copy.matrix(mesh)).astype(np.float32)
-    return copy.points(mesh) @ matrix[:3, :3].T + matrix[:3, 3]
+    points = copy.points(mesh)
+    return points if np.allclose(matrix, np.eye(4), atol=1e-6) else points @ matrix[:3, :3].T + matrix[:3, 3]
 
 
 def _read_by_drivers(body: Body, names: Sequence[str]) -> set[Target]:

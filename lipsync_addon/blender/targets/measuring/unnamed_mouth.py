@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -16,7 +17,7 @@ from ....rigs.names import on_mesh
 from .body import Body
 
 _MOST_OPENERS = 4  # that are tried, of the shape keys that part the middle of a mesh most
-_SAMPLE = 2000  # vertices on which a shape key is checked for what else it moves
+_SAMPLE = 1000  # vertices on which a shape key is checked for what else it moves
 _EVEN = 0.25  # a shape key that moves one side more by a smaller share is meant to be symmetrical
 # In millimetres:
 _OPENS = (5.0, 100.0)
@@ -83,24 +84,35 @@ def _first_opener(body: Body) -> Opener | None:
 
 
 def _opener(body: Body, name: str) -> Opener | None:
-    surface, jumps = body.surface(name), []
-    for axes, profile in midlines(surface, body.up):
-        jumps += [(size, key, axes) for key, size in _jumps(body, name, profile).items() if size > 0]
+    jumps = _jumps(body, name, midlines(body.surface(name), body.up))
     for _, key, axes in sorted(jumps, key=lambda jump: -jump[0])[:_MOST_OPENERS]:
         moves = body.key_moves(name, key)
         if (lips := body.lips(moves, name)) and lips.axes[FORWARD] @ axes[FORWARD] > 0:
             shape = lips.shape(lips.spots.of(moves))
             is_even = shape.unevenness < shape.gap / 4
             if _OPENS[0] < shape.gap < _OPENS[1] and shape.sneer < 0.8 * shape.gap and is_even:
-                return Opener(name, key, lips)
+                return Opener(name, key, lips) if _is_central(body, lips) else None
     return None
 
 
-def _jumps(body: Body, name: str, profile: Profile) -> dict[str, float]:
-    vertices, indices = np.unique(profile.spots.vertices.ravel(), return_inverse=True)
-    spots = Spots(indices.reshape(-1, 4), profile.spots.shares)
-    drops = {key: -body.key_moves(name, key, vertices) @ body.up for key in body.shape_keys(name)}
-    return {key: largest_jump(spots.of(each)).size for key, each in drops.items() if each.any()}
+def _is_central(body: Body, lips: Lips) -> bool:
+    """An eye that is a mesh of its own also parts down its middle, but not down the face's."""
+    places = (body.points[:: 1 + len(body.points) // 20_000] @ lips.axes.T - lips.middle) / lips.width
+    level = places[np.abs(places[:, UP]) < 2, LEFT]
+    return bool(len(level) and abs(np.median(level)) < 1)
+
+
+def _jumps(
+    body: Body, name: str, views: list[tuple[np.ndarray, Profile]]
+) -> Iterator[tuple[float, str, np.ndarray]]:
+    """How far each shape key parts the middle of a mesh, as seen along each set of axes."""
+    seen = [profile.spots.vertices.ravel() for _, profile in views]
+    vertices = np.unique(np.concatenate([np.zeros(0, int), *seen]))
+    spots = [Spots(np.searchsorted(vertices, p.spots.vertices), p.spots.shares) for _, p in views]
+    for key in body.shape_keys(name):
+        if (drops := -body.key_moves(name, key, vertices) @ body.up).any():
+            sizes = (largest_jump(each.of(drops)).size for each in spots)
+            yield from ((size, key, axes) for size, (axes, _) in zip(sizes, views, strict=True) if size > 0)
 
 
 def lip_shapes(body: Body, name: str, lips: Lips) -> tuple[dict[str, LipShape], dict[str, float]]:
