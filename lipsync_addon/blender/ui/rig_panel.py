@@ -74,6 +74,7 @@ def _draw_previews(layout: UILayout, view: _View) -> None:
 def _draw_shapes(layout: UILayout, shapes: dict[str, str]) -> None:
     """A row for each shape: its preview, what shows it, and a button that takes the present mouth."""
     column = layout.column(align=True)
+    column.scale_y = 0.8  # so that the editor fits a laptop's screen
     for target, controls in shapes.items():
         kind, name = target.split()
         split = column.split(factor=0.5, align=True)

@@ -93,13 +93,15 @@ def _checked(avatar: Avatar, parts: list[Part], named: Mapping) -> Mapping:
     ).holder.name
     if face not in body.meshes or not unnamed_mouth.names_mislead(body, face, named):
         return named
-    if (guess := _guessed_keys(avatar)) and guess.has_lips:
-        return guess
-    keys = [(name, key) for name in body.meshes for key in body.shape_keys(name) if key in mapped]
-    is_sculpted = body.remembered(
-        ("sculpted", named.matched), lambda: any(body.key_moves(*each).any() for each in keys)
-    )
-    return named if is_sculpted else Mapping("")
+
+    def is_sculpted(mesh: str) -> bool:
+        moves = (body.key_moves(mesh, key) for key in body.shape_keys(mesh) if key in mapped)
+        return body.remembered(("sculpted", mesh, named.matched), lambda: any(each.any() for each in moves))
+
+    if not any(map(is_sculpted, body.meshes)):
+        return Mapping("")
+    # Where only the face's are empty, the work is half done. The bake then says so.
+    return guess if is_sculpted(face) and (guess := _guessed_keys(avatar)) and guess.has_lips else named
 
 
 def _has_drivers(owner: Owner) -> bool:
