@@ -62,7 +62,7 @@ def shares(folder: Path, minutes: float) -> dict[str, float]:
         setattr(owner, field, value)
         times[name] = seconds(lipsync.bake_line)
     scene.view_layers[0].objects.active = ben
-    times["second_character"] = seconds(lipsync.bake, text_file=str(script), speaker="Ben")
+    times["second_character"] = seconds(lipsync.bake, text_file=str(script))
     return {"first_bake_s": first} | {name: each / first for name, each in times.items()}
 
 

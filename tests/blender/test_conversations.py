@@ -135,6 +135,14 @@ def test_finding_speakers_again_keeps_their_names(frames):
     assert conversations.names(line()) == ["Speaker 1", "Ben"] and line(BEN).speaker == "Ben"
 
 
+def test_a_script_works_on_the_audio_that_it_has_just_added(frames, voice):
+    lipsync.bake()
+    bpy.context.scene.frame_current = 600
+    lipsync.add_sound(filepath=str(voice))
+    lipsync.find_speakers()
+    assert [bool(each.turns) for each in bpy.context.scene.lipsync.lines] == [False, True]
+
+
 def test_stopping_at_any_step_changes_nothing(frames):
     lipsync.bake()
     before, scene = (snapshot(), len(bpy.data.texts)), bpy.context.scene

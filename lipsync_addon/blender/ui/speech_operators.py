@@ -57,9 +57,15 @@ class _Finding(JobOperator):
         current.note_lines_added()
         return warnings
 
+    def means_other_strip(self, context: Context) -> bool:
+        """A button names the strip that the panel shows. A script means one that it has just added."""
+        active = None if self.options.is_invoke else strips.active(strips.edit_scene(context))
+        is_new = active and not all(map(strips.mark_of, strips.sounds_of(active)))
+        return bool(self.strip or is_new)
+
     def _chosen_strip(self, context: Context, avatar: Avatar) -> strips.Strip:
-        line = None if self.strip else lines.chosen(context.scene, avatar)
-        if not line:
+        line = lines.chosen(context.scene, avatar)
+        if not line or self.means_other_strip(context):
             return choice.chosen(strips.edit_scene(context), self.strip or avatar.settings.strip)[0]
         if marked := lines.marked_strips(context.scene).get(line.strip_id):
             return marked[0]
@@ -195,6 +201,9 @@ class LIPSYNC_OT_split_turn(_Finding):
 
     strip = ""
     hand_keys: hand_keys("KEEP")
+
+    def means_other_strip(self, context: Context) -> bool:
+        return False
 
     def find(self, context: Context, line: Line, strip: strips.Strip, undo: ExitStack) -> BakeSteps:
         scene = context.scene

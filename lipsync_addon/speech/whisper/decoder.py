@@ -20,7 +20,7 @@ from ..transformer import (
     softmax_numerators,
 )
 
-MOST_TOKENS = 448
+MOST_TOKENS = 228  # of a window: the prompt, and the 224 to which Whisper itself limits a text
 BEAMS = 4  # the readings of a window that are followed at once
 SOURCE_NORM = "source_norm"
 

@@ -27,8 +27,9 @@ from .model import Whisper
 from .model_files import ModelFiles
 from .search import Hypothesis, Search, Window
 
-WINDOWS_AT_ONCE = 4  # each takes about 25 MB with whisper-tiny
+WINDOWS_AT_ONCE = 4  # each takes 30 MB with whisper-tiny
 READING_SHARE = 0.03
+LONG_FRAMES = 300 * RATE  # after longer audio the model's memory is needed more than its loading time
 SHORTEST_HALVED = 6 * RATE
 # Bytes of text for each second of speech, below which Whisper has stopped early. Slow speech has 10.
 LEAST_BYTES_PER_S = 4
@@ -92,6 +93,8 @@ class Transcriber(NamedTuple):
         reading = recording.read(encoder_bank, lambda powers: (log_powers(powers).astype(np.float16),))
         (bands,) = (yield from scaled(reading, 0, READING_SHARE)).arrays
         model = loaded(self.files)
+        if len(bands) > LONG_FRAMES:
+            loaded.cache_clear()
         inference.use_cores_for(len(bands))
         search = Search(model, self.language)
         decoding = _decoded(model, search, bands, evidence, chunks)
