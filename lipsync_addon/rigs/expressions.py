@@ -113,6 +113,14 @@ _MOODS: tuple[Expressions, ...] = (
         "afraid": {"sad|sorrow": 0.4, "surprised": 0.4},
         "surprised": {"surprised": 0.6},
     },
+    {  # the VALID avatars
+        "happy": {"LsmileClose_h": 0.8, "RsmileClose_h": 0.8},
+        "laughter": {"LsmileClose_h": 1, "RsmileClose_h": 1},
+        "sad": {"LmouthSad_h": 0.9, "RmouthSad_h": 0.9},
+        "angry": {"LmouthSad_h": 0.45, "RmouthSad_h": 0.45, "Ldisgust_h": 0.45, "Rdisgust_h": 0.45},
+        "afraid": {"LmouthSad_h": 0.5, "RmouthSad_h": 0.5},
+        "disgusted": {"Ldisgust_h": 0.9, "Rdisgust_h": 0.9},
+    },
     {"happy": {"smile": 0.5}, "laughter": {"smile": 0.8}},  # mouthSmile
 )
 

@@ -51,3 +51,13 @@ def test_what_parts_the_lips_gives_way_to_a_closure():
     played = act_alone(TRACK, Acting("disgusted"))[Layer.MOOD]
     sneer = face_weights(known_sets(Layer.MOOD, ARKIT)[0], played, ["mouthUpperUpLeft"])["mouthUpperUpLeft"]
     assert sneer[70] > 0.25 and sneer[103] < 0.01
+
+
+def test_a_valid_avatar_smiles_with_its_own_shape_keys():
+    controls = tuple(
+        f"h_expressions.{name}_h" for name in ("LsmileClose", "RsmileClose", "LmouthSad", "Kiss")
+    )
+    smiling = [
+        name for name, values in weights(Layer.MOOD, controls, mood="happy").items() if values[0] > 0.5
+    ]
+    assert smiling == list(controls[:2])
