@@ -192,3 +192,16 @@ def test_a_happy_vrm_speaks_blinks_and_looks_under_the_vrm_addon(shared, save, r
     old, new = json.loads(subprocess.check_output(command, cwd=root, text=True).splitlines()[-1])
     assert min(old["ah"], new["ah"]) > 0.7 and min(old["blink_left"], new["blink_left"]) > 0.9
     assert 0.2 < max(old["look_left"], old["look_right"]) < 0.5  # its range is 7 to 10 degrees
+
+
+def test_a_creature_speaks_over_a_copy_of_the_clip_that_its_importer_left_playing(bake):
+    bake("kaiju.glb")
+    reopened("line.blend")
+    armature = bpy.data.objects["Armature"]
+    turns = []
+    for frame in (AH, 21):
+        bpy.context.scene.frame_set(frame)
+        turns.append(armature.pose.bones["Chin"].matrix_basis.to_quaternion())
+    assert turns[0].rotation_difference(turns[1]).angle > 0.2
+    clips = [strip.action for track in armature.animation_data.nla_tracks for strip in track.strips]
+    assert len(clips) == 10 and armature.animation_data.action not in clips

@@ -91,6 +91,11 @@ def set_aside(owner: Owner, undo: ExitStack) -> None:
     animation.action = None
 
 
+def play_a_copy(owner: Owner) -> None:
+    """So that the active action itself stays as it is."""
+    _give_copy(owner, ExitStack())
+
+
 def new_pose(name: str, values: dict[tuple[str, int], float]) -> Action:
     """An action for an object, with one keyframe for each data path and index."""
     action: Any = bpy.data.actions.new(name)

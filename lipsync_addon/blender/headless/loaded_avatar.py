@@ -20,7 +20,7 @@ from ...motion import Layer, MouthSettings, Span
 from ...notices import Notice
 from ...track import Track
 from .. import baking
-from ..animation import keyframes
+from ..animation import actions, keyframes
 from ..avatars import Avatar
 from ..baking import HandKeysInTheWay
 from ..clips.models import Models
@@ -174,6 +174,10 @@ class LoadedAvatar:
         try:
             return baking.bake_track(*arguments)
         except HandKeysInTheWay as error:
+            if self._options.hand_keys == "ASK" and self._plays_any_of_its_clips():
+                actions.play_a_copy(root)
+                self.needs_reload = True
+                return baking.bake_track(*arguments, "REPLACE")
             if self._options.hand_keys == "ASK":
                 raise refusal(
                     "choose-hand-keys-flag",
@@ -183,6 +187,14 @@ class LoadedAvatar:
                 ) from None
         self.needs_reload = self._options.hand_keys == "REPLACE"
         return baking.bake_track(*arguments, self._options.hand_keys)
+
+    def _plays_any_of_its_clips(self) -> bool:
+        """The glTF importer keeps each clip on an NLA track, and plays the first. Nobody chose that one."""
+        animation = self.avatar.root.animation_data
+        if scenes.is_blend(self.source) or not animation:
+            return False
+        clips = {strip.action for track in animation.nla_tracks for strip in track.strips}
+        return len(clips) > 1 and animation.action in clips
 
     def _silence_earlier_lines(self) -> list[Notice]:
         """An output has its own line alone, so lines that were baked into the avatar's file give way."""
