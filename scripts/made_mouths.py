@@ -34,6 +34,7 @@ SHAPES = (
     "mouthFrown",
 )
 PIXELS = 120
+context: Any = bpy.context
 # Of a sculpt on a unit ball: x, z, half width, half height, and how far each bump stands out.
 FEATURES = (
     (0, 0.0, 0.15, 0.12, 0.2),
@@ -57,8 +58,8 @@ def paint(part: Object, srgb: str) -> Object:
     return part
 
 
-def front(x: float, z: float) -> Vector:
-    return bpy.context.scene.ray_cast(bpy.context.evaluated_depsgraph_get(), (x, -9, z), (0, 1, 0))[1]
+def front(x: float, z: float) -> tuple[float, ...]:
+    return context.scene.ray_cast(context.evaluated_depsgraph_get(), (x, -9, z), (0, 1, 0))[1][:]
 
 
 def finish(head: Object, kind: str, style: str = "CARTOON", half_width: float = 0.36) -> tuple[Vector, float]:
@@ -66,7 +67,7 @@ def finish(head: Object, kind: str, style: str = "CARTOON", half_width: float = 
     corners, eyes = ([front(side * x, z) for side in (1, -1)] for x, z in ((half_width, -0.36), (0.33, 0.28)))
     for eye in eyes:
         bpy.ops.mesh.primitive_uv_sphere_add(radius=0.09, location=eye)
-        paint(bpy.context.object, "2a1a1c")
+        paint(context.object, "2a1a1c")
     make_mouth.make(head, kind, corners, style)
     return Vector((0, 0, -0.08)), 2.3
 
@@ -81,7 +82,7 @@ def parted_lips() -> tuple[Vector, float]:
 
 def sealed_lips() -> tuple[Vector, float]:
     bpy.ops.mesh.primitive_uv_sphere_add(segments=160, ring_count=160)
-    head = paint(bpy.context.object, "e3a984")
+    head: Any = paint(context.object, "e3a984")
     for vertex in head.data.vertices:
         x, y, z = vertex.co
         vertex.co.y -= (y < 0) * sum(
@@ -92,22 +93,22 @@ def sealed_lips() -> tuple[Vector, float]:
 
 def ball(srgb: str, style: str) -> tuple[Vector, float]:
     bpy.ops.mesh.primitive_uv_sphere_add(segments=48, ring_count=32)
-    return finish(paint(bpy.context.object, srgb), "DRAWN", style)
+    return finish(paint(context.object, srgb), "DRAWN", style)
 
 
 def robot() -> tuple[Vector, float]:
     bpy.ops.mesh.primitive_cube_add(size=1.7)
-    head = paint(bpy.context.object, "c4ccd6")
+    head: Any = paint(context.object, "c4ccd6")
     bevel = head.modifiers.new("Bevel", "BEVEL")
     bevel.width, bevel.segments, bevel.harden_normals = 0.2, 6, True
     return finish(head, "DRAWN", "ROBOT")
 
 
 def row(middle: Vector, size: float, scratch: Path) -> np.ndarray:
-    scene: Any = bpy.context.scene
+    scene = context.scene
     turn = Euler((np.pi / 2, 0, 0.2))
     bpy.ops.object.camera_add(location=middle + turn.to_matrix() @ Vector((0, 0, 5)), rotation=turn)
-    scene.camera = bpy.context.object
+    scene.camera = context.object
     scene.camera.data.type, scene.camera.data.ortho_scale = "ORTHO", size
     scene.render.engine, scene.render.filepath = "BLENDER_WORKBENCH", str(scratch)
     scene.render.resolution_x = scene.render.resolution_y = PIXELS

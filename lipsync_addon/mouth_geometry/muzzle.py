@@ -14,6 +14,7 @@ from .space import HALF_WIDTH, MouthSpace, axes_of, bell, ease
 from .surface import Surface
 
 _SHORTEST, _LONGEST = 28.0, 250.0  # from the corners to the tip. Half a ball has 25
+_MIDDLE = np.s_[-5:, 7:12]  # the pixels within 10 of the corners' midpoint
 _HINGE_Y = 15.0
 _SMALLEST_JAW = 200.0  # in area
 
@@ -25,12 +26,12 @@ def between(
     millimetre = float(np.linalg.norm(left - right)) / (2 * HALF_WIDTH)
     for axes in (axes_of(sign * (left - right), frame[2]) for frame in frames for sign in (1, -1)):
         space = MouthSpace((left + right) / 2, axes, millimetre)
-        view = FrontView.of(
-            surface.at(space.from_world(surface.points)), steps(-45, 45, 5), steps(-50, 10, 5)
-        )
-        is_ahead = view.depth < -_SHORTEST
+        points, xs, zs = space.from_world(surface.points), steps(-45, 45, 5), steps(-50, 10, 5)
+        front, back = (FrontView.of(surface.at(points * (1, way, 1)), xs, zs).depth for way in (1, -1))
+        is_ahead, is_behind = front < -_SHORTEST, back < -_SHORTEST
         is_free = not (is_ahead[0].any() or is_ahead[:, [0, -1]].any())
-        if is_ahead[-5:, 7:12].any() and is_free and np.nanmin(view.depth) > -_LONGEST:
+        # With no head behind the corners, what juts out is the back of a small head.
+        if is_ahead[_MIDDLE].any() and is_behind[_MIDDLE].any() and is_free and np.nanmin(front) > -_LONGEST:
             return space
     return None
 

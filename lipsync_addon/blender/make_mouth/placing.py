@@ -47,7 +47,7 @@ def at_rest(meshes: Sequence[Any], corners: np.ndarray, name: str) -> np.ndarray
     found = []
     for corner in map(Vector, corners):
         _, _, index, distance = tree.find_nearest(corner)
-        if index is None or distance > _FARTHEST_CORNER * width:
+        if index is None or distance is None or distance > _FARTHEST_CORNER * width:
             raise off_the_head(name)
         triangle = posed.triangles[kept][index]
         # A modifier such as Decimate may give the two poses different vertices.
@@ -63,7 +63,7 @@ def locate(head: Head, corners: np.ndarray | None, name: str, guess: MouthSpace 
             raise off_the_head(name)
         return found
     space = guess or finding.find(head.surface, frames(head))
-    if not (found := space and lips.locate(head.surface, space, corners_are_known=False)):
+    if space is None or not (found := lips.locate(head.surface, space, corners_are_known=False)):
         raise refusal(
             "mouth-not-found",
             "No human-like mouth was found on {name}. In Blender, press Make Mouth and click the mouth's "

@@ -47,7 +47,8 @@ def _cage(part: Any, temporary: ExitStack) -> Any:
     cage: Any = bpy.data.objects.new("Cage", part.data.copy())
     temporary.callback(bpy.data.batch_remove, (cage, cage.data))
     cage.shape_key_clear()
-    bpy.context.scene.collection.objects.link(cage)
+    scene: Any = bpy.context.scene
+    scene.collection.objects.link(cage)
     step = cage.modifiers.new("Step", "SUBSURF")
     step.levels, step.use_limit_surface = 1, False
     for name in _SETTINGS:
