@@ -33,6 +33,7 @@ from lipsync_addon.blender.animation import actions  # noqa: E402
 from lipsync_addon.blender.baking import adjusting  # noqa: E402
 from lipsync_addon.blender.headless.demo.demo_head import build_head  # noqa: E402
 from lipsync_addon.blender.sequencer import strips  # noqa: E402
+from lipsync_addon.speech import cache  # noqa: E402
 
 DEMO_LINE = ROOT / "lipsync_addon/blender/headless/demo/line/hello.ogg"
 ROUNDS = 3
@@ -41,6 +42,7 @@ lipsync: Any = bpy.ops.lipsync  # type: ignore[attr-defined]
 
 
 def seconds(work: Callable[[], object]) -> float:
+    cache.clear()  # or only the first to meet the audio would run the models
     began = time.process_time()
     work()
     return time.process_time() - began
