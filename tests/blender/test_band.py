@@ -95,6 +95,14 @@ def test_it_keeps_within_a_low_editor_and_shows_distant_lines_as_bars(avatar, sa
     assert texts(distant, Lane.WORDS) == ["voice"] and under(distant, 40, Lane.WORDS) is None
 
 
+def test_in_the_graph_editor_it_hangs_from_the_top(avatar, cue_file, scene):
+    speak(cue_file, 1)
+    shown = Band(scene, avatars.find(avatar), View(0, 60, 1000, 0, 400, hangs=True))
+    corners = np.concatenate(shown.picture().rectangles)
+    assert corners[:, 1].min() > 340 and corners[:, 3].max() == 400
+    assert under(shown, 15, Lane.CUES).label == "ah"
+
+
 def test_the_shortcut_goes_from_word_to_word_and_on_to_the_next_line(said, scene, cue_file):
     starts = word_list.of_line(scene.lipsync.lines[0]).starts
     speak(cue_file, 301)

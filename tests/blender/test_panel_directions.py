@@ -3,6 +3,7 @@
 import bpy
 import numpy as np
 import pytest
+import soundfile
 
 from lipsync_addon.blender import avatars
 from lipsync_addon.blender.baking import face
@@ -68,6 +69,19 @@ def test_it_follows_a_moved_strip_and_outlasts_another_take(say, scene):
     lipsync.bake_scene()
     np.testing.assert_allclose(smile(FRAMES + 50), before, atol=0.12)
     assert before.max() > 0.3
+
+
+def test_it_finds_its_word_in_a_new_recording_with_another_text(say, voice, tmp_path):
+    strip = say()
+    lipsync.direct(tag="smile", word="lips")
+    before = frame_of("lips")
+    samples, rate = soundfile.read(voice)
+    soundfile.write(tmp_path / "again.wav", samples[rate:], rate)
+    strip.sound.filepath = str(tmp_path / "again.wav")
+    bpy.data.texts["Script"].from_string(TEXT.removeprefix("Hello! "))
+    lipsync.bake_scene()
+    assert frame_of("lips") == pytest.approx(before - 24, abs=2)
+    assert FRAMES[np.argmax(smile() > 0.2)] == pytest.approx(frame_of("lips"), abs=5)
 
 
 def test_without_a_word_it_takes_the_word_at_the_playhead(say, scene):

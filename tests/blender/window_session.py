@@ -107,6 +107,7 @@ def session(folder):
     with bpy.context.temp_override(window=window, area=view):
         demo_head.build_head()
         bpy.ops.ed.undo_push(message="Head")
+    yield from press("ESC", view.x + view.width / 2, view.y + view.height / 2)  # the splash screen
     note_each_drawn_tab()
     view.spaces[0].show_region_ui = True
     while sidebar.active_panel_category == "UNSUPPORTED":
