@@ -50,7 +50,8 @@ def join(corpus: Path, speakers: int, minutes: float, path: Path) -> list[Clip]:
     names = rng.choice(sorted(rows), speakers, replace=False)
     with soundfile.SoundFile(path, "w", SAMPLE_RATE, 1) as sound:
         while sound.frames < minutes * 60 * SAMPLE_RATE:
-            for row in rng.choice(rows[rng.choice(names)], rng.integers(1, 4), replace=False):
+            own = rows[rng.choice(names)]
+            for row in (own[at] for at in rng.choice(len(own), int(rng.integers(1, 4)), replace=False)):
                 start = sound.frames / SAMPLE_RATE
                 sound.write(soundfile.read(corpus / row["file"])[0])
                 clips.append(Clip(start, sound.frames / SAMPLE_RATE, row["speaker"], row["text"]))

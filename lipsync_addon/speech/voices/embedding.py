@@ -45,7 +45,7 @@ class VoiceEncoder:
             arrays = {name: entry.array(file) for name, entry in safetensors.entries(file).items()}
         # The gates are input, forget, cell and output.
         # sigmoid(x) = (1 + tanh(x / 2)) / 2, so one tanh serves all.
-        halves = np.repeat(np.float32([0.5, 0.5, 1, 0.5]), WIDTH)
+        halves = np.repeat(np.array([0.5, 0.5, 1, 0.5], np.float32), WIDTH)
         self._layers = [
             (
                 np.hstack([arrays[f"weight_ih_l{layer}"], arrays[f"weight_hh_l{layer}"]]).T * halves,
