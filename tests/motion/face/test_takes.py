@@ -114,13 +114,13 @@ def test_clips_and_loops_join_up_in_their_mood(studio, mood):
 
 def test_a_clip_has_whole_blinks_or_none(studio):
     count = 0
-    for seed in range(30):
+    for seed in range(60):
         clip = act_alone(studio.track("a b c"), studio.acting(seed=seed), [Direction("blink")][: seed % 2])
         lids = clip[Layer.BLINKS]["lids"]
         peaks = [lids[first : last + 1].max() for first, last in zip(*runs(lids > 0), strict=True)]
         assert lids[0] == lids[-1] == 0 and all(peak == 1 for peak in peaks) and len(peaks) >= seed % 2
         count += len(peaks)
-    assert count > 20
+    assert count > 35  # 30 were asked for
 
 
 def test_the_animators_span_drops_whole_blinks_and_no_others(studio):
