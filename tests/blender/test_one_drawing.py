@@ -268,6 +268,7 @@ def test_visibility_that_the_animator_keyed_still_plays(cue_file, tmp_path):
 @pytest.mark.parametrize("job", ["bake_line", "remove_all"])
 @pytest.mark.parametrize(("comes", "frames"), [(True, -2), (True, 1), (False, 2), (False, -1)])
 def test_a_stored_mouth_with_a_curve_for_each_drawing_shows_one_after_an_edit(job, comes, frames):
+    lipsync_addon.unregister()  # the edit is made before the upgrade
     bpy.ops.wm.open_mainfile(filepath=str(STORED))
     activate("Mouth")
     fcurve = fcurves(bpy.data.objects["drawing-D"]).find("hide_render")
@@ -275,6 +276,7 @@ def test_a_stored_mouth_with_a_curve_for_each_drawing_shows_one_after_an_edit(jo
     frame = round(point.co.x) + min(frames, 0)
     point.co_ui.x += frames
     changed(fcurve)
+    lipsync_addon.register()
     getattr(lipsync, job)(hand_keys="KEEP")
     assert {len(shown) for shown in sheet(lambda: showing("drawing-"), range(450, 500))} == {1}
     if job == "bake_line" and comes == (frames < 0):  # the drawing was to show for longer
@@ -285,7 +287,6 @@ def test_a_stored_mouth_gets_one_curve_and_can_then_be_duplicated():
     bpy.ops.wm.open_mainfile(filepath=str(STORED))
     recorded = json.loads(bpy.context.scene["played"])
     activate("Mouth")
-    lipsync.remove_face()  # a job that keys no line
     shown = np.array(sheet(lambda: showing("drawing-"), range(1, 601, 3)))
     assert all((np.equal(shown, shape) == recorded[f"drawing-{shape}/rendered"]).all() for shape in SHAPES)
     assert states() == ["CURRENT"] and not lines()[0].edited

@@ -23,7 +23,6 @@ _open: list[Avatar] = []  # baking a whole scene opens one for each avatar
 def changing(scene: Scene, avatar: Avatar) -> Iterator[ExitStack]:
     lines.require_known_version(scene, avatar)
     preflight.require_editable(avatar)
-    drawings.join_visibility_curves(avatar)
     store = lines.store(scene)
     _open.append(avatar)
     try:

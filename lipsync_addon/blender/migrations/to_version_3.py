@@ -12,7 +12,7 @@ from ...errors import LipSyncError
 from ...motion import Layer
 from .. import avatars
 from ..avatars import Avatar
-from ..baking import analysing
+from ..baking import analysing, preflight
 from ..baking.face import record
 from ..baking.face.dialogue import Dialogue
 from ..keying import rest_values
@@ -24,6 +24,7 @@ from ..storage.schema import Line
 from ..targets import kinds
 from ..targets.bones import channels
 from ..targets.target import Target
+from .visibility_curves import join_visibility_curves
 
 _LAYERS = ("blinks", "gaze", "brows", "head", "mood")
 
@@ -47,6 +48,9 @@ def upgrade_avatar(root: Any) -> None:
     with suppress(LipSyncError):  # it is in no scene, or has lost its face
         avatar = avatars.find(root)
     _move_rest_values(avatar)
+    with suppress(LipSyncError):  # it is linked
+        preflight.require_editable(avatar)
+        join_visibility_curves(avatar)
     if root.lipsync.face_baked:
         _record_face(avatar)
     root.lipsync.property_unset("sliders")
