@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 
 import lipsync_addon
 from lipsync_addon.blender import drawn
+from lipsync_addon.blender.storage.schema import VERSION
 from tests.blender.stage import (
     activate,
     assert_refused,
@@ -293,3 +294,10 @@ def test_a_stored_mouth_gets_one_curve_and_can_then_be_duplicated():
     assert not any(fcurves(part) for part in bpy.data.objects["Mouth"].children)
     duplicate_all()
     assert len(bpy.data.objects["Mouth.001"].children) == len(SHAPES)
+
+
+@pytest.mark.skipif(bpy.app.version < (4, 3), reason="it tells add-ons of no append")
+def test_a_stored_mouth_is_upgraded_before_it_is_in_a_scene():
+    with bpy.data.libraries.load(str(STORED)) as (_, wanted):
+        wanted.objects = ["Mouth"]
+    assert wanted.objects[0].lipsync.version == VERSION

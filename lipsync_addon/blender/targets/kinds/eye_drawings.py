@@ -36,7 +36,7 @@ class EyeDrawings(Part):
     def find(cls, avatar: Avatar) -> list[Part]:
         if own := list(cls._among(avatar, avatar.members)):
             return own
-        if avatar.armature or avatar.meshes:
+        if avatar.armature or avatar.meshes or not avatar.root.users_scene:  # just appended, it has none
             return []
         beside = _beside(avatar)
         found = list(cls._among(avatar, beside))
