@@ -38,6 +38,7 @@ from lipsync_addon.track import VISEMES  # noqa: E402
 
 DEMO_LINE = ROOT / "lipsync_addon/blender/headless/demo/line/hello.ogg"
 HALF_MOUTH = 0.025  # metres; the mouth is at the origin, and the face looks along -Y
+context: Any = bpy.context
 lipsync: Any = bpy.ops.lipsync  # type: ignore[attr-defined]
 
 
@@ -59,8 +60,8 @@ def build_mask(vertices: int, sealed: bool = False) -> tuple[Any, np.ndarray]:
     mesh = bpy.data.meshes.new("Face")
     mesh.from_pydata(points, [], quads[~is_slit | sealed].tolist())
     face = bpy.data.objects.new("Face", mesh)
-    bpy.context.scene.collection.objects.link(face)
-    bpy.context.view_layer.objects.active = face
+    context.scene.collection.objects.link(face)
+    context.view_layer.objects.active = face
     return face, points
 
 
@@ -92,7 +93,8 @@ def add_shape_keys(face: bpy.types.Object, points: np.ndarray, count: int, named
         else:
             name, moves = (
                 "",
-                bump(points, *rng.uniform(-0.07, 0.07, 2), 0.02)[:, None] * rng.normal(0, 0.002, 3),
+                bump(points, rng.uniform(-0.07, 0.07), rng.uniform(-0.07, 0.07), 0.02)[:, None]
+                * rng.normal(0, 0.002, 3),
             )
         key = face.shape_key_add(name=name if named and name else f"Key {number + 1}", from_mix=False)
         key.points.foreach_set("co", (points + moves).astype(np.float32).ravel())
@@ -105,7 +107,7 @@ def add_bones(face: bpy.types.Object, points: np.ndarray, count: int) -> None:
     on_lips = [(HALF_MOUTH * math.cos(a), 0.006 * math.sin(a)) for a in np.arange(8) * math.pi / 4]
     places = [*on_lips, *rng.uniform((-0.07, 0.03), (0.07, 0.11), (count - 10, 2))]
     bpy.ops.object.armature_add(enter_editmode=True)
-    armature: Any = bpy.context.object
+    armature: Any = context.object
     head, jaw = armature.data.edit_bones[0], armature.data.edit_bones.new("Bone.000")
     head.name, head.head, head.tail = "Head", (0, 0.09, -0.05), (0, 0.09, 0.1)
     jaw.head, jaw.tail, jaw.parent = (0, 0.08, 0.01), (0, 0, -0.04), head
@@ -132,14 +134,14 @@ def figures(kind: str, vertices: int, controls: int, lines: list[Path]) -> dict[
         add_bones(face, points, controls)
     else:
         add_shape_keys(face, points, controls, named=kind == "named shape keys")
-    bpy.context.view_layer.update()
+    context.view_layer.update()
     times = []
     for number, line in enumerate(lines):
         if number % 2 == 0:
             cache.forget()
         times.append(seconds(partial(lipsync.bake, filepath=str(line))))
         lipsync.remove_all()
-        bpy.context.scene.sequence_editor_clear()
+        context.scene.sequence_editor_clear()
     first, later, avatar = min(times[::2]), min(times[1::2]), avatars.find(face)
     cache.distrust()
     check = seconds(lambda: Body(avatar))

@@ -39,7 +39,7 @@ def find_jaw(skin: Skin, surface: Surface, up: np.ndarray, named: str) -> Jaw | 
             and _is_hinged_behind(skin, lips, bone)
         ):
             return Jaw(bone, lips, holds_the_lip=True)
-    lower_face = skin.carries[list(map(face_bones.is_lower_face, skin.names))].any(axis=0)
+    lower_face = skin.carries[list(map(face_bones.is_lower_face, skin.names))].sum(axis=0) > 0
     if first and (lips := _lips(skin, surface, up, lower_face)):
         return Jaw(first[0], lips, holds_the_lip=_hold(skin, lips, first[0]) >= _LEAST_HOLD)
     return None

@@ -164,7 +164,7 @@ class _Search:
         profile = self.surface.profile(across, self.heights)
         profile = profile if len(profile.heights) else self.surface.profile(self.across, self.heights)
         nearest_first = np.abs(profile.heights - height - 0.04 * width).argsort()
-        does_move = profile.spots.of(self.opening).any(axis=1)[nearest_first]
+        does_move = np.abs(profile.spots.of(self.opening)).sum(axis=1)[nearest_first] > 0
         return profile.spots.picked([nearest_first[does_move.argmax()]])
 
     def _corner(self, way: int, line: float, middle: Jump) -> tuple[float, float]:
@@ -205,7 +205,7 @@ class _Search:
             return True
         opened = self.surface.moved(self.opening * np.float32(0.3 * width / (upper - lower)))
         lips = spots.of(opened.points)[[UPPER, LOWER]]
-        heights = np.linspace(*np.sort(lips[:, UP]), 40)
+        heights = np.linspace(lips[:, UP].min(), lips[:, UP].max(), 40)
         inside = opened.profile(self.across, heights)
         return bool(
             len(inside.heights) >= len(heights) - 2

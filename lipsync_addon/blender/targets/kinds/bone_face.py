@@ -174,7 +174,7 @@ def _eye_moves(body: Body) -> dict[str, BoneMoves]:
 
 def _carriers(body: Body, names: Collection[str]) -> np.ndarray:
     """These bones, and all above them."""
-    return body.skin.carries[:, np.isin(body.skin.names, list(names))].any(axis=1)
+    return body.skin.carries[:, np.isin(body.skin.names, list(names))].sum(axis=1) > 0
 
 
 def _in_root_space(moves: dict[str, BoneMoves], axes: np.ndarray) -> dict[str, BoneMoves]:

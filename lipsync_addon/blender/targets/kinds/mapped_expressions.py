@@ -52,7 +52,7 @@ class MappedExpressions(Part):
         return self.mapping.face
 
     def curves(self, weights: Weights) -> dict[Target, Curve]:
-        curves = {}
+        curves: dict[Target, Curve] = {}
         for part in self._players:
             is_guessed = isinstance(part, MeshShapeKeys) and part.holder.name in self._guess.meshes
             mixes, present = self.mixes if is_guessed else self.mapping.face, part.controls()

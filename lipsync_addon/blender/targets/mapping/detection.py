@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from .... import rigs
 from ....rigs import Mapping
-from ....rigs.mapping import JAW_BONE
+from ....rigs.mapping import JAW_BONE, Parts
 from ....rigs.names import is_mouth
 from ...animation.actions import Owner
 from ...avatars import Avatar
@@ -86,7 +86,8 @@ def _checked(avatar: Avatar, parts: list[Part], named: Mapping) -> Mapping:
         return named
     if _has_drivers(avatar.root):  # a shape key may do its work by turning a bone
         return named
-    body, labels = Body(avatar), {part.label: part.controls() for part in having}
+    labels: Parts = {part.label: part.controls() for part in having}
+    body = Body(avatar)
     faces = [part for part in having if part.label in rigs.face_parts(named, labels)]
     face = max(
         faces, key=lambda part: (len(mapped.intersection(labels[part.label])), part.size())

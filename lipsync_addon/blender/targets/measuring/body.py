@@ -26,13 +26,13 @@ class _Piece(NamedTuple):
 
     mesh: str
     first: int
-    count: int
+    size: int
     matrix: np.ndarray  # to the root's space
     is_mirrored: bool
 
     @property
     def vertices(self) -> slice:
-        return slice(self.first, self.first + self.count)
+        return slice(self.first, self.first + self.size)
 
 
 class Body:
@@ -80,7 +80,7 @@ class Body:
         return list(meshes.key_blocks(self.meshes[name]).keys())[1:]
 
     def vertices_of(self, name: str) -> np.ndarray:
-        return np.concatenate([np.arange(p.first, p.first + p.count) for p in self._pieces if p.mesh == name])
+        return np.concatenate([np.arange(p.first, p.first + p.size) for p in self._pieces if p.mesh == name])
 
     def meshes_at(self, vertices: np.ndarray) -> list[str]:
         return list(dict.fromkeys(p.mesh for p in self._pieces if self._inside(p, vertices).any()))
@@ -146,7 +146,7 @@ class Body:
 
     @staticmethod
     def _inside(piece: _Piece, vertices: np.ndarray) -> np.ndarray:
-        return (vertices >= piece.first) & (vertices < piece.first + piece.count)
+        return (vertices >= piece.first) & (vertices < piece.first + piece.size)
 
     @property
     def _pieces(self) -> list[_Piece]:
@@ -225,8 +225,8 @@ class Body:
         for piece in self._pieces:
             mesh = self.meshes[piece.mesh]
             if self._parent_bone(mesh) in numbers:
-                held = np.full(piece.count, numbers[self._parent_bone(mesh)])
-                entries.append((np.arange(piece.count) + piece.first, held, np.ones(piece.count)))
+                held = np.full(piece.size, numbers[self._parent_bone(mesh)])
+                entries.append((np.arange(piece.size) + piece.first, held, np.ones(piece.size)))
             elif armature and mesh.find_armature() == armature:
                 names = [
                     bpy.utils.flip_name(n) if piece.is_mirrored else n

@@ -28,7 +28,7 @@ COPIED = ("OBJECT", "ARMATURE", "KEY")  # the kinds of data-block whose values c
 def stand_in(root: Any) -> Iterator[StandIn]:
     made: list[Any] = [bpy.data.scenes.new(actions.NAME)]
     try:
-        made[0].frame_current = bpy.context.scene.frame_current
+        made[0].frame_current = root.users_scene[0].frame_current
         yield StandIn(root, made)
     finally:
         bpy.data.batch_remove(made)
