@@ -22,9 +22,8 @@ class FrontView:
         """`xs` and `zs` are evenly spaced."""
         pixel, corners, shares = _hits(surface, xs, zs)
         farthest_first = np.argsort(-(surface.points[corners, 1] * shares).sum(axis=1))
-        seen = np.full(len(zs) * len(xs), -1)  # which picks the row that is appended below
-        seen[pixel[farthest_first]] = farthest_first
-        seen = seen.reshape(len(zs), len(xs))
+        seen = np.full((len(zs), len(xs)), -1)  # which picks the row that is appended below
+        seen.ravel()[pixel[farthest_first]] = farthest_first
         corners, shares = np.vstack([corners, [0, 0, 0]])[seen], np.vstack([shares, [np.nan] * 3])[seen]
         return cls(xs, zs, corners, shares, (surface.points[corners, 1] * shares).sum(axis=-1))
 

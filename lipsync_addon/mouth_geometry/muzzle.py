@@ -67,9 +67,9 @@ def _jaws(surface: Surface) -> tuple[np.ndarray, np.ndarray] | None:
             surface.points, surface.triangles[(is_near & (y < saw))[surface.triangles].all(axis=1)]
         )
         island = ahead.islands[ahead.triangles[:, 0]]
-        areas, heights = (np.bincount(island, ahead.areas * each, 1) for each in (1, ahead.centres[:, 2]))
+        areas, moments = (np.bincount(island, ahead.areas * each, 1) for each in (1, ahead.centres[:, 2]))
         large = np.flatnonzero(areas > max(_SMALLEST_JAW, 0.04 * areas.max()))  # each jaw may be in halves
-        heights = heights[large] / areas[large]
+        heights = moments[large] / areas[large]
         if len(large) > 1 and np.ptp(heights) > 8 and heights.min() < 0:
             is_lower = heights < heights.min() + 0.35 * np.ptp(heights)
             upper, lower = (np.isin(ahead.islands, large[each]) for each in (~is_lower, is_lower))

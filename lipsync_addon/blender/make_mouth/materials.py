@@ -41,4 +41,4 @@ def material(name: str, undo: ExitStack) -> Any:
 
 
 def remove_unused() -> None:
-    bpy.data.batch_remove([each for each in bpy.data.materials if _MARK in each and not each.users])
+    bpy.data.batch_remove([each for each in bpy.data.materials if each.get(_MARK) and not each.users])

@@ -24,7 +24,7 @@ class Record:
     fingerprint: int = 0  # of a mesh that was cut, by which later edits are noticed
 
 
-def is_on(part: Object) -> bool:
+def is_on(part: Any) -> bool:
     return _RECORD in part
 
 
@@ -64,7 +64,7 @@ def erase(part: Object) -> None:
         part.pop(name, None)
 
 
-def _set(part: Object, name: str, value: object, undo: ExitStack) -> None:
+def _set(part: Any, name: str, value: object, undo: ExitStack) -> None:
     if name not in part:
         undo.callback(part.pop, name)
     part[name] = value
