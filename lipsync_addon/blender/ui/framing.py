@@ -40,7 +40,7 @@ class LIPSYNC_OT_frame_face(AvatarOperator):
         if view.view_perspective == "CAMERA":  # or a camera that is locked to the view would move
             view.view_perspective = "PERSP"
         view.view_location, view.view_distance = middle, size * longer * space.lens / _SENSOR_MM
-        views = [Matrix.Rotation(math.radians(degrees), 3, up) @ front for degrees in _SIDE_STEPS]
+        views = [Matrix.Rotation(math.radians(degrees), 3, up[:]) @ front for degrees in _SIDE_STEPS]
         clearest = min(views, key=lambda axes: _obstacles(context, middle, axes, view.view_distance, size))
         view.view_rotation = clearest.to_quaternion()
         space.overlay.show_bones = False

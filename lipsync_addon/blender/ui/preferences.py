@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import time
 from collections.abc import Generator
+from typing import Any
 
 import bpy
 from bpy.props import EnumProperty, StringProperty
@@ -71,7 +72,7 @@ class LipSyncPreferences(AddonPreferences):
 
 def transcriber(context: Context) -> str:
     """As `AnalysisSettings.transcriber`. A script that only calls `register` has no preferences."""
-    addon = context.preferences.addons.get(ADDON)
+    addon: Any = context.preferences.addons.get(ADDON)
     chosen = addon.preferences if addon else None
     if not isinstance(chosen, LipSyncPreferences) or chosen.transcriber == "AUTO":
         return ""

@@ -34,7 +34,7 @@ class LIPSYNC_OT_show_band(Operator):
         return {"RUNNING_MODAL"}
 
     def modal(self, context: Context, event: Event) -> Outcome:
-        if bpy.ops.screen.area_move.poll():  # type: ignore[attr-defined]
+        if bpy.ops.screen.area_move.poll():  # type: ignore[call-arg]
             bpy.ops.screen.area_move(x=self._edge[0], y=self._edge[1], delta=self._rise)
         elif self._ticks < _MOST_TICKS:
             self._ticks += event.type == "TIMER"
