@@ -97,10 +97,10 @@ def clip_figures(folder: Path, count: int, avatars: list[Path], file_format: str
         lipsync("demo", "-o", folder / "head.blend")
     shared = ("--quality", "fast", "-q")
     analysis = lipsync("analyze", folder / "lines", "-o", folder / "cues", *shared)
-    figures = {}
+    figures: dict[str, float] = {}
     for avatar in avatars or [folder / "head.blend"]:
-        bake = ("bake", "--avatar", avatar.absolute(), "--input", folder / "lines", "-f", file_format)
-        bake += ("--animation-only", "--face", "--fps", "30", *shared)
+        bake = ["bake", "--avatar", avatar.absolute(), "--input", folder / "lines", "-f", file_format]
+        bake += ["--animation-only", "--face", "--fps", "30", *shared]
         tenth = lipsync(*bake, "--output", folder / "tenth" / avatar.name / "clips", "--shard", "1/10")
         whole = lipsync(*bake, "--output", (clips := folder / "whole" / avatar.name / "clips"))
         own = {

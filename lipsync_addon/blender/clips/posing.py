@@ -182,7 +182,7 @@ def _moving_bones(avatar: Avatar, matrices: np.ndarray) -> dict[Bone, BoneMotion
 
 def _empties_curves(turns: Turns, restore: ExitStack) -> Curves:
     """Bones are turned as in a scene, so that the rig's own constraints act on them alike."""
-    found = {}
+    found: Curves = {}
     for bone, vectors in turns.items():
         empty = additive_rotation.turner(bone, restore)
         found |= {target: curve.values for target, curve in additive_rotation.curves(empty, vectors).items()}

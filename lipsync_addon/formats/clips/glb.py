@@ -34,7 +34,7 @@ class Writer:
 
     def __init__(self, document: Json, binary: bytes = b"") -> None:
         lists = {name: list(document.get(name, ())) for name in ("bufferViews", "accessors", "animations")}
-        self.document = {"asset": {"version": "2.0", "generator": "Lip Sync"}} | document | lists
+        self.document: Json = {"asset": {"version": "2.0", "generator": "Lip Sync"}} | document | lists
         self._blocks = [binary, bytes(-len(binary) % 4)]
         self._size = sum(map(len, self._blocks))
 
