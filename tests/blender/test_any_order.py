@@ -216,11 +216,17 @@ def edited_curve(who, name):
 
 
 def all_keyframes():
-    """Of the active actions, whatever they are called, and how many NLA tracks there are."""
-    found = {owner: each for owner, each in snapshot()["animation"].items() if each}
-    return {
-        owner: (keyed, len(tracks)) for owner, (_, _, keyed, tracks, _) in found.items() if keyed or tracks
+    """Of the active actions, whatever they are called, and how many NLA tracks hold other actions.
+
+    Blender 4.2 needs the active action on a muted track too, which stays while the animator keys in it.
+    """
+    found = {
+        owner: (keyed, sum(actions != [active] for _, actions in tracks) if keyed else len(tracks))
+        for owner, animation in snapshot()["animation"].items()
+        if animation
+        for active, _, keyed, tracks, _ in [animation]
     }
+    return {owner: each for owner, each in found.items() if any(each)}
 
 
 def key_a_frown(who):

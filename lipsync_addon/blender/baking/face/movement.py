@@ -82,7 +82,7 @@ class _Animation:
             if not fcurve.mute:
                 self._fcurves[fcurve.data_path].append((fcurve, None))
 
-    def state_of(self, path: str, default: object) -> list[object]:
+    def state_of(self, path: str, default: Any) -> list[object]:
         """Its F-curves, and the values that none of them sets. It is empty for a property at its default."""
         try:
             values = np.ravel(self._owner.path_resolve(path))
