@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Callable, Sequence
-from pathlib import Path, PureWindowsPath
+from pathlib import Path
 from typing import NamedTuple
 
 from ... import dialog
@@ -15,6 +15,7 @@ from .. import face_flags, inputs
 
 _TEXT_SUFFIXES = tuple(map(str.lower, dialog.SUFFIXES))
 _NOT_IN_A_NAME = re.compile(r'[\\/:*?"<>|\x00-\x1f\ufffd]|^\.')
+_WINDOWS_DEVICE = re.compile(r"(?i)(con|prn|aux|nul|conin\$|conout\$|(com|lpt)[1-9¹²³]) *(\.|$)")
 _LONGEST_ID = 200  # bytes, which leaves room for a suffix and that of a backup
 
 
@@ -53,7 +54,7 @@ def _text(cell: str, folder: Path) -> Path | str:
 def _id(cell: str) -> str:
     """It becomes a file's name on any system, and so cannot lead out of the output folder."""
     is_too_long = len(cell.encode()) > _LONGEST_ID
-    if _NOT_IN_A_NAME.search(cell) or PureWindowsPath(cell).is_reserved() or is_too_long:
+    if _NOT_IN_A_NAME.search(cell) or _WINDOWS_DEVICE.match(cell) or is_too_long:
         raise refusal(
             "list-id",
             "the id {cell!r} cannot name a file. Use letters, digits, spaces, - and _",

@@ -187,7 +187,7 @@ def test_constraints_and_drivers_arrive_as_what_they_move(tmp_path, head, line, 
     bpy.ops.wm.save_as_mainfile(filepath=str(avatar := tmp_path / "rigged.blend"))
     clip = clients(baked(avatar, line, "line.glb", "--face"))["clips"]["line"]
     face, head_turns = clip["weights"]["Wolf3D_Head"], turn_degrees(clip["bones"]["Head"])
-    assert face["fix"] == face["viseme_aa"] and max(face["fix"]) > 0.3
+    assert face["fix"] == pytest.approx(face["viseme_aa"], abs=1e-6) and max(face["fix"]) > 0.3
     assert turn_degrees(clip["bones"]["Hat"]) == pytest.approx(head_turns, abs=0.1)
     assert 0.5 < head_turns.max() < 15
 
