@@ -140,6 +140,8 @@ class _Search:
         self.band = self.surface.between(line - self.breadth / 2, line + self.breadth / 2)
         (left, left_height), (right, right_height) = (self._corner(way, line, jump) for way in (1, -1))
         width = left - right
+        if abs(left_height - right_height) > 0.02 * width:  # a mouth is level, so one scan has strayed
+            left_height = right_height = max(left_height, right_height)
         upper, lower, rest_gap = self._rims(profile, jump, width)
         on_profile = (upper + _ON_THE_LIP * width, lower - _ON_THE_LIP * width, lower - _CHIN_BELOW * width)
         found = [profile.nearest(height) for height in on_profile]
