@@ -161,6 +161,12 @@ def test_only_a_chosen_target_turns_the_head(tmp_path, head, line, baked, client
     assert "there is no Ben to look at" in capfd.readouterr().err
 
 
+def test_directions_with_the_face_off_are_pointed_out(tmp_path, head_files, demo_line, baked, capfd):
+    (text := tmp_path / "line.txt").write_text("[nod]" + demo_line.with_suffix(".txt").read_text())
+    baked(head_files[".glb"], demo_line, "line.glb", "--animation-only", "--dialog", text)
+    assert "[nod] do nothing while the face is off" in capfd.readouterr().err
+
+
 def test_a_vrm_stays_a_vrm(shared, line, baked, clients):
     before = document(avatar := shared / "characters/godette.vrm")
     for name in ("line.glb", "line.vrm"):
