@@ -7,7 +7,7 @@ from bpy.app.translations import pgettext_rpt
 from ..notices import Notice, quoted
 
 # Where a mapping is fixed. The command line puts its own flag in its place.
-IN_THE_RIG_PANEL = Notice("in-rig-panel", "in the Rig panel")
+IN_THE_RIG_PANEL = Notice("in-rig-panel", "in the Rig tab")
 
 
 def translated(text: str) -> str:

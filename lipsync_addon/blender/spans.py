@@ -33,6 +33,10 @@ def outside(spans: Iterable[Span]) -> list[Span]:
     return [(first, last) for first, last in zip(firsts, lasts, strict=True) if first <= last]
 
 
+def without(spans: list[Span], others: list[Span]) -> list[Span]:
+    return outside([*outside(spans), *others]) if others else spans
+
+
 def touches(span: Span, spans: Iterable[Span]) -> bool:
     return any(span[0] <= last and first <= span[1] for first, last in spans)
 

@@ -157,7 +157,7 @@ def test_no_usable_keys(avatar, cue_file):
             if block.name.startswith(("viseme", "mouth")):
                 block.data.foreach_set("co", [x for point in owner.reference_key.data for x in point.co])
             block.name = f"Key {number}"
-    assert_refused("no mouth rig.*Make Mouth.*Rig panel", lipsync.import_file, filepath=str(cue_file))
+    assert_refused("no mouth rig.*Make Mouth.*Rig tab", lipsync.import_file, filepath=str(cue_file))
 
 
 def test_no_strip(avatar):

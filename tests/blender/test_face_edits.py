@@ -476,3 +476,11 @@ def test_curves_are_grouped_by_part(line):
     assert (
         slot.name_display if slot else shape_keys().animation_data.action.name
     ) == f"{actions.NAME} {HEAD}"
+
+
+def test_an_appended_character_keeps_the_acting_of_the_speech_that_it_came_with(line, actor, scene, spoken):
+    before = face_of(actor, range(21, 150))
+    scene.lipsync.lines.clear()  # lines stay behind in the scene that a character is appended from
+    baking.bake_track(scene, actor, spoken, frame=300, name="Another")
+    np.testing.assert_allclose(face_of(actor, range(21, 150)), before, atol=1e-5)
+    assert len(blinks(range(150, 430))) > 1 and not has_work(actor)

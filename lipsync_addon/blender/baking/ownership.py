@@ -12,9 +12,12 @@ from contextlib import suppress
 from bpy.types import Object, Scene
 
 from ...errors import LipSyncError
+from ...motion import Span
 from ...notices import Notice
 from .. import avatars
 from ..avatars import Avatar
+from ..keying.hand_edits import edits
+from ..spans import merged
 from ..storage import analysis_cache, face_properties, ledger, lines
 from ..storage.schema import Line
 from ..targets import kinds
@@ -83,6 +86,16 @@ def strays(scene: Scene, avatar: Avatar) -> set[int]:
     players = [owner.animation_data for owner in kinds.owners_of(avatar)]
     in_active_actions = _lines_among({*ledger.count_in(players), *ledger.lines_with_parked_edits(players)})
     return in_active_actions - {line.number for line in known} - set(lines_of_other_scenes(scene, avatar))
+
+
+def stray_spans(scene: Scene, avatar: Avatar) -> list[Span]:
+    """The frames of the speech that no line owns."""
+    found, spans = strays(scene, avatar), []
+    for listing in edits.listings(kinds.owners_of(avatar)).values() if found else ():
+        for author in found:
+            frames = listing.entries["written"][listing.entries["author"] == author, 0]
+            spans += [(int(frames.min()), int(frames.max()))] if len(frames) else []
+    return merged(spans)
 
 
 def warn_of_others(scene: Scene, avatar: Avatar) -> list[Notice]:

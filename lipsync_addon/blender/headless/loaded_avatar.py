@@ -249,7 +249,7 @@ def _look_settings(look_at: str | None) -> dict[str, object]:
 
 
 def _for_flags(notice: Notice) -> Notice:
-    """The command line has no Rig panel to send the user to."""
+    """The command line has no Rig tab to send the user to."""
     if "where" not in notice.values:
         return notice
     return notice.with_values(where=Notice("with-mapping-flag", "with --mapping"))

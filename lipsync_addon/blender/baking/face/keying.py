@@ -16,12 +16,12 @@ from ....notices import Notice
 from ... import avatars
 from ...avatars import Avatar
 from ...keying.hand_edits.following import Slide
-from ...spans import ALL_FRAMES, touches
+from ...spans import ALL_FRAMES, touches, without
 from ...storage import face_properties, lines
 from ...storage.schema import VERSION
 from ...targets.bones import additive_rotation
 from ...transaction import afterwards, assign
-from .. import drawings, preflight
+from .. import drawings, ownership, preflight
 from ..hand_edits import HandKeys
 from . import record, reports
 from .dialogue import Dialogue
@@ -76,6 +76,8 @@ def update(scene: Scene, avatar: Avatar, undo: ExitStack, request: Request) -> F
     now = record.wanted(scene, avatar, dialogue, last)
     moves = _moves(last or now, now, dialogue, request)
     windows, layers, is_complete = _extent(last, now, moves, request)
+    if last and request.layers is None:
+        windows = _around_stray_speech(scene, avatar, dialogue, windows)
     warnings = []
     if windows:
         rekey = FaceRekey(scene, avatar, dialogue, moves, last or now, request.hand_keys, request.lines, undo)
@@ -140,6 +142,12 @@ def _extent(
     if request.window and changed == [ALL_FRAMES] and not moves.slides:
         return [request.window] if touches(request.window, [last.span]) else [], list(LAYERS), False
     return changed, list(LAYERS), True
+
+
+def _around_stray_speech(scene: Scene, avatar: Avatar, dialogue: Dialogue, windows: list[Span]) -> list[Span]:
+    """A copied or appended character keeps the acting that goes with the speech that it came with."""
+    own = [turn.record.span for turn in dialogue.turns if turn.speaker == avatar.root]
+    return without(windows, without(ownership.stray_spans(scene, avatar), own))
 
 
 def _in_part(last: FaceRecord, now: FaceRecord) -> FaceRecord:
