@@ -14,7 +14,7 @@ from .emphasis import emphasis
 from .mouth_settings import MouthSettings
 from .natural import WIDEST_VOWEL, Curves
 from .segments import SHORTEST_PAUSE, Segments
-from .signals import ease, smooth
+from .signals import ease, running_median, smooth
 from .viseme_table import AA, CHIN_MM, FF, GAP_MM, PP, SIL
 
 # Frames are 10 ms long. `python -m scripts.acting` fits the model. With `--check` it prints how the gap then
@@ -25,9 +25,10 @@ LAGS = range(-10, 11, 2)  # frames: about one phoneme to each side
 # The gap that is learnt.
 HEARD_SHARE = 0.65  # of the gap heard in the audio itself, which follows filmed lips better than the visemes'
 USUAL_MM = 6.0  # about the mean gap of filmed speech, which `CONTRAST` leaves as it is
-CONTRAST = 1.2  # a regression falls short of the extremes
-SIZE = 1.25  # the filmed speaker reads more quietly than people talk
+CONTRAST = 1.3  # a regression falls short of the extremes
+SIZE = 1.21  # the filmed speaker reads more quietly than people talk
 STEADYING, HEARD_STEADYING = 5, 3  # frames on each side; lips do not follow each wobble of a regression
+FLUTTER_FRAMES = 4  # a bump or a dip that is no longer than this reads as a tremble, not as a syllable
 STRAINED_MM = 11.0  # just above the mean of filmed wide vowels; plain speech meets resistance here
 WIDEST_MM = 17.0  # a full `aa`, which plain speech never passes
 
@@ -96,7 +97,7 @@ def _learnt(visemes: np.ndarray, stress: np.ndarray, heard: voice.Signals) -> np
     gap = stress * _full_size(smooth(regressed, STEADYING))
     if "gap" in heard:
         gap += HEARD_SHARE * (_full_size(smooth(heard["gap"], HEARD_STEADYING)) - gap)
-    return gap
+    return running_median(gap, FLUTTER_FRAMES)
 
 
 def _full_size(regressed: np.ndarray) -> np.ndarray:

@@ -61,6 +61,12 @@ def smooth(values: np.ndarray, reach: int) -> np.ndarray:
     return total
 
 
+def running_median(values: np.ndarray, reach: int) -> np.ndarray:
+    """Unlike `smooth`, it leaves a rise or a fall as steep as it was."""
+    windows = np.lib.stride_tricks.sliding_window_view(np.pad(values, reach, mode="edge"), 2 * reach + 1)
+    return np.partition(windows, reach, axis=1)[:, reach].copy()
+
+
 def softened(values: np.ndarray, seconds: float, fps: float) -> np.ndarray:
     """Each jump becomes an eased move that takes about so long."""
     reach = max(1, round(seconds * fps / 4))

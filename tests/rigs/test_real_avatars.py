@@ -75,10 +75,12 @@ def test_a_jaw_alone_opens_and_closes_in_time(measure, key):
     assert outside_the_table(figures) <= {"lips_round", "widest_mm", "teeth_widest_mm"}, figures
 
 
-@pytest.mark.parametrize("avatar", ["rpm-full.glb", "rpm-no-mouthopen.glb", "rpm-arkit-only.glb"])
-def test_the_mouth_table_from_the_sound_alone(shared, tmp_path, avatar):
+@pytest.mark.parametrize(
+    ("avatar", "fps"), [("rpm-full.glb", "60"), ("rpm-no-mouthopen.glb", "24"), ("rpm-arkit-only.glb", "24")]
+)
+def test_the_mouth_table_from_the_sound_alone(shared, tmp_path, avatar, fps):
     take, scene = shared / "speech/eval/take/take.flac", tmp_path / "take.blend"
-    inputs = ["--avatar", shared / "avatars" / avatar, "--input", take, "--fps", "24"]
+    inputs = ["--avatar", shared / "avatars" / avatar, "--input", take, "--fps", fps]
     subprocess.run([sys.executable, "-m", "lipsync_addon", "bake", *inputs, "--output", scene], check=True)
     command = [sys.executable, shared / "bench/mouth.py", scene, take.with_suffix(".lab"), "--json"]
     said = subprocess.check_output(command, text=True)
