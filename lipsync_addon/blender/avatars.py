@@ -14,6 +14,8 @@ from ..errors import refusal
 from ..rigs.names import is_eye, words
 from . import drawn
 
+TURNS = "lipsync_turns"  # a custom property of an empty of ours that turns a bone: the bone's name
+
 
 @dataclass(frozen=True)
 class Avatar:
@@ -156,9 +158,10 @@ def _is_mapped(part: Any) -> bool:
 
 
 def _children(scene: Scene) -> dict[Object, list[Object]]:
+    """Our own empties are left out, since a job makes and removes them."""
     children: dict[Object, list[Object]] = {}
     for part in scene.objects:
-        if part.parent:
+        if part.parent and not part.get(TURNS):
             children.setdefault(part.parent, []).append(part)
     return children
 

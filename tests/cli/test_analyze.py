@@ -25,9 +25,9 @@ def texts(monkeypatch):
 
     given, analysis = [], pipeline.analysis
 
-    def noted(path, dialog, **options):
-        given.append(dialog and dialog.text)
-        return analysis(path, dialog, **options)
+    def noted(path, settings, **options):
+        given.append(settings.transcript)
+        return analysis(path, settings, **options)
 
     monkeypatch.setattr(pipeline, "analysis", noted)
     return given

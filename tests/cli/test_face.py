@@ -24,6 +24,12 @@ def test_the_face_acts_only_with_the_flag(bake, played, suffix):
         assert (max(head["eyesClosed"]) > 0.9, max(head["mouthSmileLeft"]) > 0.3) == (acts, acts)
 
 
+def test_a_scene_that_has_a_face_already_takes_another_line(bake, played):
+    assert bake("-o", "first.blend", "--face").status == 0
+    assert bake("--avatar", "first.blend", "-o", "second.blend").status == 0
+    assert max(played("second.blend", 288)["Wolf3D_Head"]["eyesClosed"]) > 0.9
+
+
 def test_a_glb_has_one_clip_for_the_line_with_the_head_in_it(bake):
     assert bake("-o", "line.glb", "--face").status == 0
     data = Path("line.glb").read_bytes()

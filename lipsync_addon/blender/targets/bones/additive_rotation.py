@@ -15,11 +15,11 @@ from bpy.types import Object
 from mathutils import Euler, Quaternion
 
 from ...animation import actions
+from ...avatars import TURNS
 from ...transaction import assign
 from ..target import Curve, Target
 from . import channels
 
-TURNS = "lipsync_turns"  # a custom property of an empty of ours: the name of its bone
 _PER_RADIAN = 20.0  # a turn shows so much more than a shape key's value, so thinning keeps within 0.07°
 _AIMING = ("TRACK_TO", "DAMPED_TRACK", "LOCKED_TRACK", "IK")
 
