@@ -48,6 +48,15 @@ PARTS = {
 }
 # These import bpy, but test what is the same with every version.
 ALIKE = ["cli/test_manual.py", "scripts/*"]
+# These are slow, and quicker tests cover what they use of Blender. No part repeats them.
+SLOW = [
+    "blender/headless/test_engines_page.py::*",
+    "blender/test_acting.py::*",
+    "blender/test_any_order.py::*",
+    "cli/test_bake.py::test_workers_bake_a_list_with_several_avatars",
+    "rigs/test_real_avatars.py::test_the_mouth_table*",
+    "rigs/test_real_characters.py::*",
+]
 
 
 def has_file(part, path):
@@ -59,7 +68,7 @@ def has_file(part, path):
 def has_test(part, path, test):
     name = f"{path.relative_to(TESTS).as_posix()}::{test}"
     listed = any(fnmatch(name, pattern if "::" in pattern else f"{pattern}::*") for pattern in PARTS[part])
-    return listed or _is_added_for_bpy(part, path)
+    return (listed or _is_added_for_bpy(part, path)) and not any(fnmatch(name, slow) for slow in SLOW)
 
 
 def _is_added_for_bpy(part, path):

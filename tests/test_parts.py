@@ -9,7 +9,7 @@ FILES = {path.relative_to(parts.TESTS).as_posix(): path for path in parts.TESTS.
 
 @pytest.mark.parametrize("part", parts.PARTS)
 def test_no_renamed_file_or_test_has_dropped_out_of_a_part(part):
-    for pattern in parts.PARTS[part]:
+    for pattern in (*parts.PARTS[part], *parts.SLOW):
         files, _, test = pattern.partition("::")
         sources = [path.read_text(encoding="utf-8") for name, path in FILES.items() if fnmatch(name, files)]
         assert any(f"def {test.rstrip('*')}" in source for source in sources), pattern

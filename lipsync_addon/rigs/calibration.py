@@ -48,7 +48,7 @@ def gains(detected: Mapping, mapping: Mapping, gaps: dict[str, float], jaw_bone_
         found = np.full(len(VISEMES), np.clip(wanted[AA], LEAST_GAIN, MOST_GAIN))
     else:
         found = np.where(opened > 0, np.clip(wanted, overall / OWN_GAIN, overall * OWN_GAIN), 1)
-        found[FF] = np.clip(wanted[FF], *sorted((overall, 1)))  # a bite has to reach the teeth
+        found[FF] = np.median([wanted[FF], overall, 1])  # a bite has to reach the teeth
     counts = np.array(
         [dict(detected.visemes.get(n, ())).keys() == dict(mapping.visemes.get(n, ())).keys() for n in VISEMES]
     )

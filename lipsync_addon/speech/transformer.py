@@ -31,7 +31,7 @@ class Linear(NamedTuple):
         """With `norm`, it reads what is `normalised`, and applies the rest of that layer normalisation."""
         weight = arrays[f"{name}.weight"].astype(np.float32)
         bias = arrays.get(f"{name}.bias", np.zeros(len(weight))).astype(np.float32)
-        scale = np.float32([gain * input_gain])
+        scale = np.array([gain * input_gain], np.float32)
         if norm:
             bias += np.einsum("oi,i->o", weight, arrays[f"{norm}.bias"].astype(np.float32))
             scale = scale * arrays[f"{norm}.weight"]

@@ -83,8 +83,8 @@ def exchange(fcurve: FCurve, new: Keyframes, earlier: int, later: int) -> None:
         points.remove(points[earlier + len(new)], fast=True)
     for index, (frame, value, interpolation) in enumerate(_brief(new), earlier):
         if index == len(points) - later:
-            # Blender 4.3 mixes up the arguments `options` and `keyframe_type`.
-            points.insert(frame, value, options={"FAST"}).type = "GENERATED"
+            points.insert(frame, value, options={"FAST"})
+            points[index].type = "GENERATED"  # Blender 4.3 mixes up `options` and the argument for this
             for name in _SELECTIONS:
                 setattr(points[index], name, False)
         point = points[index]
