@@ -110,7 +110,7 @@ class Performer:
 
     def _mouth(self, track: Track, mouth_settings: MouthSettings) -> Curves:
         """As a bake from frame 1 keys it. An audio strip is a whole number of frames long."""
-        has_strip = track.origin == "sound" and bpy.app.build_options.audaspace
+        has_strip = track.origin == "sound" and bpy.app.build_options.audaspace  # type: ignore[attr-defined]
         last = 1 + round(track.duration * self.fps) if has_strip else math.inf
         rig, mouth = self.rig, motion.perform(track, Placement(1, 1, last), self.fps, mouth_settings)
         mouth = mouth.starting_on(0) if mouth.first_frame < 0 else mouth
