@@ -59,9 +59,9 @@ def number_the_keys():
 class Mask:
     """A face with a slit for a mouth, whose lips are read on the evaluated mesh, in millimetres."""
 
-    def __init__(self, controls, sealed=False):
+    def __init__(self, controls, sealed=False, vertex_count=6400):
         lipsync_addon.register()
-        self.face, self.points = mask.build_mask(6400, sealed)
+        self.face, self.points = mask.build_mask(vertex_count, sealed)
         if controls == "bones":
             mask.add_bones(self.face, self.points, 14)
         else:
@@ -108,6 +108,19 @@ def test_controls_whose_names_say_nothing_part_meet_and_round(scene, cue_file, c
     said = capsys.readouterr().out
     assert found in said and "Warning" not in said
     assert any(note.startswith("Mouth guessed by measuring") for note in panel().notes)
+
+
+def test_a_dense_face_of_bones_speaks_from_a_sample_of_its_stepped_weights(scene, cue_file, monkeypatch):
+    face, read, weights = Mask("bones", vertex_count=250_000), [], meshes.weights
+
+    def counted(mesh, chosen=None):
+        read.append(len(face.points if chosen is None else chosen))
+        return weights(mesh, chosen)
+
+    monkeypatch.setattr(meshes, "weights", counted)
+    speak(cue_file)
+    assert rig().mapping.rig == "Face bones" and rig().measured.lips.width == pytest.approx(0.055, abs=0.01)
+    assert 0 < sum(read) < len(face.points) / 5
 
 
 def test_numbered_shape_keys_speak_and_the_editor_changes_the_guess(avatar, cue_file):

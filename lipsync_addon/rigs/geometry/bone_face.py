@@ -57,9 +57,8 @@ class _Mouth:
         )
         fit = BoneFit(self.skin, self.points, self.pivots, bones, spots, turning=False)
         fit.link_grid(len(seen.vertices), acrosses[1] - acrosses[0])
-        lower = self.skin.share(self.is_lower)
         wanted, at_lips = (
-            _lip_fields(self._from_the_mouth(each.of(self.points)), each.of(lower))
+            _lip_fields(self._from_the_mouth(each.of(self.points)), self.skin.share_at(each, self.is_lower))
             for each in (spots, self.lips.spots)
         )
 
@@ -94,8 +93,8 @@ class _Mouth:
         fit = BoneFit(self.skin, self.points, self.pivots, bones, spots, turning=True)
         # The lips part fully in the middle. From the corners outwards, the skin goes part of the way.
         _, across, up = self._from_the_mouth(fit.places).T
-        blended = np.clip(4 * np.abs(across) - 1.2, 0, 1) * (1 - spots.of(self.skin.share(self.is_inside)))
-        share = (1 - blended) * spots.of(self.skin.share(self.is_lower)) + blended * np.clip(
+        blended = np.clip(4 * np.abs(across) - 1.2, 0, 1) * (1 - self.skin.share_at(spots, self.is_inside))
+        share = (1 - blended) * self.skin.share_at(spots, self.is_lower) + blended * np.clip(
             0.35 - 1.2 * up, 0, 1
         )
         amounts = fit.solve(share[:, None] * np.cross(turn, fit.places - pivot))

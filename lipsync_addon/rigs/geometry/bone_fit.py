@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -69,17 +70,19 @@ class BoneFit:
 
     def solve(self, wanted: np.ndarray) -> np.ndarray:
         """The amounts of each freedom that move the spots most nearly so."""
-        rows = self._with_differences(self._effects.reshape(len(wanted), 3, -1, 3))
-        wanted = self._with_differences(wanted)
+        effects, folds, (gram, fold_gram) = self._system
+        grams = gram + self.stiffness**2 * fold_gram
+        pulls = wanted.ravel() @ effects + self.stiffness**2 * (self._folds(wanted).ravel() @ folds)
         kept, amounts = np.ones(len(self._freedoms), bool), np.zeros((len(self._freedoms), 3))
         for _ in range(2 if wanted.any() and len(kept) else 0):
-            effects = rows[:, :, kept].reshape(wanted.size, -1)
-            gram = effects.T @ effects
-            leverage = gram.diagonal().reshape(-1, 3).mean(axis=1)
+            columns = kept.repeat(3)
+            own = grams[np.ix_(columns, columns)]
+            leverage = own.diagonal().reshape(-1, 3).mean(axis=1)
             ridge = np.diag(_RIDGE * (leverage + self._typical(leverage, kept)).repeat(3) + 1e-20)
             amounts[:] = 0
-            amounts[kept] = np.linalg.solve(gram + ridge, effects.T @ wanted.ravel()).reshape(-1, 3)
-            done = np.linalg.norm(np.einsum("rfk,fk->rf", self._effects, amounts), axis=0)
+            amounts[kept] = np.linalg.solve(own + ridge, pulls[columns]).reshape(-1, 3)
+            each = np.einsum("fk,fkfl,fl->f", amounts, gram.reshape(*amounts.shape, *amounts.shape), amounts)
+            done = np.sqrt(np.maximum(each, 0))
             kept = done >= _FAINT * done.max()
         return amounts
 
@@ -94,9 +97,18 @@ class BoneFit:
                 found.setdefault(self._skin.names[bone], np.zeros((2, 3)))[way] = amount
         return {name: BoneMove(*each) for name, each in found.items()}
 
-    def _with_differences(self, by_spot: np.ndarray) -> np.ndarray:
+    @cached_property
+    def _system(self) -> tuple[np.ndarray, np.ndarray, list[np.ndarray]]:
+        """What each amount does to the spots and to the folds, and the Gram matrices of both."""
+        by_spot = self._effects.reshape(len(self.places), 3, 3 * len(self._freedoms))
+        effects, folds = (
+            each.reshape(3 * len(each), each.shape[2]) for each in (by_spot, self._folds(by_spot))
+        )
+        return effects, folds, [each.T @ each for each in (effects, folds)]
+
+    def _folds(self, by_spot: np.ndarray) -> np.ndarray:
         one, other = self._neighbours
-        return np.concatenate([by_spot, self.stiffness * (by_spot[one] - by_spot[other])])
+        return by_spot[one] - by_spot[other]
 
     def _typical(self, leverage: np.ndarray, kept: np.ndarray) -> np.ndarray:
         """Of shifts or of turns. Without it, a bone that barely touches the spots would be flung far."""
@@ -106,9 +118,9 @@ class BoneFit:
     def _effects_on(self, spots: Spots) -> np.ndarray:
         """Coordinates of the spots x freedoms x 3. Turns are taken to be small."""
         bones, ways = self._freedoms.T
-        own = spots.blend(self._skin.table(spots.vertices))
-        held = own @ self._skin.carries[bones].T
-        levers = spots.of(self._points)[:, None] - self._pivots[bones]
-        turned = np.cross(np.eye(3), levers[:, :, None])  # spots x freedoms x axis x coordinate
-        effects = np.where(ways[:, None, None] == 1, turned, np.eye(3)) * held[:, :, None, None]
+        held = self._skin.table_at(spots) @ self._skin.carries[bones].T
+        levers = spots.of(self._points)[:, None] - self._pivots[bones[ways == 1]]
+        effects = np.tile(np.eye(3), (*held.shape, 1, 1))  # spots x freedoms x axis x coordinate
+        effects[:, ways == 1] = np.cross(np.eye(3), levers[:, :, None])
+        effects *= held[:, :, None, None]
         return effects.transpose(0, 3, 1, 2).reshape(3 * len(held), len(bones), 3)

@@ -46,11 +46,15 @@ def find_jaw(skin: Skin, surface: Surface, up: np.ndarray, named: str) -> Jaw | 
 
 
 def _lips(skin: Skin, surface: Surface, up: np.ndarray, bones: np.ndarray) -> Lips | None:
-    return find_lips(surface, (-skin.share(bones)[:, None] * up).astype(np.float32), up)
+    def drops(vertices: np.ndarray) -> np.ndarray:
+        return -skin.share_of(vertices, bones)[..., None] * up
+
+    sampled = -skin.share(bones).astype(np.float32)[:, None] * up.astype(np.float32)
+    return find_lips(surface, sampled, up, drops if skin.read else None)
 
 
 def _hold(skin: Skin, lips: Lips, bone: int) -> float:
-    shares = lips.spots.of(skin.share(skin.carries[bone]))
+    shares = skin.share_at(lips.spots, skin.carries[bone])
     return float(shares[LOWER] - shares[UPPER])
 
 
@@ -69,8 +73,8 @@ def _candidates(skin: Skin, surface: Surface, up: np.ndarray) -> Iterator[int]:
     found = set()
     # With no head to go by, a tail or a belt could pass for a jaw. So only the front's upper half counts.
     for _, profile in midlines(surface, up)[: 2 if head else 1] if is_possible.any() else ():
-        own = profile.spots.blend(skin.table(profile.spots.vertices))
-        held = own[0 if head else len(own) // 2 :] @ skin.carries.T
+        own = skin.table_at(profile.spots)
+        held = own[0 if head else len(own) // 2 :] @ skin.carries.T.astype(own.dtype)
         for bone in np.flatnonzero(is_possible & held.any(axis=0)).tolist():
             # Inside a mouth that is modelled open, the hold may fade slowly.
             if largest_jump(held[:, bone], len(held) // 10).size >= _LEAST_HOLD:

@@ -6,6 +6,7 @@ That holds for a person, a fox and a robot, whatever moves them.
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -25,6 +26,7 @@ _SOFTEST_JUMP = 20  # rays; skin that stretches over more is no lip
 _FAINTEST_JUMP = 0.2  # of the farthest that any vertex moves
 _CUT_JUMP = 0.75  # of the jump, between two rays: the lips are apart, or fold in between
 _CORNER_JUMP = 0.1  # of the jump in the middle
+_STAIRS = 4  # with more steps of about its size beside it, a jump is only one of a staircase
 # In mouth widths:
 _RIM_DEPTH = 0.08  # a lip is no farther behind the front of the mouth
 _HOLE_DEPTH = 0.15  # and the inside of the mouth is at least so far behind it
@@ -32,6 +34,8 @@ _ON_THE_LIP = 0.03  # from its edge
 _CHIN_BELOW = 0.55
 
 _MIDLINE_RAYS = 3000  # 0.6 mm apart on a whole person
+
+MovesOf = Callable[[np.ndarray], np.ndarray]  # from vertices to their moves
 
 
 class LipShape(NamedTuple):
@@ -84,15 +88,20 @@ class Jump(NamedTuple):
     is_sharp: bool  # whether it lies between two rays, as it does where lips are not joined
 
 
-def find_lips(surface: Surface, opening: np.ndarray, up: np.ndarray) -> Lips | None:
-    """`opening` is how each vertex moves as the mouth opens. None if that parts nothing."""
+def find_lips(
+    surface: Surface, opening: np.ndarray, up: np.ndarray, exact: MovesOf | None = None
+) -> Lips | None:
+    """`opening` is how each vertex moves as the mouth opens. None if that parts nothing.
+
+    With `exact`, it need only have the moves of a sample, and 0 for the other vertices.
+    """
     travel = np.sqrt(np.einsum("vi,vi->v", opening, opening))
     if not len(surface.starts) or travel.max() <= 0:
         return None
     moving = surface.points[travel > 0.3 * travel.max()]
     for axes in _likely_facings(surface.points, moving, up):
-        search = _Search(surface.along(axes), opening @ axes.T.astype(opening.dtype), moving @ axes.T)
-        if lips := search.lips(axes, _FAINTEST_JUMP * travel.max()):
+        search = _Search(surface, opening, moving, axes, exact)
+        if lips := search.lips(_FAINTEST_JUMP * travel.max()):
             return lips
     return None
 
@@ -110,6 +119,12 @@ def largest_jump(drops: np.ndarray, rays: int = _SOFTEST_JUMP) -> Jump:
     return Jump(first + int((passed >= spans[first] / 2).argmax()), float(spans[first]), False)
 
 
+def _is_a_stair(drops: np.ndarray, jump: Jump) -> bool:
+    """On a dense mesh, weights of a few levels make sharp steps all over the cheek."""
+    is_step = drops[:-2] - drops[2:] > 0.45 * jump.size
+    return int((is_step[1:] & ~is_step[:-1]).sum()) > _STAIRS
+
+
 def _likely_facings(points: np.ndarray, moving: np.ndarray, up: np.ndarray) -> list[np.ndarray]:
     """A mouth is at the front of what lies around it."""
     centre, size = np.median(moving, axis=0), np.ptp(moving, axis=0).max()
@@ -122,7 +137,20 @@ def _likely_facings(points: np.ndarray, moving: np.ndarray, up: np.ndarray) -> l
 class _Search:
     """For a face that looks one way. Points and moves are along its axes."""
 
-    def __init__(self, surface: Surface, opening: np.ndarray, moving: np.ndarray) -> None:
+    def __init__(
+        self,
+        surface: Surface,
+        opening: np.ndarray,
+        moving: np.ndarray,
+        axes: np.ndarray,
+        exact: MovesOf | None,
+    ) -> None:
+        self.axes, self._exact = axes, exact
+        surface, opening, moving = (
+            surface.along(axes),
+            opening @ axes.T.astype(opening.dtype),
+            moving @ axes.T,
+        )
         right, left = np.percentile(moving[:, LEFT], (1, 99))
         self.breadth = float(left - right)
         self.across = float(left + right) / 2 + self.breadth / 400  # beside the seam of a mirrored mesh
@@ -131,7 +159,7 @@ class _Search:
         self.band = self.surface  # the part of it around the lips, once those are known
         self.heights = np.arange(low, high, max(self.breadth * _RAY_SPACING, (high - low) / 4000, 1e-9))
 
-    def lips(self, axes: np.ndarray, faintest: float) -> Lips | None:
+    def lips(self, faintest: float) -> Lips | None:
         profile = self.surface.profile(self.across, self.heights)
         jump = largest_jump(self._drops(profile))
         if jump.size < faintest or self.breadth <= 0:
@@ -153,20 +181,28 @@ class _Search:
         middle = np.array([profile.fronts[found[:2]].mean(), (left + right) / 2, (upper + lower) / 2])
         is_cut = -np.diff(self._drops(profile))[jump.below] > _CUT_JUMP * jump.size
         is_sealed = not is_cut and self._only_stretches(spots, width, profile.materials[found[:2]])
-        left, right = spots.of(self.opening)[[LEFT_CORNER, RIGHT_CORNER], LEFT]
+        left, right = self._moves(spots)[[LEFT_CORNER, RIGHT_CORNER], LEFT]
         if left - right > width / 4:  # an anime mouth is a short line until it opens
             width += float(left - right)
-        return Lips(axes, middle, width, spots, rest_gap * WIDTH_MM / width, is_sealed)
+        return Lips(self.axes, middle, width, spots, rest_gap * WIDTH_MM / width, is_sealed)
 
     def _drops(self, profile: Profile) -> np.ndarray:
-        return -profile.spots.of(self.opening[:, UP])
+        return -self._moves(profile.spots)[:, UP]
+
+    def _moves(self, spots: Spots) -> np.ndarray:
+        self._complete(spots.vertices)
+        return spots.of(self.opening)
+
+    def _complete(self, vertices: np.ndarray) -> None:
+        if self._exact:
+            self.opening[vertices] = self._exact(vertices) @ self.axes.T
 
     def _corner_spot(self, across: float, height: float, width: float) -> Spots:
         """Just above the line, unless the mouth is a patch that moves over still skin, as in anime."""
-        profile = self.surface.profile(across, self.heights)
+        profile = self.band.profile(across, self.heights)
         profile = profile if len(profile.heights) else self.surface.profile(self.across, self.heights)
         nearest_first = np.abs(profile.heights - height - 0.04 * width).argsort()
-        does_move = np.abs(profile.spots.of(self.opening)).sum(axis=1)[nearest_first] > 0
+        does_move = np.abs(self._moves(profile.spots)).sum(axis=1)[nearest_first] > 0
         return profile.spots.picked([nearest_first[does_move.argmax()]])
 
     def _corner(self, way: int, line: float, middle: Jump) -> tuple[float, float]:
@@ -177,8 +213,9 @@ class _Search:
             profile = self.band.profile(
                 across + step, self.heights[abs(self.heights - line) < self.breadth / 4]
             )
-            jump = largest_jump(self._drops(profile), rays)
-            if jump.size >= least * middle.size:
+            drops = self._drops(profile)
+            jump = largest_jump(drops, rays)
+            if jump.size >= least * middle.size and not (middle.is_sharp and _is_a_stair(drops, jump)):
                 across, line = across + step, float(profile.heights[jump.below])
             else:
                 step /= 2
@@ -202,9 +239,11 @@ class _Search:
 
     def _only_stretches(self, spots: Spots, width: float, skins: np.ndarray) -> bool:
         """Whether there is only more of the same skin between the open lips."""
-        upper, lower = spots.of(self.opening)[[UPPER, LOWER], UP]
+        upper, lower = self._moves(spots)[[UPPER, LOWER], UP]
         if upper <= lower:
             return True
+        cut = self.surface.edges_across(self.across)
+        self._complete(np.append(self.surface.starts[cut], self.surface.ends[cut]))
         opened = self.surface.moved(self.opening * np.float32(0.3 * width / (upper - lower)))
         lips = spots.of(opened.points)[[UPPER, LOWER]]
         heights = np.linspace(lips[:, UP].min(), lips[:, UP].max(), 40)

@@ -69,10 +69,13 @@ class Surface:
         heights = self.points[:, UP]
         return self._with(self._polygons_of(heights >= low) & self._polygons_of(heights <= high))
 
+    def edges_across(self, across: float) -> np.ndarray:
+        is_left = self.points[:, LEFT] > across
+        return np.flatnonzero(is_left.take(self.starts) != is_left.take(self.ends))
+
     def profile(self, across: float, heights: np.ndarray) -> Profile:
         """What rays from the front meet, `across` to the left and at these rising heights."""
-        is_left = self.points[:, LEFT] > across
-        cut = np.flatnonzero(is_left.take(self.starts) != is_left.take(self.ends))
+        cut = self.edges_across(across)
         edges = np.column_stack([self.starts[cut], self.ends[cut]])
         sides = self.points[edges, LEFT].astype(float)
         along_edge = (across - sides[:, 0]) / (sides[:, 1] - sides[:, 0])

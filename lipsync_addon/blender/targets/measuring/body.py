@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import zlib
 from collections.abc import Callable, Hashable, Iterable, Iterator
+from dataclasses import replace
+from functools import cached_property, partial
 from typing import Any, NamedTuple, TypeVar
 
 import bpy
 import numpy as np
 
 from ....rigs.geometry.lips import Lips, find_lips
-from ....rigs.geometry.skin import Skin
+from ....rigs.geometry.skin import Entries, Skin
 from ....rigs.geometry.surface import Surface
 from ...avatars import Avatar
 from ..bones.channels import is_free
@@ -19,6 +21,7 @@ from . import cache, meshes
 T = TypeVar("T")
 
 _MOST_SLOTS = 2**15  # of one mesh. Numbers of materials tell the meshes apart too
+_ALL_READ, _SAMPLED = 30_000, 12_000  # vertices. Python reads weights one by one, so more are sampled
 
 
 class _Piece(NamedTuple):
@@ -67,9 +70,10 @@ class Body:
         """Which vertices a Mask modifier hides, as it does MakeHuman's helpers."""
         return self.remembered("masked", self._read_masks)
 
-    @property
+    @cached_property
     def skin(self) -> Skin:
-        return self.remembered("skin", self._read_skin)
+        skin = self.remembered("skin", self._read_skin)
+        return replace(skin, read=self._entries) if len(self.points) > _ALL_READ else skin
 
     def surface(self, *names: str) -> Surface:
         """Of these meshes, or of all. Its points are always the whole body's."""
@@ -81,6 +85,11 @@ class Body:
 
     def vertices_of(self, name: str) -> np.ndarray:
         return np.concatenate([np.arange(p.first, p.first + p.size) for p in self._pieces if p.mesh == name])
+
+    def own_vertices(self, name: str, vertices: np.ndarray) -> np.ndarray:
+        """Those that lie on a mesh, as it numbers them."""
+        own = [vertices[self._inside(p, vertices)] - p.first for p in self._pieces if p.mesh == name]
+        return np.unique(np.concatenate(own))
 
     def meshes_at(self, vertices: np.ndarray) -> list[str]:
         return list(dict.fromkeys(p.mesh for p in self._pieces if self._inside(p, vertices).any()))
@@ -216,35 +225,57 @@ class Body:
             return part.parent_bone if part.parent_type == "BONE" else ""
         return self._parent_bone(part.parent) if part.parent else ""
 
-    def _read_skin(self) -> Skin:
+    @cached_property
+    def _bones(self) -> list[Any]:
         armature: Any = self.avatar.armature
-        bones = sorted(armature.pose.bones, key=lambda bone: len(bone.parent_recursive)) if armature else []
-        numbers = {bone.name: number for number, bone in enumerate(bones)}
-        deforming = {bone.name: numbers[bone.name] for bone in bones if bone.bone.use_deform}
-        entries = [(np.zeros(0, int), np.zeros(0, int), np.zeros(0))]
+        return sorted(armature.pose.bones, key=lambda bone: len(bone.parent_recursive)) if armature else []
+
+    @cached_property
+    def _numbers(self) -> dict[str, int]:
+        return {bone.name: number for number, bone in enumerate(self._bones)}
+
+    def _bones_of_groups(self, piece: _Piece) -> np.ndarray:
+        """The bone that each vertex group follows, or -1."""
+        deforming = {bone.name: number for number, bone in enumerate(self._bones) if bone.bone.use_deform}
+        names = self.meshes[piece.mesh].vertex_groups.keys()
+        flipped = map(bpy.utils.flip_name, names) if piece.is_mirrored else names
+        return np.array([deforming.get(name, -1) for name in flipped], int)
+
+    def _entries(self, wanted: np.ndarray) -> Entries:
+        armature, entries = self.avatar.armature, [(np.zeros(0, int), np.zeros(0, int), np.zeros(0))]
         for piece in self._pieces:
-            mesh = self.meshes[piece.mesh]
-            if self._parent_bone(mesh) in numbers:
-                held = np.full(piece.size, numbers[self._parent_bone(mesh)])
-                entries.append((np.arange(piece.size) + piece.first, held, np.ones(piece.size)))
-            elif armature and mesh.find_armature() == armature:
-                names = [
-                    bpy.utils.flip_name(n) if piece.is_mirrored else n
-                    for n in mesh.vertex_groups.keys()  # noqa: SIM118
-                ]
-                vertices, groups, weights = self._weights(piece.mesh)
-                held = np.array([deforming.get(name, -1) for name in names], int)[groups]
+            mesh, own = self.meshes[piece.mesh], wanted[self._inside(piece, wanted)]
+            if (bone := self._numbers.get(self._parent_bone(mesh))) is not None:
+                entries.append((own, np.full(len(own), bone), np.ones(len(own))))
+            elif len(own) and armature and mesh.find_armature() == armature:
+                self._known.watch_weights(mesh)
+                vertices, groups, weights = (
+                    self._weights(piece.mesh)
+                    if len(own) == piece.size
+                    else meshes.weights(mesh, (own - piece.first).tolist())
+                )
+                held = self.remembered(("groups", piece.first), partial(self._bones_of_groups, piece))[groups]
                 counts = (held >= 0) & (weights > 0)
                 entries.append((vertices[counts] + piece.first, held[counts], weights[counts]))
         vertices, held, weights = map(np.concatenate, zip(*entries, strict=True))
+        rows = np.searchsorted(wanted, vertices)
+        return vertices, held, weights / np.bincount(rows, weights)[rows]
+
+    def _read_skin(self) -> Skin:
+        bones, count = self._bones, len(self.points)
+        # At random, since every nth vertex of a regular grid would leave out whole stripes.
+        sample = np.random.default_rng(0).choice(
+            count, count if count <= _ALL_READ else _SAMPLED, replace=False
+        )
+        vertices, held, weights = self._entries(np.sort(sample))
         return Skin(
-            names=list(numbers),
-            parents=[numbers[bone.parent.name] if bone.parent else -1 for bone in bones],
+            names=list(self._numbers),
+            parents=[self._numbers[bone.parent.name] if bone.parent else -1 for bone in bones],
             pivots=np.array([bone.bone.head_local for bone in bones]).reshape(-1, 3),
             can_shift=np.array([is_free(bone, "LOCATION") for bone in bones], bool),
             can_turn=np.array([is_free(bone, "ROTATION") for bone in bones], bool),
-            vertex_count=len(self.points),
+            vertex_count=count,
             vertices=vertices,
             bones=held,
-            weights=weights / np.bincount(vertices, weights, len(self.points))[vertices],
+            weights=weights,
         )

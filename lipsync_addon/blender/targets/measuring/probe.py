@@ -46,13 +46,14 @@ def moves(
 ) -> list[np.ndarray]:
     """For each change, the moves of all the body's vertices or of some. Only the named meshes count."""
     watched, found = _read_by_drivers(body, names), []
+    wanted = {} if vertices is None else {body.meshes[n]: body.own_vertices(n, vertices) for n in names}
     with ExitStack() as scope:
         copy, rests = None, dict[Hashable, list[_Shown]]()
         for change in changes:
             if all(target.owner.id_type == "KEY" and target not in watched for target in change):
                 pieces = _read(body, change, names, vertices)
             else:
-                copy = copy or scope.enter_context(stand_in(body.avatar.root))
+                copy = copy or scope.enter_context(stand_in(body.avatar.root, wanted))
                 pieces = _tried(body, copy, change, names, vertices, rests)
             found.append(sum(pieces, body.no_moves(vertices)))
     return found

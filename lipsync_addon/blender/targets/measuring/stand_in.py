@@ -25,17 +25,21 @@ COPIED = ("OBJECT", "ARMATURE", "KEY")  # the kinds of data-block whose values c
 
 
 @contextmanager
-def stand_in(root: Any) -> Iterator[StandIn]:
+def stand_in(root: Any, wanted: dict[Any, np.ndarray]) -> Iterator[StandIn]:
+    """`wanted` has, for any mesh, the only vertices whose places will be read."""
     made: list[Any] = [bpy.data.scenes.new(actions.NAME)]
     try:
         made[0].frame_current = root.users_scene[0].frame_current
-        yield StandIn(root, made)
+        yield StandIn(root, made, wanted)
     finally:
         bpy.data.batch_remove(made)
 
 
 class StandIn:
-    def __init__(self, root: Any, made: list[Any]) -> None:
+    def __init__(self, root: Any, made: list[Any], wanted: dict[Any, np.ndarray]) -> None:
+        # Bones move each vertex by itself, so the others can be left out. Hooks and bindings count on them.
+        kinds = {each.type for mesh in wanted for each in mesh.modifiers if each.show_viewport}
+        self._wanted = wanted if kinds & _DEFORMING <= {"ARMATURE"} else {}
         self._root, self._made, self._scene = root, made, made[0]
         self._copies: dict[Any, Any] = {}
 
@@ -47,7 +51,12 @@ class StandIn:
 
     def points(self, mesh: Any) -> np.ndarray:
         """Its vertices as its modifiers move them, in its own space."""
-        return meshes.positions(self._evaluated(mesh).data)
+        found = meshes.positions(self._evaluated(mesh).data)
+        if mesh not in self._wanted:
+            return found
+        every = np.zeros((len(mesh.data.vertices), 3), np.float32)
+        every[self._wanted[mesh]] = found
+        return every
 
     def matrix(self, part: Any) -> np.ndarray:
         """From an object's space to the root's."""
@@ -85,7 +94,9 @@ class StandIn:
         copy = self._copy_plainly(original)
         self._scene.collection.objects.link(copy)
         copy.hide_viewport = False
-        if original.type == "MESH":
+        if original in self._wanted:
+            self._keep_only(copy, original, self._wanted[original])
+        elif original.type == "MESH":
             copy.data = self._without_keys(original)
         elif original.type == "ARMATURE":
             copy.data = self._copy(original.data)
@@ -109,6 +120,13 @@ class StandIn:
         data.attributes["position"].data.foreach_set("vector", meshes.rest_points(mesh).ravel())
         data.materials.clear()
         return data
+
+    def _keep_only(self, copy: Any, mesh: Any, vertices: np.ndarray) -> None:
+        copy.data = self._kept(bpy.data.meshes.new(actions.NAME))
+        copy.data.from_pydata(meshes.rest_points(mesh)[vertices].tolist(), [], [])
+        groups = [copy.vertex_groups.new(name=group.name) for group in mesh.vertex_groups]
+        for vertex, group, weight in zip(*meshes.weights(mesh, vertices.tolist()), strict=True):
+            groups[group].add([int(np.searchsorted(vertices, vertex))], float(weight), "REPLACE")
 
     def _copy_keys(self, original: Any) -> None:
         data = self._kept(bpy.data.meshes.new(actions.NAME))
