@@ -8,6 +8,14 @@ JAW = "Jaw"
 JAW_DROP = 0.36  # of the lower lip, as a share of the mouth's width
 WIDEST_TURN = 0.45  # radians
 
+# What moods do to a corner of the mouth, by ARKit's names: its side, and its move outwards, forwards and up
+# as shares of the mouth's width. They add to the visemes, and are no part of the mapping.
+CORNERS = {
+    f"{name}{word}": (side, shift)
+    for name, shift in {"mouthSmile": (0.16, -0.13, 0.25), "mouthFrown": (0.02, -0.02, -0.15)}.items()
+    for word, side in (("Left", 1), ("Right", -1))
+}
+
 _MIXES = {
     "PP": {"Lips Press": 1.0},
     "FF": {JAW: 0.2, "Lip Bite": 1.0},

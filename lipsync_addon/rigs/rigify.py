@@ -40,6 +40,13 @@ BROWS: dict[str, dict[str, Shift]] = {
 UPPER_LID, LOWER_LID = "lid.T.{}.002", "lid.B.{}.002"  # their middles, which the rest of each lid follows
 
 
+def with_corner(shift: Shift) -> dict[str, Shift]:
+    """A corner takes the lips beside it part of the way."""
+    outwards, forwards, up = shift
+    beside = (0.4 * outwards, 0.3 * forwards, 0.25 * up)
+    return {"corner": shift, _UPPER: beside, _LOWER: beside}
+
+
 def less_what_follows(shifts: dict[str, Shift]) -> dict[str, Shift]:
     """In the upgraded face, the halfway controls go along with the middle and the corner by themselves."""
     return {role: shift for role, shift in shifts.items() if role not in (_UPPER, _LOWER)}

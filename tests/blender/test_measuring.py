@@ -12,7 +12,8 @@ import lipsync_addon
 from lipsync_addon.blender import avatars
 from lipsync_addon.blender.animation import actions
 from lipsync_addon.blender.baking import bake_track
-from lipsync_addon.blender.storage import settings
+from lipsync_addon.blender.clips.performing import Performer
+from lipsync_addon.blender.storage import face_properties, settings
 from lipsync_addon.blender.targets.measuring import meshes
 from lipsync_addon.blender.ui import rig_panel
 from scripts.benchmarks import measuring as mask
@@ -343,6 +344,59 @@ def test_a_second_bake_measures_nothing_until_the_mesh_is_sculpted(scene, cue_fi
     face.face.data.update()
     lipsync.bake_line()
     assert face.lips(AH)[0] == pytest.approx(opened, rel=0.15)
+
+
+def loosen_the_face(armature, skull):
+    """As Rigify's exports have it: no face bone hangs from the skull, and the head's name is on a control."""
+    armature.data.bones["Head"].name, armature.data.bones["Bone.000"].name = "Top", "Jaw"
+    bpy.ops.object.mode_set(mode="EDIT")
+    bones = armature.data.edit_bones
+    for name, parent, height in (("A", "", -0.6), ("B", "A", -0.14), ("C", "A", -0.6), (skull, "A", -0.05)):
+        bone = bones.new(name)
+        bone.head, bone.tail, bone.parent = (0, 0.09, height), (0, 0.09, height + 0.05), bones.get(parent)
+    for bone in bones["Top"].children:
+        bone.parent = bones["C"]
+    bones["Top"].parent = bones["B"]
+    bpy.ops.object.mode_set(mode="OBJECT")
+
+
+@pytest.mark.parametrize("control", ["head", "D"])
+def test_a_head_turns_whole_with_face_bones_that_do_not_hang_from_it(scene, cue_file, control):
+    face = Mask("bones")
+    loosen_the_face(face.armature, control)
+    root = face.armature.pose.bones["A"]  # a body clip carries all, and must not be added twice
+    root.rotation_mode, root.rotation_euler, root.location = "XYZ", (0, 0.3, 0), (0.4, 0, 0)
+    own, before = face.armature.lipsync, vertices(AH, "Face")
+    speak(cue_file)
+    spoken = vertices(AH, "Face")
+    bpy.ops.object.empty_add(location=(2, -1.5, 1))
+    own.face, own.look_at, own.look_object, own.mood_strength = True, "object", bpy.context.object, 0
+    activate(face.armature.name)
+    lipsync.bake_all()
+    turned = vertices(AH, "Face")
+    places = np.column_stack([spoken, np.ones(len(spoken))])
+    rigidly = places @ np.linalg.lstsq(places, turned, rcond=None)[0]
+    assert np.abs(turned - spoken).max() > 0.02 and np.abs(turned - rigidly).max() < 0.0005
+
+    performer = Performer(rig())
+    clip = performer.clip("idle", performer.loop(face_properties.of_avatar(rig().avatar), listening=False))
+    assert {"Top", "B", "Jaw"} <= {bone.name for bone in clip.bones}
+    lipsync.remove_all()
+    assert not any(bone.constraints for bone in face.armature.pose.bones)
+    np.testing.assert_allclose(vertices(AH, "Face"), before, atol=1e-5)
+
+
+@pytest.mark.parametrize(("mood", "way"), [("happy", 1), ("sad", -1)])
+def test_a_face_of_bones_smiles_and_frowns_while_it_speaks(scene, cue_file, mood, way):
+    face = Mask("bones")
+    own = face.armature.lipsync
+    own.face, own.use_head, own.mood = True, False, mood
+    speak(cue_file)
+    face.assert_speaks()
+    upper, _, left, right = 1000 * (vertices(CLOSURE, "Face") - face.points)[face.spots, 2]
+    assert min(way * (left - upper), way * (right - upper)) > 1.5
+    lipsync.remove_all()
+    assert list(face.armature.children) == [face.face]
 
 
 def add_eye_bones(armature, depth):

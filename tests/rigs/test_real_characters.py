@@ -92,6 +92,28 @@ def test_a_face_of_bones_speaks_blinks_and_raises_its_brows(character, lips, nam
     assert not lips(avatar, MPFB)
 
 
+@pytest.mark.parametrize("name", ["mpfb-bones.blend", "mpfb-rigify.glb"])
+def test_a_smile_of_bones_keeps_to_the_lips_table(character, lips, name):
+    avatar = character(name)
+    own = avatar.settings
+    own.face, own.use_head, own.use_body, own.mood = True, False, False, "happy"
+    for frame, strength in ((0, 0), (6, 0), (12, 1)):  # the benchmark picks its spots on frame 0, at rest
+        own.mood_strength = strength
+        own.keyframe_insert("mood_strength", frame=frame)
+    assert not lips(avatar, MPFB)
+
+
+def test_an_exported_rigify_head_takes_its_face_along(character):
+    from lipsync_addon.blender.storage import settings
+    from lipsync_addon.blender.targets.head_bones import HeadRig
+
+    found = HeadRig.of(settings.rig(character("mpfb-rigify.glb")))
+    assert (found.head.name, found.neck.name) == ("DEF-spine.006", "DEF-spine.005")
+    along = {each.name for bone in found.followers(found.head) for each in (bone, *bone.children_recursive)}
+    assert {"DEF-eye.L", "DEF-teeth.B", "DEF-jaw", "DEF-lip.T.R.001", "DEF-ear.R"} <= along
+    assert not any("shoulder" in name or "breast" in name for name in along)
+
+
 def test_rigify_blinks_and_still_speaks_after_an_export_that_keeps_its_controls(character, lips, tmp_path):
     avatar = character("mpfb-rigify.blend")
     blink, brows = blinks_and_brows(avatar)

@@ -70,7 +70,7 @@ class Performer:
         self.rig, self.fps = rig, strips.frame_rate(bpy.context.scene)
         self._rig_warnings, self._warnings = reporting.warnings(rig), list[Notice]()
         self._face_rig = FaceRig(rig)
-        self._poser = Poser(rig.avatar, self._face_rig.head_rig.head)
+        self._poser = Poser(rig.avatar, self._face_rig.head_rig)
 
     def line(self, script: Script) -> Performed:
         own = [direction for direction in script.directions if not direction.actor]

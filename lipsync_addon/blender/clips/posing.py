@@ -20,19 +20,23 @@ from ..targets import kinds
 from ..targets.bones import additive_rotation
 from ..targets.bones.channels import BoneChannel, default_of, rotation_path
 from ..targets.bones.channels import channels as channels_of
+from ..targets.head_bones import HeadRig
 from ..targets.kinds.shape_keys import ShapeKeyValue
 from ..targets.target import Target
 from ..transaction import assign
 
 Curves = dict[Target, np.ndarray]
-Turns = dict[Any, np.ndarray]  # by pose bone: rotation vectors in its own space, on top of its pose
+Turns = dict[
+    Any, np.ndarray
+]  # by pose bone: rotation vectors and any shifts in its own space, on top of its pose
 Posed = tuple[dict[str, dict[str, np.ndarray]], dict[Bone, BoneMotion]]  # a clip's weights and bones
 
 
 class Poser:
     """It remembers what it has looked up, so make a new one when the avatar changes."""
 
-    def __init__(self, avatar: Avatar, head: Any) -> None:
+    def __init__(self, avatar: Avatar, head_rig: HeadRig) -> None:
+        self._head_rig, head = head_rig, head_rig.head
         self._avatar, self._has_mechanisms = avatar, has_mechanisms(avatar)
         self._structs: dict[Target, Any] = {}
         self._rests, self._unkeyed = cache(lambda bone: _parts(_rest_in_parent(bone))), cache(_unkeyed)
@@ -45,8 +49,11 @@ class Poser:
         """Only what moves, or stays away from its rest."""
         turns = {bone: each for bone, each in turns.items() if np.abs(each).max() > STILL}
         is_direct = all(isinstance(target, BoneChannel | ShapeKeyValue) for target in curves)
+        is_direct &= not any(
+            additive_rotation.shifts(t) or self._head_rig.followers(b) for b, t in turns.items()
+        )
         if (self._has_mechanisms or not is_direct) and (curves or turns):
-            return _evaluated(self._avatar, curves, turns)
+            return _evaluated(self._head_rig, curves, turns)
         weights: dict[str, dict[str, np.ndarray]] = defaultdict(dict)
         channels: dict[Any, Curves] = defaultdict(dict)
         for target, values in curves.items():
@@ -117,7 +124,7 @@ def has_mechanisms(avatar: Avatar) -> bool:
     owners = [*armature, *map(avatars.shape_keys, avatar.meshes)]
     return (
         any(owner.animation_data and owner.animation_data.drivers for owner in owners)
-        or any(set(bone.constraints) - {additive_rotation.constraint_of(bone)} for bone in _bones(avatar))
+        or any(map(additive_rotation.other_constraints, _bones(avatar)))
         or not all(bone.bone.use_inherit_rotation and bone.bone.use_local_location for bone in _bones(avatar))
     )
 
@@ -139,11 +146,12 @@ def _is_animated(armature: Any) -> bool:
     return bool(actions.nla_strips(armature)) or any(each.data_path.startswith("pose.") for each in playing)
 
 
-def _evaluated(avatar: Avatar, curves: Curves, turns: Turns) -> Posed:
+def _evaluated(head_rig: HeadRig, curves: Curves, turns: Turns) -> Posed:
     """Let Blender work out each frame, with the body at rest, and take all that leaves its place."""
+    avatar = head_rig.avatar
     keys = [(mesh, key) for mesh in avatar.meshes for key in avatars.shape_keys(mesh).key_blocks[1:]]
     with ExitStack() as restore:
-        curves = curves | _empties_curves(turns, restore)
+        curves = curves | _empties_curves(head_rig, turns, restore)
         for target in curves:
             restore.callback(target.set_value, target.value())
         _come_to_rest(avatar, restore)
@@ -180,12 +188,12 @@ def _moving_bones(avatar: Avatar, matrices: np.ndarray) -> dict[Bone, BoneMotion
     return moving
 
 
-def _empties_curves(turns: Turns, restore: ExitStack) -> Curves:
+def _empties_curves(head_rig: HeadRig, turns: Turns, restore: ExitStack) -> Curves:
     """Bones are turned as in a scene, so that the rig's own constraints act on them alike."""
     found: Curves = {}
     for bone, vectors in turns.items():
-        empty = additive_rotation.turner(bone, restore)
-        found |= {target: curve.values for target, curve in additive_rotation.curves(empty, vectors).items()}
+        curves = additive_rotation.connected_curves(bone, vectors, head_rig.followers(bone), restore)
+        found |= {target: curve.values for target, curve in curves.items()}
     return found
 
 

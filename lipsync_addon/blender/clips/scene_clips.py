@@ -130,6 +130,8 @@ def _with_edits(
             curves[target] = curves.get(target, rest_of(target)) + change
         elif target.data_path == "rotation_euler":  # small angles about the axes add up as a vector does
             turns[bones[target.owner]][:, target.array_index] += change
+        elif target.data_path == "location" and additive_rotation.shifts(turns[bones[target.owner]]):
+            turns[bones[target.owner]][:, 3 + target.array_index] += change
     return Performed(performed.frames, curves, turns)
 
 

@@ -12,6 +12,7 @@ from ...motion import Layer
 from ...rigs import face_bones
 from ...rigs.face import FULL_LOOK_DEGREES, known_sets
 from ...rigs.geometry import eyes as eye_geometry
+from ...rigs.geometry.skulls import Skull
 from ...rigs.geometry.surface import nearest_axis
 from ...rigs.names import is_eye
 from .. import avatars
@@ -33,19 +34,24 @@ class HeadRig:
     middle: np.ndarray  # between the eyes
     axes: np.ndarray  # rows: forward, left and up
     avatar: avatars.Avatar
+    skull: Skull | None  # if the head was found by its weights
 
     @classmethod
     def of(cls, rig: Rig) -> HeadRig:
         armature: Any = rig.avatar.armature
         bones = armature.pose.bones if armature and armature.pose else {}
         eyes = features.eye_bones(rig.avatar)
-        head = bones.get(face_bones.head_bone(bones.keys())) or _carrier_of(eyes)
-        if features.is_exported_rigify(rig.avatar):  # no one bone turns both the skull and the face
-            head = None
         body = Body(rig.avatar)
         pupils = np.array([eye.bone.head_local for eye in eyes]) if eyes else _pupils_on_meshes(rig, body)
+        skull = features.skull(body, pupils)
+        head = bones.get(skull.head if skull else face_bones.head_bone(bones.keys())) or _carrier_of(eyes)
         middle = _mouth(rig, body, head) if pupils is None else pupils.mean(axis=0)
-        return cls(head, eyes, pupils, middle, _axes(rig, body, head, middle), rig.avatar)
+        return cls(head, eyes, pupils, middle, _axes(rig, body, head, middle), rig.avatar, skull)
+
+    def followers(self, bone: Any) -> list[Any]:
+        """The pose bones that have to turn with this one, and do not hang from it."""
+        loose = self.skull.loose if self.skull and bone in (self.head, self.neck) else ()
+        return [bone.id_data.pose.bones[name] for name in loose]
 
     @property
     def eye_distance(self) -> float | None:
@@ -61,16 +67,19 @@ class HeadRig:
             follows = "torso" in bones and bones["torso"].get("head_follow", 0) > 0.5
             return bones.get("neck") if follows else None
         necks = list(takewhile(lambda bone: face_bones.is_neck(bone.name), self._carriers()))
+        if self.skull and (self.skull.loose or not necks):
+            return bones.get(self.skull.neck)
         return necks[-1] if necks else None
 
     @property
     def chest(self) -> Any:
         """The pose bone that carries the neck and not the legs, or None."""
-        if not self.head:
+        if not self.head or (self.skull and self.skull.loose):  # where the face is loose, so are the arms
             return None
         if self._is_rigify:
             return self.head.id_data.pose.bones.get("chest")
-        chest = next((bone for bone in self._carriers() if not face_bones.is_neck(bone.name)), None)
+        neck = self.neck
+        chest = next((b for b in self._carriers() if b != neck and not face_bones.is_neck(b.name)), None)
         return chest if chest and chest.parent and not face_bones.is_hips(chest.name) else None
 
     @property

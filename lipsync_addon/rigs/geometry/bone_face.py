@@ -8,7 +8,7 @@ from __future__ import annotations
 import numpy as np
 
 from .. import face_bones
-from ..face_controls import JAW, JAW_DROP, WIDEST_TURN
+from ..face_controls import CORNERS, JAW, JAW_DROP, WIDEST_TURN
 from .bone_fit import BoneFit, BoneMove, BoneMoves, some_of, visible
 from .eyes import Eye, brow_spots, find_lids
 from .jaws import Jaw
@@ -18,11 +18,12 @@ from .surface import FORWARD, LEFT, UP, Spots, Surface
 
 _LEAST_ROUNDING = 0.3  # of the wanted narrowing; bones that manage less are no lips
 _STIFFNESSES = (4.0, 1.5, 0.0)  # the smoothest fit that still rounds the lips is taken
+_FOLDING = ("Lips Round", "Lips Wide", *CORNERS)  # the others need no stiffness
 _MOST_BOOST = 1.3  # a fit falls short where weights are soft, and is scaled up by at most this
 
 
 def mouth_moves(skin: Skin, surface: Surface, jaw: Jaw) -> dict[str, BoneMoves]:
-    """For each of the controls in `face_controls.MAPPING`. Empty if the jaw bone alone would do as well."""
+    """For each of the controls in `MAPPING` and `CORNERS`. Empty if the jaw bone alone would do as well."""
     mouth = _Mouth(skin, surface.along(jaw.lips.axes), jaw)
     lips = mouth.lip_moves()
     if jaw.holds_the_lip and not lips:
@@ -75,7 +76,7 @@ class _Mouth:
             return {}
         moves = {}
         for control in wanted:
-            fit.stiffness = stiffness if control in ("Lips Round", "Lips Wide") else 0  # only those fold
+            fit.stiffness = stiffness if control in _FOLDING else 0
             amounts, moved = fitted(control)
             achieved = self._share_achieved(moved, at_lips[control])
             moves[control] = fit.moves(amounts / np.clip(achieved, 1 / _MOST_BOOST, _MOST_BOOST))
@@ -159,6 +160,9 @@ def _lip_fields(places: np.ndarray, lower: np.ndarray) -> dict[str, np.ndarray]:
         "Lips Press": (-0.03 * on_lips, none, 1.2 / WIDTH_MM * (lower - upper) * on_lips),
         "Lip Bite": ((0.01 * upper - 0.11 * lower) * on_lips, none, 0.05 * on_lips),
     }
+    for control, (way, (outwards, forwards, upwards)) in CORNERS.items():
+        corner = np.maximum(way * side, 0) ** 2 * around
+        fields[control] = (forwards * corner, way * outwards * corner, upwards * corner)
     return {control: np.column_stack(field) for control, field in fields.items()}
 
 

@@ -22,6 +22,7 @@ from ...keying import rest_values
 from ...storage import settings
 from ...targets.bones import additive_rotation
 from ...targets.head_bones import HeadRig
+from ...targets.kinds.bone_face import BoneMixer
 from ...targets.kinds.shape_keys import MeshShapeKeys, ShapeKeyValue
 from ...targets.rig import Rig
 from ...targets.target import Curve, Part, Target
@@ -33,7 +34,8 @@ _PARTS_THE_LIPS = 0.06  # of the gap that a wide vowel makes
 _MOST_INWARD_DEGREES = 6.0  # for a near target. More looks like a squint
 _OWN = "own:"  # heads the name of a curve for one of the character's own shape keys or poses
 
-Turns = dict[Any, np.ndarray]  # by pose bone: a rotation vector for each frame, in the bone's own space
+# By pose bone: a rotation vector for each frame, in the bone's own space. A lip bone has a shift beside it.
+Turns = dict[Any, np.ndarray]
 
 
 class Posed(NamedTuple):
@@ -73,14 +75,27 @@ class FaceRig:
             return Posed({}, self._spine_turns(layer, played))
         if layer is Layer.GAZE:
             return self._gaze(played[layer], sight, above)
-        return Posed(self._curves(self._parts, self._weights(layer, played)), {})
+        weights, face = self._weights(layer, played), self._smiling_bones
+        added = (
+            face.added({name: each for name, each in weights.items() if name in face.moods}) if face else {}
+        )
+        turned = {bone for each in LAYERS for bone in self._bones(each)}  # a bone has one empty
+        added = {bone: each for bone, each in added.items() if bone not in turned}
+        return Posed(self._curves(self._parts, weights), added)
+
+    @property
+    def _smiling_bones(self) -> BoneMixer | None:
+        """Shape keys that were sculpted for moods come first."""
+        face = self.rig.face
+        return face if isinstance(face, BoneMixer) and not known_sets(Layer.MOOD, self._free) else None
 
     def _bones(self, layer: Layer) -> list[Any]:
         spine = [getattr(self.head_rig, name) for name, _ in LAYERS[layer].bones]
         return list(self.head_rig.eyes if layer is Layer.GAZE else filter(None, spine))
 
     def _expressions(self, layer: Layer) -> Expressions:
-        return next(iter(known_sets(layer, self._free)), {})
+        face = self._smiling_bones if layer is Layer.MOOD else None
+        return next(iter(known_sets(layer, tuple(face.moods) if face else self._free)), {})
 
     def _spine_turns(self, layer: Layer, played: dict[Layer, Performance]) -> Turns:
         """The share of a bone that the rig lacks goes to the next one up."""
@@ -148,6 +163,8 @@ class FaceRig:
 
     def _parting(self, expressions: Expressions) -> list[str]:
         names, face = controls_in(expressions), self.rig.face
+        if self._smiling_bones:  # they move both lips alike
+            return []
         if not (isinstance(face, MeshShapeKeys) and self.rig.measured.lips):
             return names
         gaps = self.rig.measured.gaps(face, [name for name in names if name in self.rig.controls[face.label]])

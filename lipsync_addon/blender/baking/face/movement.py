@@ -132,7 +132,7 @@ def _bone_or_object(thing: Any, bone: str) -> Any:
 
 
 def _constraints(posable: Any) -> list[Any]:
-    return [each for each in posable.constraints if each != additive_rotation.constraint_of(posable)]
+    return additive_rotation.other_constraints(posable)
 
 
 def _of_fcurve(fcurve: Any, player: Any) -> list[object]:

@@ -139,7 +139,9 @@ class FaceRekey:
     def _range(self, layer: Layer, take: _Take, posed: Posed) -> CurveRange:
         curves = {target: curve for own in posed.curves.values() for target, curve in own.items()}
         for bone, turns in posed.turns.items():
-            curves |= additive_rotation.curves(additive_rotation.turner(bone, self.undo), turns)
+            curves |= additive_rotation.connected_curves(
+                bone, turns, self.face_rig.head_rig.followers(bone), self.undo
+            )
         inside = within(take.frames, [take.window])
         frames = take.frames[inside]
         curves = {

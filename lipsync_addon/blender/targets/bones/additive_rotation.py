@@ -1,11 +1,13 @@
 """Turning a bone on top of whatever else moves it.
 
 A constraint adds the rotation of an empty, which is keyed. The bone's own channels stay the animator's, so
-their keyframes and body clips can come and go before or after a bake.
+their keyframes and body clips can come and go before or after a bake. A lip bone takes its empty's location
+too, for a smile. A face bone that does not hang from the head has a constraint that takes it along.
 """
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from contextlib import ExitStack
 from typing import Any
 
@@ -21,6 +23,8 @@ from ..target import Curve, Target
 from . import channels
 
 _PER_RADIAN = 20.0  # a turn shows so much more than a shape key's value, so thinning keeps within 0.07°
+_SHIFT_IN_BONES = 0.5  # a shift of this share of a lip bone's length shows as much as a shape key at 1
+_ALONG = f"{actions.NAME} along"  # heads the name of a constraint that adds another bone's turn
 _AIMING = ("TRACK_TO", "DAMPED_TRACK", "LOCKED_TRACK", "IK")
 
 
@@ -33,7 +37,18 @@ def constraint_of(bone: Any) -> Any:
 
 
 def constraints_of(armature: Object) -> list[Any]:
-    return list(filter(None, map(constraint_of, armature.pose.bones))) if armature.pose else []
+    bones = armature.pose.bones if armature.pose else ()
+    return [each for bone in bones for each in bone.constraints if _is_ours(each)]
+
+
+def other_constraints(posable: Any) -> list[Any]:
+    """Those of the rig and of the animator."""
+    return [each for each in posable.constraints if not _is_ours(each)]
+
+
+def shifts(turns: np.ndarray) -> bool:
+    """Whether each rotation vector has a shift beside it."""
+    return turns.shape[1] > 3
 
 
 def empty_of(bone: Any) -> Object | None:
@@ -46,7 +61,7 @@ def is_idle(owner: Any) -> bool:
     """Whether it is an empty of ours whose constraint was deleted."""
     if not owner.get(TURNS):
         return False
-    return all(constraint.target != owner for constraint in constraints_of(owner.parent))
+    return all(each.target != owner for each in constraints_of(owner.parent) if each.name == actions.NAME)
 
 
 def is_aimed(bone: Any) -> bool:
@@ -57,20 +72,64 @@ def is_aimed(bone: Any) -> bool:
     return any(each.type in _AIMING and each.enabled and each.influence for each in constraints)
 
 
-def turner(bone: Any, undo: ExitStack) -> Object:
-    """The bone's empty, which is made if need be."""
+def connected_curves(
+    bone: Any, turns: np.ndarray, followers: Sequence[Any], undo: ExitStack
+) -> dict[Target, Curve]:
+    """The curves of the bone's empty, which is made if need be.
+
+    `turns` are rotation vectors in the bone's own space: along the axis, and as long as the angle.
+    """
+    empty = _turner(bone, shifts(turns), undo)
+    for follower in followers:
+        _take_along(follower, bone, empty, undo)
+    angles = np.array([Quaternion(turn).to_euler()[:] for turn in turns[:, :3].tolist()])
+    found = {t: Curve(each, 0, _PER_RADIAN) for t, each in zip(_angles(empty), angles.T, strict=True)}
+    if shifts(turns):
+        precision = 1 / max(_SHIFT_IN_BONES * bone.bone.length, 1e-9)
+        places = zip(channels.channels(empty, "location"), turns[:, 3:].T, strict=True)
+        found |= {target: Curve(each, 0, precision) for target, each in places}
+    return found
+
+
+def _turner(bone: Any, also_shifts: bool, undo: ExitStack) -> Object:
     if empty := empty_of(bone):
         return empty
     armature = bone.id_data
     unconnected = (each for each in empties_of(armature) if each[TURNS] == bone.name)
     empty = next(unconnected, None) or _new_empty(bone, undo)
     if not (constraint := constraint_of(bone)):
-        constraint = bone.constraints.new("COPY_ROTATION")
+        constraint = bone.constraints.new("COPY_TRANSFORMS" if also_shifts else "COPY_ROTATION")
         undo.callback(bone.constraints.remove, constraint)
-        constraint.name, constraint.mix_mode = actions.NAME, "AFTER"
+        constraint.name, constraint.mix_mode = actions.NAME, "AFTER_FULL" if also_shifts else "AFTER"
         constraint.owner_space = constraint.target_space = "LOCAL"
     assign(constraint, "target", empty, undo)
     return empty
+
+
+def _take_along(follower: Any, bone: Any, empty: Object, undo: ExitStack) -> None:
+    """It gets only our turn, in the bone's posed space, since a body clip has keyframes on it already."""
+    constraints = follower.constraints
+    constraint = next((c for c in constraints if _is_along(c) and c.space_subtarget == bone.name), None)
+    if not constraint:
+        constraint = constraints.new("COPY_TRANSFORMS")
+        undo.callback(constraints.remove, constraint)
+        constraint.name, constraint.mix_mode = _ALONG, "BEFORE_FULL"
+        constraint.owner_space, constraint.target_space = "CUSTOM", "LOCAL"
+        constraint.space_object, constraint.space_subtarget = bone.id_data, bone.name
+        below = {child.name for child in bone.children_recursive}
+        later = [index for index, c in enumerate(constraints) if _is_along(c) and c.space_subtarget in below]
+        if later:  # the neck's turn comes before the head's
+            constraints.move(len(constraints) - 1, later[0])
+    if constraint.target != empty:
+        assign(constraint, "target", empty, undo)
+
+
+def _is_along(constraint: Any) -> bool:
+    return constraint.name.startswith(_ALONG)
+
+
+def _is_ours(constraint: Any) -> bool:
+    return constraint.name == actions.NAME or _is_along(constraint)
 
 
 def tidy(root: Object) -> None:
@@ -81,17 +140,11 @@ def tidy(root: Object) -> None:
         if not empty.animation_data:
             bpy.data.objects.remove(empty)
     for bone in root.pose.bones:
-        if (constraint := constraint_of(bone)) and not empty_of(bone):
-            bone.constraints.remove(constraint)
+        for constraint in list(filter(_is_ours, bone.constraints)):
+            turned = root.pose.bones.get(constraint.space_subtarget) if _is_along(constraint) else bone
+            if not (turned and empty_of(turned)):
+                bone.constraints.remove(constraint)
     actions.export_along(root, empties_of(root))
-
-
-def curves(empty: Object, turns: np.ndarray) -> dict[Target, Curve]:
-    """`turns` are rotation vectors in the bone's own space: along the axis, and as long as the angle."""
-    angles = np.array([Quaternion(turn).to_euler()[:] for turn in turns.tolist()])
-    return {
-        target: Curve(column, 0, _PER_RADIAN) for target, column in zip(_angles(empty), angles.T, strict=True)
-    }
 
 
 def keyed_turns(empty: Object, frames: np.ndarray) -> np.ndarray:

@@ -13,11 +13,12 @@ from mathutils import Vector
 
 from ....motion import Layer
 from ....notices import Notice
-from ....rigs import Mapping, face_bones, face_controls
+from ....rigs import Mapping, Weights, face_bones, face_controls
 from ....rigs.face import known_sets
 from ....rigs.geometry import bone_face
 from ....rigs.geometry.bone_fit import BoneMove, BoneMoves
 from ...avatars import Avatar
+from ..bones.additive_rotation import other_constraints
 from ..bones.channels import channels, components_of, default_of, rotation_path, why_at_rest_position
 from ..measuring import features, meshes
 from ..measuring.body import Body
@@ -37,6 +38,21 @@ class BoneMixer(Mixer):
     @abstractmethod
     def bone_moves(self, control: str) -> BoneMoves:
         """In the armature's space."""
+
+    @property
+    def moods(self) -> dict[str, BoneMoves]:
+        """Smiles and frowns, by ARKit's names. Speech keys the same bones, so these are added on top."""
+        return {}
+
+    def added(self, weights: Weights) -> dict[Any, np.ndarray]:
+        """For these weights of `moods`, each bone's turn and shift on each frame, in its own space."""
+        found: dict[Any, np.ndarray] = {}
+        for control, values in weights.items():
+            for name, (shift, turn) in self.moods[control].items():
+                bone = self.bones[name]
+                own = np.array([turn, shift]) @ np.array(bone.bone.matrix_local)[:3, :3]
+                found[bone] = found.get(bone, 0) + np.outer(values, own)
+        return found
 
     def moves(self, controls: tuple[str, ...]) -> Moves:
         each = [self._offsets(self.bone_moves(name)) for name in controls]
@@ -91,6 +107,10 @@ class BoneMouth(BoneMixer):
     def bone_moves(self, control: str) -> BoneMoves:
         return self._measured.get(control, {})
 
+    @property
+    def moods(self) -> dict[str, BoneMoves]:
+        return {name: moves for name, moves in self._measured.items() if name in face_controls.CORNERS}
+
     @cached_property
     def _measured(self) -> dict[str, BoneMoves]:
         return _mouth_moves(Body(self.avatar))
@@ -128,7 +148,7 @@ def rigify_corners(avatar: Avatar) -> str:
     bones: Any = avatar.armature.pose.bones if avatar.armature and avatar.armature.pose else {}
     if not all(name in bones for name in ("jaw_master", "lip.T", "lip.B")):
         return ""
-    if not any(bone.constraints for bone in bones if "lip" in bone.name):  # an export drops them
+    if not any(other_constraints(bone) for bone in bones if "lip" in bone.name):  # an export drops them
         return ""
     return next((name for name in RIGIFY_CORNERS if all(name.format(side) in bones for side in "LR")), "")
 
@@ -167,7 +187,12 @@ def _eye_moves(body: Body) -> dict[str, BoneMoves]:
     if not (eyes and (name := features.mesh_with_lids(body))):
         return {}
     surface = features.skin_around(body, eyes, name)
-    speaking = {bone for moves in _mouth_moves(body).values() for bone in moves}
+    speaking = {
+        bone
+        for name, moves in _mouth_moves(body).items()
+        if name not in face_controls.CORNERS
+        for bone in moves
+    }
     is_taken = _carriers(body, speaking | {bone.name for bone in features.eye_bones(body.avatar)})
     return _in_root_space(bone_face.eye_moves(body.skin, surface, eyes.axes, eyes.both, is_taken), eyes.axes)
 

@@ -44,6 +44,15 @@ class RigifyFace(BoneMixer):
         )
 
     @cached_property
+    def moods(self) -> dict[str, BoneMoves]:
+        found = {}
+        for control, (side, shift) in face_controls.CORNERS.items():
+            shifts = rigify.with_corner(shift)
+            shifts = rigify.less_what_follows(shifts) if self._corner == RIGIFY_CORNERS[1] else shifts
+            found[control] = self._shifted(shifts, "L" if side > 0 else "R")
+        return found
+
+    @cached_property
     def _corner(self) -> str:
         return rigify_corners(self.avatar)
 

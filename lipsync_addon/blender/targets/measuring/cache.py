@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 from bpy.types import Object, ShapeKey
 
-from ...animation import actions
 from ...avatars import Avatar
+from ..bones.additive_rotation import other_constraints
 from . import meshes
 
 _CHARACTERS_KEPT = 16
@@ -106,7 +106,7 @@ def _contents(avatar: Avatar, skins: list[Object]) -> Iterator[Hashable]:
                 bone.bone.use_connect,
             )
             yield bone.parent and bone.parent.name, bone.rotation_mode
-            yield tuple((each.type, each.enabled) for each in bone.constraints if each.name != actions.NAME)
+            yield tuple((each.type, each.enabled) for each in other_constraints(bone))
 
 
 def _mesh_contents(avatar: Avatar, mesh: Any) -> Iterator[Hashable]:

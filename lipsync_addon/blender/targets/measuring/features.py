@@ -1,4 +1,4 @@
-"""A character's jaw bone and eyes, from its weights and its mesh. It only reads, so a panel may call it."""
+"""A character's jaw, skull and eyes, from its weights and its mesh. A panel may call it: it only reads."""
 
 from __future__ import annotations
 
@@ -8,10 +8,14 @@ import numpy as np
 
 from ....rigs import face_bones
 from ....rigs.detection import jaw_bone
-from ....rigs.geometry import eyes, jaws
+from ....rigs.geometry import eyes, jaws, skulls
 from ....rigs.geometry.surface import Surface, nearest_axis
 from ...avatars import Avatar
+from ..bones import additive_rotation
 from .body import Body
+
+_EYES_APART, _EYES_ABOVE = 1.25, 1.35  # in mouth widths, on a face whose eyes cannot be found
+_HEAD_SAMPLE = 400  # vertices that tell whether a bone moves any skin
 
 
 class Eyes(NamedTuple):
@@ -30,6 +34,35 @@ def jaw(body: Body) -> jaws.Jaw | None:
     return body.remembered("jaw", find) if body.avatar.armature and body.meshes else None
 
 
+def skull(body: Body, pupils: np.ndarray | None) -> skulls.Skull | None:
+    """None where the bone that is named for the head will do, or where there is no face to go by."""
+
+    def find() -> skulls.Skull | None:
+        if (named := face_bones.head_bone(body.avatar.bone_names())) and _may_move_skin(body, named):
+            return None
+        if pupils is not None:
+            middle, size = pupils.mean(axis=0), float(np.linalg.norm(pupils[0] - pupils[1]))
+        elif found := jaw(body):
+            lips = found.lips
+            middle, size = (
+                lips.middle @ lips.axes + _EYES_ABOVE * lips.width * body.up,
+                _EYES_APART * lips.width,
+            )
+        else:
+            return None
+        return skulls.find_skull(body.skin, body.points, middle, size, body.up)
+
+    return body.remembered(("skull", pupils is None), find) if body.avatar.armature and body.meshes else None
+
+
+def _may_move_skin(body: Body, name: str) -> bool:
+    """By its own weights or its children's, or as a control that constraints follow."""
+    bones: Any = body.avatar.root.pose.bones  # type: ignore[union-attr]
+    if not bones[name].bone.use_deform and any(map(additive_rotation.other_constraints, bones)):
+        return True
+    return bool(len(body.held_by(name, np.arange(0, len(body.points), 1 + len(body.points) // _HEAD_SAMPLE))))
+
+
 def eye_bones(avatar: Avatar) -> tuple[Any, ...]:
     """The left pose bone and the right, or none."""
     bones: Any = avatar.armature.pose.bones if avatar.armature and avatar.armature.pose else {}
@@ -43,7 +76,7 @@ def eye_bones(avatar: Avatar) -> tuple[Any, ...]:
 def is_exported_rigify(avatar: Avatar) -> bool:
     """An export keeps the controls and drops their constraints, so only the deform bones move anything."""
     bones: Any = avatar.armature.pose.bones if avatar.armature and avatar.armature.pose else {}
-    return "MCH-ROT-head" in bones and not bones["MCH-ROT-head"].constraints
+    return "MCH-ROT-head" in bones and not additive_rotation.other_constraints(bones["MCH-ROT-head"])
 
 
 def eyes_of(body: Body) -> Eyes | None:
