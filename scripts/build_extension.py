@@ -99,6 +99,7 @@ def build(platform: str, models: Path, folder: Path) -> Path:
             zipped.writestr("blender_manifest.toml", added + manifest)
             extras = {name: ROOT / name for name in ("LICENSE", "CREDITS.md")}
             extras |= {f"speech/{name}": models / name for name in MODELS}
+            extras |= {f"licenses/{path.name}": path for path in sorted((ROOT / "licenses").glob("*.txt"))}
             extras["licenses/espeak-ng.txt"] = ROOT / "LICENSE"  # its wheel has none; the GPL is one text
             for name, path in (package_files() | extras | wheels).items():
                 zipped.write(path, name)

@@ -102,6 +102,14 @@ def test_every_wheel_has_a_licence(zips, release):
 
 
 @shipping
+def test_the_pretrained_models_have_their_licences(zips):
+    for path in zips.values():
+        with zipfile.ZipFile(path) as archive:
+            assert b"Copyright (c) 2022 OpenAI" in archive.read("licenses/whisper.txt")
+            assert b"END OF TERMS AND CONDITIONS" in archive.read("licenses/resemblyzer.txt")
+
+
+@shipping
 def test_the_checksums_are_those_of_the_zips(release, zips):
     listed = dict(line.split()[::-1] for line in (release / "SHA256SUMS").read_text().splitlines())
     assert listed == {path.name: hashlib.sha256(path.read_bytes()).hexdigest() for path in zips.values()}
