@@ -21,6 +21,24 @@ FLOAT_BYTES = 4
 UNCOPIED_PRODUCTS = 1_000_000  # the limit of its kernels for small matrices
 THREADS_VARIABLE = "LIPSYNC_THREADS"
 
+# Winograd's F(4, 3): four rows of a convolution from six products, where the plain way takes twelve.
+TILE = 4
+FROM_ROWS = np.array(
+    [
+        [4, 0, -5, 0, 1, 0],
+        [0, -4, -4, 1, 1, 0],
+        [0, 4, -4, -1, 1, 0],
+        [0, -2, -1, 2, 1, 0],
+        [0, 2, -1, -2, 1, 0],
+        [0, 4, 0, -5, 0, 1],
+    ],
+    np.float32,
+)
+FROM_TAPS = np.array([[6, 0, 0], [-4, -4, -4], [-4, 4, -4], [1, 2, 4], [1, -2, 4], [0, 0, 24]]) / 24
+TO_ROWS = np.array(
+    [[1, 1, 1, 1, 1, 0], [0, 1, -1, 2, -2, 0], [0, 1, 1, 4, 4, 0], [0, 1, -1, 8, -8, 1]], np.float32
+)
+
 
 def product(left: np.ndarray, right: np.ndarray, add_to: np.ndarray | None = None) -> np.ndarray:
     """`left @ right` in single precision. With `add_to`, it is added to that array, which is returned."""
@@ -64,6 +82,28 @@ def convolved(rows: np.ndarray, weight: np.ndarray, bias: np.ndarray, dilation: 
     product(rows[:-dilation], before, add_to=result[dilation:])
     product(rows[dilation:], after, add_to=result[:-dilation])
     return result
+
+
+def tile_weight(weight: np.ndarray) -> np.ndarray:
+    """The weight of `convolved`, as `convolved_in_tiles` takes it."""
+    return product(FROM_TAPS, weight.reshape(3, -1)).reshape(len(FROM_TAPS), -1, weight.shape[1])
+
+
+def convolved_in_tiles(
+    rows: np.ndarray, weight: np.ndarray, bias: np.ndarray, dilation: int = 1
+) -> np.ndarray:
+    """`convolved` with half the multiplications, which pays where the rows are many and wide."""
+    firsts = (np.arange(0, len(rows), TILE * dilation)[:, None] + np.arange(dilation)).ravel()
+    places = np.arange(-1, TILE + 1)[:, None] * dilation + firsts
+    tiles = rows.take(places, axis=0, mode="clip")
+    tiles[(places < 0) | (places >= len(rows))] = 0
+    mixed = product(FROM_ROWS, tiles.reshape(len(tiles), -1)).reshape(tiles.shape)
+    products = np.zeros((len(tiles), len(firsts), len(bias)), np.float32)
+    products[1] = bias  # TO_ROWS adds this one to each row once
+    for left, right, result in zip(mixed, weight, products, strict=True):
+        product(left, right, add_to=result)
+    result = product(TO_ROWS, products.reshape(len(tiles), -1)).reshape(TILE, -1, dilation * len(bias))
+    return result.swapaxes(0, 1).reshape(-1, len(bias))[: len(rows)]
 
 
 def use_cores(count: int) -> None:

@@ -125,8 +125,11 @@ def chosen_channels(path: Path, sound: soundfile.SoundFile, channel: int | str |
 
 def blocks(sound: soundfile.SoundFile, channels: range | None = None) -> Iterator[np.ndarray]:
     """Finite samples, as channels x time: all channels, or the `chosen_channels`."""
-    while len(block := sound.read(BLOCK_SAMPLES // sound.channels, "float32", always_2d=True)):
-        if not -LOUDEST < block.min() <= block.max() < LOUDEST:
+    kind = "int16" if sound.subtype == "PCM_16" else "float32"  # numpy converts faster than libsndfile
+    while len(block := sound.read(BLOCK_SAMPLES // sound.channels, kind, always_2d=True)):
+        if kind == "int16":
+            block = np.multiply(block, 2**-15, dtype=np.float32)
+        elif not -LOUDEST < block.min() <= block.max() < LOUDEST:
             block[~(np.abs(block) < LOUDEST)] = 0
         yield block.T if channels is None else block.T[channels.start : channels.stop]
 

@@ -21,6 +21,8 @@ BANDS, ENCODER_BANDS = 48, 80
 WINDOW_S = 0.025
 LOWEST_HZ, HIGHEST_HZ = 60, 7600
 QUICK_FFT_SIZES = np.outer(2 ** np.arange(1, 15), np.outer([1, 3, 9, 27], [1, 5, 25, 125])).ravel()
+# The quarters run from the centre forwards and backwards, and from the end and the start inwards.
+QUARTER_SIGNS = np.array([[1, 1, 1, 1], [1, 1, -1, -1], [1, -1, -1, 1], [1, -1, 1, -1]], np.float32)
 
 
 @lru_cache(maxsize=256)
@@ -58,32 +60,35 @@ def both_banks(rate: int, size: int) -> np.ndarray:
 
 
 @lru_cache(maxsize=16)
-def _waves(size: int, bins: int) -> tuple[np.ndarray, np.ndarray]:
-    """The cosines and the sines of the lowest bins under a Hann window, from its centre outwards."""
-    offsets = np.arange(size // 2)[:, None]
-    window = (1 + np.cos(2 * np.pi * offsets / size)) / (2 * size)
-    window[0] /= 2  # the centre is in both halves
+def _waves(size: int, bins: int) -> list[np.ndarray]:
+    """Over a quarter of a window, from its centre: the cosines of the even and odd bins, then the sines."""
+    offsets = np.arange(size // 4 + 1)[:, None]
+    shares = np.where((offsets == 0) | (4 * offsets == size), 0.5, 1) / (4 * size)  # some are in two quarters
     angles = 2 * np.pi / size * np.arange(size)
-    places = offsets * np.arange(bins) % size
-    return (window * np.cos(angles)[places]).astype(np.float32), (window * np.sin(angles)[places]).astype(
-        np.float32
-    )
+    return [
+        (shares * wave[offsets * np.arange(first, bins, 2) % size]).astype(np.float32)
+        for wave in (np.cos(angles), np.sin(angles))
+        for first in (0, -1)
+    ]
 
 
 def band_powers(samples: np.ndarray, starts: np.ndarray, size: int, bank: np.ndarray) -> np.ndarray:
-    """Frames x bands for the windows of one channel that begin at `starts`.
+    """Frames x bands for the Hann windows of one channel that begin at `starts`.
 
-    Only the bins of speech are needed, so two matrix products take half the time of numpy's FFT: the cosines
-    read the sum of a window's mirrored halves, and the sines their difference.
+    Only the bins of speech are needed, so matrix products are quicker than numpy's FFT. Each wave repeats
+    itself in the four quarters of a window, but for its sign, so it reads their sum with those signs.
     """
-    half = size // 2
-    later = sliding_window_view(samples, half)[starts + half]
-    earlier = sliding_window_view(samples[::-1].copy(), half)[len(samples) - 1 - half - starts]
-    cosines, sines = _waves(size, len(bank))
-    powers = np.square(product(later + earlier, cosines))
-    later -= earlier
-    powers += np.square(product(later, sines))
-    return product(powers, bank)
+    both_ways = np.concatenate([samples, samples[-1:], samples[::-1]])
+    centres, backwards = starts + size // 2, len(both_ways) - 1 - starts
+    places = np.stack([centres, backwards - size // 2, backwards - size, starts])
+    quarters = sliding_window_view(both_ways, size // 4 + 1)[places]
+    sums = product(QUARTER_SIGNS, quarters.reshape(4, -1)).reshape(quarters.shape)
+    bins = np.empty((2, len(starts), len(bank) + 2), np.float32)  # real and imaginary, from bin -1
+    for index, waves in enumerate(_waves(size, len(bank) + 1)):
+        bins[index // 2, :, 1 - index % 2 :: 2] = product(sums[index], waves)
+    beside = bins[..., :-1] + bins[..., 1:]  # a Hann window mixes neighbouring bins as 1 : 2 : 1
+    real, imaginary = np.square(beside[..., :-1] + beside[..., 1:])
+    return product(real + imaginary, bank)
 
 
 def log_powers(powers: np.ndarray) -> np.ndarray:

@@ -8,6 +8,8 @@ import numpy as np
 
 from . import kernels
 
+LEAST_TILED_ROWS, LEAST_TILED_WIDTH = 384, 128  # below these the plain convolution is as quick
+
 
 class Weights:
     """One record of half-precision arrays. A layer has NAME_weight, inputs x outputs, and NAME_bias."""
@@ -15,6 +17,7 @@ class Weights:
     def __init__(self, path: Path) -> None:
         record = np.load(path)
         self._arrays = {name: record[name].astype(np.float32) for name in record.dtype.names}
+        self._tile_weights: dict[str, np.ndarray] = {}
 
     def __getitem__(self, name: str) -> np.ndarray:
         return self._arrays[name]
@@ -28,7 +31,13 @@ class Weights:
 
     def convolved(self, name: str, rows: np.ndarray, dilation: int = 1) -> np.ndarray:
         """A convolution over three rows, rectified."""
-        result = kernels.convolved(rows, self[f"{name}_weight"], self[f"{name}_bias"], dilation)
+        weight, bias = self[f"{name}_weight"], self[f"{name}_bias"]
+        if len(rows) < LEAST_TILED_ROWS or rows.shape[1] < LEAST_TILED_WIDTH:
+            result = kernels.convolved(rows, weight, bias, dilation)
+        else:
+            if name not in self._tile_weights:
+                self._tile_weights[name] = kernels.tile_weight(weight)
+            result = kernels.convolved_in_tiles(rows, self._tile_weights[name], bias, dilation)
         return np.maximum(result, 0, out=result)
 
     def residual(self, name: str, rows: np.ndarray, dilations: tuple[int, ...]) -> np.ndarray:
