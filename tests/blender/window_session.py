@@ -119,8 +119,8 @@ def session(folder):
     yield from editing_on_the_band()
     yield from directing_in_two_clicks()
     yield from live_sliders()
-    yield from in_japanese()
     yield from clicking_a_mouths_corners()
+    yield from in_japanese()
 
 
 def baking_in_slices(folder):
@@ -269,6 +269,7 @@ def clicking_a_mouths_corners():
     assert abs(bpy.data.objects["Mouth"].dimensions.x - 1) < 0.15
     undo()
     assert "Mouth" not in bpy.data.objects and "Cube" in bpy.data.objects
+    undo()
 
 
 def advance(steps):

@@ -223,7 +223,7 @@ def test_the_extension_alone_is_the_whole_command_line(installed, tmp_path, head
     assert max(played(tmp_path / "a.fbx", 100)["Wolf3D_Head"]["viseme_PP"]) > 0.7
     installed(*bake, "--input", tmp_path / "missing.wav", status=1)
     installed("-c", "lipsync", "bake", status=2)
-    assert "already holds the encoder" in installed("-c", "lipsync", "download")
+    assert "whisper-tiny is already in" in installed("-c", "lipsync", "download")
 
 
 @shipping

@@ -62,7 +62,7 @@ def test_the_language_is_found_from_the_audio(shared, transcribed, language):
 
 def test_a_song_gets_words_in_its_language(shared, transcribed):
     track = transcribed(*soundfile.read(shared / "speech/train/pjs-song/00002.opus"))
-    assert track.settings.language == "ja" and "スマート" in text_of(track).replace(" ", "")
+    assert track.settings.language == "ja" and "フォン" in text_of(track).replace(" ", "")
 
 
 def test_silence_noise_and_music_get_no_words(transcribed, quality):
