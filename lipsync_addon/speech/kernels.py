@@ -18,7 +18,6 @@ from ..errors import refusal
 
 ROW_MAJOR, AS_IT_IS, TRANSPOSED = 101, 111, 112  # CBLAS's constants
 FLOAT_BYTES = 4
-UNCOPIED_PRODUCTS = 1_000_000  # the limit of its kernels for small matrices
 THREADS_VARIABLE = "LIPSYNC_THREADS"
 
 # Winograd's F(4, 3): four rows of a convolution from six products, where the plain way takes twelve.
@@ -58,14 +57,6 @@ def product(left: np.ndarray, right: np.ndarray, add_to: np.ndarray | None = Non
         *(kept, result.ctypes.data, _row_step(result)),
     )
     return result
-
-
-def thin_product(left: np.ndarray, right: np.ndarray) -> np.ndarray:
-    """`product` of a few rows and a large matrix, in pieces that OpenBLAS need not copy first."""
-    columns, step = np.ascontiguousarray(left.T), max(1, UNCOPIED_PRODUCTS // left.size)
-    return np.concatenate(
-        [product(right.T[at : at + step], columns) for at in range(0, right.shape[1], step)]
-    ).T.copy()
 
 
 def linear(rows: np.ndarray, weight: np.ndarray, bias: np.ndarray) -> np.ndarray:

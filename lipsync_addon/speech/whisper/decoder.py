@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..kernels import product, thin_product
+from ..kernels import product
 from ..transformer import (
     HEAD_WIDTH,
     Arrays,
@@ -70,12 +70,12 @@ class Decoder:
             states += _cross_attention(cross, normalised(states), memories)
             hidden = scaled_gelu(_linear(normalised(states), feed_forward.widening))
             states += _linear(hidden, feed_forward.narrowing)
-        logits = thin_product(normalised(states) * self._scale + self._shift, self._embeddings.T)
+        logits = product(normalised(states) * self._scale + self._shift, self._embeddings.T)
         return logits.reshape(*tokens.shape, -1)
 
 
 def _linear(states: np.ndarray, layer: Linear) -> np.ndarray:
-    return thin_product(states, layer.weight) + layer.bias
+    return product(states, layer.weight) + layer.bias
 
 
 def _by_head(states: np.ndarray) -> np.ndarray:
