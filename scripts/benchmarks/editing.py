@@ -2,7 +2,7 @@
 
     python scripts/benchmarks/editing.py [--avatar FILE.glb] [--lines 20 200]
 
-Needs bpy. Times are processor times, best of five. Each line is the demo's, as a strip of its own.
+Needs bpy. Times are processor times, best of ten. Each line is the demo's, as a strip of its own.
 """
 
 from __future__ import annotations
@@ -28,7 +28,7 @@ from lipsync_addon.blender.sequencer import strips  # noqa: E402
 
 DEMO_LINE = ROOT / "lipsync_addon/blender/headless/demo/line/hello.ogg"
 APART = 170  # frames from the start of one line to the next
-ROUNDS = 5
+ROUNDS = 10
 lipsync: Any = bpy.ops.lipsync  # type: ignore[attr-defined]
 
 

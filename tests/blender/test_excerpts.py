@@ -9,7 +9,7 @@ from lipsync_addon.blender.animation import keyframes
 from lipsync_addon.blender.keying import excerpts
 from tests.blender.stage import delete_keyframes, hand_key, lipsync, nudge, snapshot
 
-APART = 400
+APART = 900
 
 
 @pytest.fixture
@@ -34,6 +34,8 @@ def edit_by_hand():
     nudge("viseme_E", 60, 0.9)
     delete_keyframes("viseme_O", 2 * APART, 2 * APART + 80)
     hand_key("viseme_U", {APART - 30: 0.4})
+    for frame in (60, APART + 60, 3 * APART - 60):
+        nudge("browInnerUp" if frame == APART + 60 else "eyesClosed", frame, 0.7)
 
 
 @pytest.mark.parametrize("is_edited", [False, True])

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from bpy.types import FCurve
 
+from ...motion import Span
 from ..animation import keyframes
 from ..animation.keyframes import Keyframes
 from ..spans import merged
@@ -47,24 +48,26 @@ class Excerpt(NamedTuple):
 
 def read(target: Target, listing: Listing, rewrite: Rewrite) -> Excerpt:
     """Hand-made work can reach far, so a curve that may have some in the way is read whole."""
-    fcurve, entries = target.fcurve(), listing.entries
     has_hand_work = target in rewrite.held or len(listing.parked) > 0
-    if fcurve and rewrite.cleared and not has_hand_work and len(fcurve.keyframe_points) == len(entries):
-        part = _reached_with_neighbours(entries, rewrite)
-        new_frames = sum(len(each.frames) for each in rewrite.ranges)
-        is_short = len(part.found) <= _MOST_KEYFRAMES and new_frames <= _MOST_NEW_FRAMES
-        if is_short and not part.is_whole and keyframes.are_generated(fcurve, len(part.earlier), part.found):
-            return part
-    return Excerpt(keyframes.read(fcurve), entries)
+    is_short = sum(len(each.frames) for each in rewrite.ranges) <= _MOST_NEW_FRAMES
+    part = None
+    if rewrite.cleared and is_short and not has_hand_work:
+        # A piece of a split strip reaches for the edits of the line that it comes from.
+        sources = {slide.source for slide in rewrite.slides} & rewrite.timelines.keys()
+        reach = merged([*rewrite.cleared, *(rewrite.timelines[source].span for source in sources)])
+        part = untouched(target, listing.entries, (reach[0][0], reach[-1][1]))
+    return part or Excerpt(keyframes.read(target.fcurve()), listing.entries)
 
 
-def _reached_with_neighbours(entries: Entries, rewrite: Rewrite) -> Excerpt:
-    """As the ledger has it. A piece of a split strip reaches for the edits of the line that it comes from."""
-    sources = {slide.source for slide in rewrite.slides} & rewrite.timelines.keys()
-    reach = merged([*rewrite.cleared, *(rewrite.timelines[source].span for source in sources)])
-    frames = entries["written"][:, 0]
-    start = max(int(np.searchsorted(frames, reach[0][0])) - 1, 0)
-    stop = int(np.searchsorted(frames, reach[-1][1], side="right")) + 1
+def untouched(target: Target, entries: Entries, span: Span) -> Excerpt | None:
+    """The keyframes on these frames and their two neighbours, if they are few and just as we wrote them."""
+    fcurve, frames = target.fcurve(), entries["written"][:, 0]
+    start = max(int(np.searchsorted(frames, span[0])) - 1, 0)
+    stop = int(np.searchsorted(frames, span[1], side="right")) + 1
     inside = entries[start:stop]
+    is_few = len(inside) < min(len(entries), _MOST_KEYFRAMES)
+    if not (is_few and fcurve and len(fcurve.keyframe_points) == len(entries)):
+        return None
     written = keyframes.generated(inside["written"][:, 0], inside["written"][:, 1], inside["held"])
-    return Excerpt(written, inside, entries[:start], entries[stop:])
+    is_untouched = keyframes.are_generated(fcurve, start, written)
+    return Excerpt(written, inside, entries[:start], entries[stop:]) if is_untouched else None

@@ -7,14 +7,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ....motion import Layer
+from ....motion import Layer, Span
 from ...animation import keyframes
+from ...keying import excerpts
 from ...keying.hand_edits import edits, following, held_spans
 from ...keying.hand_edits.edits import ANIMATOR, History
 from ...keying.hand_edits.following import NO_LINE, Slide
 from ...keying.hand_edits.held_spans import Frames, Held
 from ...keying.splice import only_holds_rest
-from ...spans import merged, within
+from ...spans import ALL_FRAMES, merged, within
 from ...storage.entries import Lifted
 from ...storage.ledger import Listing
 from ...storage.timeline import Timeline
@@ -70,9 +71,11 @@ class Moves:
 class HandWork:
     """On the F-curves of one layer."""
 
-    def __init__(self, layer: Layer, listed: dict[Target, Listing], moves: Moves, fps: float) -> None:
-        """`fps` is the frame rate at which they were keyed."""
-        self._moves, self._fps = moves, fps
+    def __init__(
+        self, layer: Layer, listed: dict[Target, Listing], moves: Moves, fps: float, near: Span = ALL_FRAMES
+    ) -> None:
+        """`fps` is the frame rate at which they were keyed. Edits outside `near` may go unnoticed."""
+        self._moves, self._fps, self._near = moves, fps, near
         self.listed = {target: listing for target, listing in listed.items() if listing.layer is layer}
         self.was_slid_by_hand = False
         self._histories = {target: self._history(target) for target in self.listed}
@@ -110,7 +113,10 @@ class HandWork:
 
     def _history(self, target: Target) -> History:
         """Keyframes that the animator moved along with their strip are no edit."""
-        found, listing = keyframes.read(target.fcurve(), keyframes.MAIN_FIELDS), self.listed[target]
+        listing = self.listed[target]
+        if part := excerpts.untouched(target, listing.entries, self._near):
+            return edits.history(part.found, part.entries)
+        found = keyframes.read(target.fcurve(), keyframes.MAIN_FIELDS)
         if not np.array_equal(found["co"], listing.entries["written"]):
             for slide in self._moves.slides:
                 if slide.to and (old := self._moves.before.get(slide.author)):

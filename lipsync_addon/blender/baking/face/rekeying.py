@@ -19,7 +19,7 @@ from ....notices import Notice
 from ...animation import actions
 from ...avatars import Avatar
 from ...keying import rest_values
-from ...keying.hand_edits import edits
+from ...keying.hand_edits import edits, held_spans
 from ...keying.hand_edits.held_spans import Held
 from ...keying.rewrite import CurveRange, Rewrite
 from ...spans import ALL_FRAMES, within
@@ -68,15 +68,15 @@ class FaceRekey:
 
     def key(self, layers: list[Layer], windows: list[Span], span: Span) -> Steps:
         """Key these windows of the face's whole span."""
-        listed = edits.listings(kinds.owners_of(self.avatar))
-        work = {layer: HandWork(layer, listed, self.moves, self.last.fps) for layer in LAYERS}
+        acting, takes = self.face_rig.fitted(face_properties.of_avatar(self.avatar)), []
+        work = self._hand_work(windows, acting.parts)
         if any(each.was_slid_by_hand for each in work.values()):
             windows = [ALL_FRAMES]
+            work = self._hand_work(windows, acting.parts)
         held = {
             layer: self._holds(each, self.face_rig.keyed_rests(layer) | self._rests(each.listed))
             for layer, each in work.items()
         }
-        acting, takes = self.face_rig.fitted(face_properties.of_avatar(self.avatar)), []
         for first, last in windows:
             window = max(first, span[0]), min(last, span[1])
             if window[0] < window[1]:
@@ -94,11 +94,20 @@ class FaceRekey:
         return warnings
 
     def remove(self) -> Steps:
-        listed, warnings = edits.listings(kinds.owners_of(self.avatar)), []
-        for layer in LAYERS:
-            work = HandWork(layer, listed, self.moves, self.last.fps)
+        warnings = []
+        for layer, work in self._hand_work([ALL_FRAMES], ()).items():
             warnings += yield from self._write(layer, work, [], [ALL_FRAMES], ())
         return warnings
+
+    def _hand_work(self, windows: list[Span], acted: Collection[Layer]) -> dict[Layer, HandWork]:
+        """All that can matter to these windows. A layer that is not acted is cleared on every frame."""
+        margin = math.ceil((REACH_S + held_spans.LONGEST_MOVE_S) * self.last.fps)
+        near = windows[0][0] - margin, windows[-1][1] + margin
+        listed = edits.listings(kinds.owners_of(self.avatar))
+        return {
+            layer: HandWork(layer, listed, self.moves, self.last.fps, near if layer in acted else ALL_FRAMES)
+            for layer in LAYERS
+        }
 
     def _act(
         self, window: Span, cut: tuple[bool, bool], held: dict[Layer, dict[Target, list[Held]]]
