@@ -24,15 +24,6 @@ SUFFIXES = (
 )  # of the files that hold one
 
 
-class Dialog(NamedTuple):
-    """A transcript, and how to read it."""
-
-    text: str
-    language: str = ""  # a code such as "es"; without one, the text and the sound decide
-    speaker: str = ""  # only this speaker's lines move the mouth
-    pronunciations: str = ""  # the text of a pronunciation list
-
-
 class Place(NamedTuple):
     """A place in a transcript. It counts only letters and digits, which reach the words unchanged."""
 
@@ -73,17 +64,6 @@ class Guided(NamedTuple):
 
 def letters_in(text: str) -> int:
     return sum(map(str.isalnum, text))
-
-
-def dialog_of(
-    text: str | None, language: str | None, speaker: str | None, pronunciations: str | None
-) -> Dialog | None:
-    """None if there is no text. Raises `LipSyncError` if a speaker is to be picked out without one."""
-    if text is not None:
-        return Dialog(text, language or "", speaker or "", pronunciations or "")
-    if speaker:
-        raise no_speakers(speaker)
-    return None
 
 
 def file_beside(sound: Path) -> Path | None:

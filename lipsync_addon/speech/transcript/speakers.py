@@ -15,6 +15,7 @@ from ...directions import Direction
 from ...notices import Notice, few
 from ...track import RATE, SILENT_DB
 from ..decoding import WORST
+from ..pauses import middle_of_longest_pause
 from ..phones import INDEX, SILENCE
 from .timing import PlacedWord
 
@@ -100,7 +101,7 @@ def silence_others(name: str, turns: Sequence[Turn], scores: np.ndarray, loudnes
     is_own = np.full(len(speech), known[0][2])
     for (_, stop, was_own), (first, _, own) in pairwise(known):
         if own != was_own:
-            is_own[_longest_pause(speech, min(stop, first), first) :] = own
+            is_own[middle_of_longest_pause(speech, min(stop, first), first) :] = own
     for first, stop, own in sorted(known, key=lambda turn: turn[2]):
         is_own[first:stop] = own
     scores[~is_own] = WORST
@@ -141,10 +142,3 @@ def _renumbered(direction: Direction, words: Sequence[Word], kept: Sequence[int]
     if ends_the_line:
         return direction._replace(word=len(kept), offset=0.0, last_word=last_word)
     return direction._replace(word=word, last_word=last_word)
-
-
-def _longest_pause(speech: np.ndarray, first: int, stop: int) -> int:
-    """Its middle frame."""
-    spoken = np.concatenate([[first], first + np.flatnonzero(speech[first:stop]), [stop]])
-    longest = np.diff(spoken).argmax()
-    return int(spoken[longest : longest + 2].mean())

@@ -10,6 +10,7 @@ import numpy as np
 
 from ...analysis import Word
 from ...track import RATE
+from ..pauses import middle_of_longest_pause
 
 LONGEST, EARLIEST_CUT = 30 * RATE, 20 * RATE
 MARGIN = 25  # frames kept around the speech
@@ -29,7 +30,7 @@ def chunks(speech: np.ndarray) -> list[Chunk]:
             continue
         first, stop = max(0, int(frames[0]) - MARGIN), min(len(speech), int(frames[-1]) + MARGIN)
         while stop - first > LONGEST:
-            cut = _best_cut(speech, first + EARLIEST_CUT, min(first + LONGEST, stop - RATE))
+            cut = middle_of_longest_pause(speech, first + EARLIEST_CUT, min(first + LONGEST, stop - RATE))
             found.append(Chunk(first, cut))
             first = cut
         found.append(Chunk(first, stop))
@@ -38,7 +39,7 @@ def chunks(speech: np.ndarray) -> list[Chunk]:
 
 def halves(chunk: Chunk, speech: np.ndarray) -> list[Chunk]:
     quarter = (chunk.stop - chunk.first) // 4
-    cut = _best_cut(speech, chunk.first + quarter, chunk.stop - quarter)
+    cut = middle_of_longest_pause(speech, chunk.first + quarter, chunk.stop - quarter)
     return _spoken([chunk.first, cut, chunk.stop], speech)
 
 
@@ -59,10 +60,3 @@ def around_omission(chunk: Chunk, speech: np.ndarray, words: Sequence[Word]) -> 
 
 def _spoken(cuts: list[int], speech: np.ndarray) -> list[Chunk]:
     return [Chunk(first, stop) for first, stop in pairwise(cuts) if speech[first:stop].sum() >= LEAST_SPEECH]
-
-
-def _best_cut(speech: np.ndarray, first: int, stop: int) -> int:
-    """The middle of the longest pause between two frames."""
-    spoken = np.concatenate([[first], first + np.flatnonzero(speech[first:stop]), [stop]])
-    longest = np.diff(spoken).argmax()
-    return int(spoken[longest : longest + 2].mean())
