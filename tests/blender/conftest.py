@@ -55,3 +55,19 @@ def analyses(monkeypatch):
         pipeline, "analysis", lambda path, text, **how: names.append(path.name) or analysis(path, text, **how)
     )
     return names
+
+
+@pytest.fixture
+def actor(avatar):
+    """The avatar, set to act with its whole face."""
+    avatar.lipsync.face = True
+    return avatar
+
+
+@pytest.fixture
+def line(actor, scene, spoken):
+    """The demo's line, from frame 21 to about 150, with the face."""
+    from lipsync_addon.blender import baking
+
+    baking.bake_track(scene, actor, spoken, frame=21)
+    return scene.lipsync.lines[0]
